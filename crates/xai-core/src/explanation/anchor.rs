@@ -1,0 +1,97 @@
+//! A rule under which the model keeps its prediction.
+
+use std::{fmt, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Rule, Run, Value};
+
+/// A rule, and how reliably the model predicts `label` where it holds.
+///
+/// Read [`Anchor::status`] first: a rule is returned even when it is not precise enough.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Anchor {
+    /// The class that the rule predicts.
+    pub label: Arc<str>,
+    /// Whether the rule can be relied on.
+    pub status: Status,
+    /// The conditions, those of the feature that matters most first.
+    #[serde(rename = "conditions")]
+    pub rule: Rule,
+    /// The share of perturbed samples within the rule that get `label`.
+    pub precision: f64,
+    /// A lower bound on the true precision, at the confidence in the settings.
+    pub precision_lower: f64,
+    /// An upper bound on it, at the same confidence.
+    pub precision_upper: f64,
+    /// The number of samples behind `precision`.
+    pub precision_samples: u64,
+    /// The exact share of the reference rows that meet the rule.
+    pub coverage: f64,
+    /// Their number.
+    pub covered_rows: u64,
+    /// The share of those real rows that get `label`; `None` if there are none.
+    pub reference_precision: Option<f64>,
+    /// The share of all reference rows that get `label`: the precision of no rule at all.
+    pub base_rate: f64,
+    /// The rule's features, by how much precision is lost without them, largest first.
+    pub effects: Vec<FeatureEffect>,
+    /// A few inputs that meet the rule and get another class, real rows first.
+    pub counter_examples: Vec<CounterExample>,
+    /// Method, settings, cost and warnings.
+    #[serde(flatten)]
+    pub run: Run,
+}
+
+/// Whether an [`Anchor`]'s rule reaches the precision that was asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// It does, at the stated confidence, on samples that played no part in choosing it.
+    Certified,
+    /// The label is so common that the empty rule does.
+    NoConditionNeeded,
+    /// It passed the thesis's test, which reuses the search's samples and guarantees nothing.
+    Accepted,
+    /// No rule could be shown to. This is the best one found.
+    NotReached,
+    /// The budget ran out first. This is the best rule found.
+    BudgetSpent,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Certified => "certified",
+            Self::NoConditionNeeded => "no condition needed",
+            Self::Accepted => "accepted, not certified",
+            Self::NotReached => "precision not reached",
+            Self::BudgetSpent => "budget spent",
+        })
+    }
+}
+
+/// What one feature does for an [`Anchor`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FeatureEffect {
+    /// The column's or group's name.
+    pub feature: Arc<str>,
+    /// The estimated precision of the rule without this feature's conditions; `None` if the
+    /// budget did not reach.
+    pub precision_without: Option<f64>,
+}
+
+/// An input that meets an [`Anchor`]'s rule but gets another class.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CounterExample {
+    /// Its position in the reference data; `None` for a perturbed sample.
+    pub reference_row: Option<usize>,
+    /// The class that it gets.
+    pub label: Arc<str>,
+    /// Each column's name and value.
+    pub values: Vec<(Arc<str>, Value)>,
+}

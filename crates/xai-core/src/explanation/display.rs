@@ -1,0 +1,127 @@
+//! Explanations as a few plain lines, for programs that depend on one explainer alone.
+
+use std::fmt::{Display, Formatter, Result};
+
+use crate::{
+    Anchor, Attribution, Basis, Explanation, Run, Stop, Surrogate, SurrogateModel, Value,
+    internal::text::{decimals_for, printable, short_value},
+};
+
+impl Display for Attribution {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let digits = decimals_for(self.values());
+        write_heading(f, self, digits)?;
+        writeln!(f, ", from a base of {:.digits$}", self.base)?;
+        let lines = self.ranked().into_iter().map(|feature| {
+            let label = labelled(&feature.name, &feature.value);
+            let margin = feature.margin_of_error.filter(|&margin| margin > 0.0);
+            let margin = margin.map(|margin| format!(" ± {margin:.digits$}")).unwrap_or_default();
+            (label, format!("{:+.digits$}{margin}", feature.attribution + 0.0))
+        });
+        write_aligned(f, lines)?;
+        self.run.fmt(f)
+    }
+}
+
+impl Display for Surrogate {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let digits = decimals_for(self.attribution.values());
+        write_heading(f, &self.attribution, digits)?;
+        let (local, r2) = (self.local_prediction, self.fidelity.held_out_r2);
+        writeln!(f, "; the surrogate gives {local:.digits$}, held-out R² {r2:.2}")?;
+        write_model(f, &self.model, digits)?;
+        self.attribution.run.fmt(f)
+    }
+}
+
+impl Display for Anchor {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        writeln!(f, "{}: {}", printable(&self.label), self.status)?;
+        if self.rule.conditions().is_empty() {
+            writeln!(f, "  for any row")?;
+        } else {
+            writeln!(f, "  if {}", self.rule)?;
+        }
+        // Bounds are rounded outwards, so that the printed ones are true as well.
+        let lower = (self.precision_lower * 1e3).floor() / 1e3;
+        let upper = (self.precision_upper * 1e3).ceil() / 1e3;
+        let (precision, base_rate) = (self.precision, self.base_rate);
+        writeln!(
+            f,
+            "  precision {precision:.3} ({lower:.3} to {upper:.3}), base rate {base_rate:.3}"
+        )?;
+        write!(f, "  coverage {:.3}: {} reference rows", self.coverage, self.covered_rows)?;
+        match self.reference_precision {
+            Some(real) => writeln!(f, ", with precision {real:.3}")?,
+            None => writeln!(f)?,
+        }
+        self.run.fmt(f)
+    }
+}
+
+impl Display for Explanation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::Attribution(attribution) => attribution.fmt(f),
+            Self::Surrogate(surrogate) => surrogate.fmt(f),
+            Self::Anchor(anchor) => anchor.fmt(f),
+        }
+    }
+}
+
+impl Display for Run {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        write!(f, "{}, {} model rows, ", printable(&self.method), self.model_rows)?;
+        match self.stop {
+            Stop::Exact => write!(f, "exact")?,
+            _ => write!(f, "seed {}", self.seed)?,
+        }
+        self.warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {warning}"))
+    }
+}
+
+fn write_heading(f: &mut Formatter<'_>, attribution: &Attribution, digits: usize) -> Result {
+    let Attribution { output, scale, prediction, .. } = attribution;
+    write!(f, "{} ({scale}) is {prediction:.digits$}", printable(output))
+}
+
+fn write_model(f: &mut Formatter<'_>, model: &SurrogateModel, digits: usize) -> Result {
+    match model {
+        SurrogateModel::Linear(linear) => {
+            let terms = linear.terms.iter().map(|term| {
+                let weight = format!("{:+.digits$} (se {:.digits$})", term.weight, term.std_error);
+                match &term.basis {
+                    Basis::Holds(rule) => (rule.to_string(), weight),
+                    Basis::Standardised { column, .. } => {
+                        let unit = short_value(&term.unit_weight().into());
+                        (printable(column).into(), format!("{weight} per sd, {unit} per unit"))
+                    }
+                }
+            });
+            let intercept = ("intercept".into(), format!("{:+.digits$}", linear.intercept));
+            write_aligned(f, terms.chain([intercept]))
+        }
+        SurrogateModel::Tree(tree) => {
+            let root = tree.nodes.first().map(|root| ("all samples".to_string(), root.value));
+            let steps = tree.path.iter().map(|step| (step.to_string(), step.value));
+            let lines = root.into_iter().chain(steps);
+            write_aligned(f, lines.map(|(label, value)| (label, format!("→ {value:.digits$}"))))?;
+            let shares = tree.importances.iter();
+            let shares = shares.map(|(name, share)| format!("{} {share:.2}", printable(name)));
+            writeln!(f, "  importance: {}", shares.collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+fn labelled(name: &str, value: &Value) -> String {
+    format!("{} = {}", printable(name), short_value(value))
+}
+
+fn write_aligned(f: &mut Formatter<'_>, lines: impl Iterator<Item = (String, String)>) -> Result {
+    // Longer labels overflow rather than push every number off the screen.
+    const WIDEST_LABEL: usize = 60;
+    let lines: Vec<_> = lines.collect();
+    let widest = lines.iter().map(|(label, _)| label.chars().count()).max();
+    let width = widest.unwrap_or(0).min(WIDEST_LABEL);
+    lines.iter().try_for_each(|(label, figure)| writeln!(f, "  {label:width$}  {figure}"))
+}

@@ -1,0 +1,16 @@
+//! Explanations as plain data, so that they can be stored, scored and drawn without an explainer.
+
+mod anchor;
+mod attribution;
+mod display;
+mod record;
+mod run;
+mod surrogate;
+mod surrogate_tree;
+
+pub use anchor::{Anchor, CounterExample, FeatureEffect, Status};
+pub use attribution::{Attribution, FeatureAttribution};
+pub use record::{Explanation, Record};
+pub use run::{Run, Stop, Warning, WarningKind};
+pub use surrogate::{Basis, Fidelity, LinearSurrogate, Surrogate, SurrogateModel, Term};
+pub use surrogate_tree::{PathStep, SurrogateNode, SurrogateSplit, TreeSurrogate};

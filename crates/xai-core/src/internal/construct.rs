@@ -1,0 +1,107 @@
+//! Constructors for result types that only the explainers make.
+
+use std::sync::Arc;
+
+use crate::{
+    Anchor, Attribution, Basis, Condition, CounterExample, FeatureEffect, Fidelity,
+    LinearSurrogate, Outputs, PathStep, Result, Rule, Run, Scale, Schema, Status, Surrogate,
+    SurrogateModel, SurrogateNode, SurrogateSplit, Target, Term, TreeSurrogate,
+};
+
+/// An attribution of `row` whose numbers are all 0, to be filled in.
+pub fn attribution(
+    schema: &Schema,
+    row: &[f64],
+    output: Arc<str>,
+    scale: Scale,
+    run: Run,
+) -> Attribution {
+    Attribution::zeroed(schema, row, output, scale, run)
+}
+
+/// The attribution, unless the arithmetic overflowed.
+pub fn finite(attribution: Attribution) -> Result<Attribution> {
+    attribution.check_finite().map(|()| attribution)
+}
+
+/// A target's index among the outputs, or `None` where it is each row's predicted class.
+pub fn target_index(target: &Target, outputs: &Outputs) -> Result<Option<usize>> {
+    target.resolve(outputs)
+}
+
+/// A [`Surrogate`] whose value at the row is the sum of its attribution.
+pub fn surrogate(attribution: Attribution, fidelity: Fidelity, model: SurrogateModel) -> Surrogate {
+    let local_prediction = attribution.base + attribution.values().iter().sum::<f64>();
+    Surrogate { attribution, local_prediction, fidelity, model }
+}
+
+/// A linear [`SurrogateModel`].
+pub fn linear(intercept: f64, terms: Vec<Term>) -> SurrogateModel {
+    SurrogateModel::Linear(LinearSurrogate { intercept, terms })
+}
+
+/// A [`Term`].
+pub fn term(feature: Arc<str>, basis: Basis, weight: f64, std_error: f64) -> Term {
+    Term { feature, basis, weight, std_error }
+}
+
+/// A tree [`SurrogateModel`].
+pub fn tree(
+    nodes: Vec<SurrogateNode>,
+    path: Vec<PathStep>,
+    importances: Vec<(Arc<str>, f64)>,
+) -> SurrogateModel {
+    SurrogateModel::Tree(TreeSurrogate { nodes, path, importances })
+}
+
+/// A [`SurrogateNode`]; a split is its condition and its yes and no children.
+pub fn node(value: f64, weight: f64, split: Option<(Condition, usize, usize)>) -> SurrogateNode {
+    let split = split.map(|(condition, yes, no)| SurrogateSplit { condition, yes, no });
+    SurrogateNode { value, weight, split }
+}
+
+/// A [`PathStep`].
+pub fn step(condition: Condition, holds: bool, value: f64) -> PathStep {
+    PathStep { condition, holds, value }
+}
+
+/// An anchor about which nothing is known yet, to be filled in.
+pub fn anchor(label: Arc<str>, status: Status, rule: Rule, run: Run) -> Anchor {
+    Anchor {
+        label,
+        status,
+        rule,
+        precision: 0.0,
+        precision_lower: 0.0,
+        precision_upper: 1.0,
+        precision_samples: 0,
+        coverage: 0.0,
+        covered_rows: 0,
+        reference_precision: None,
+        base_rate: 0.0,
+        effects: Vec::new(),
+        counter_examples: Vec::new(),
+        run,
+    }
+}
+
+/// A [`FeatureEffect`].
+pub fn effect(feature: Arc<str>, precision_without: Option<f64>) -> FeatureEffect {
+    FeatureEffect { feature, precision_without }
+}
+
+/// A [`CounterExample`] of these cells.
+pub fn counter_example(
+    schema: &Schema,
+    cells: &[f64],
+    reference_row: Option<usize>,
+    label: Arc<str>,
+) -> CounterExample {
+    let values = schema.columns().iter().zip(cells).map(|(c, &x)| (c.name().into(), c.value(x)));
+    CounterExample { reference_row, label, values: values.collect() }
+}
+
+/// For each column, the index of the feature that it belongs to.
+pub fn feature_of_columns(schema: &Schema) -> Vec<usize> {
+    schema.feature_of_columns()
+}

@@ -1,0 +1,244 @@
+//! The only caller of a model.
+//!
+//! An algorithm is an `async` function that awaits [`Scorer::score`]. For a model that any thread
+//! may call, the wait is over at once. For any other, the function is suspended, and its request
+//! is merged with those of other rows into one call on the caller's thread. So each algorithm is
+//! written once, for one row, and cannot tell which happened.
+
+use std::{
+    future::{Future, poll_fn},
+    pin::pin,
+    sync::{Arc, Mutex},
+    task::{Context, Poll, Waker},
+};
+
+use ndarray::{Array2, ArrayView2, Axis};
+use rayon::prelude::*;
+
+use super::{merging, settings::require};
+use crate::{Error, Model, Monitor, Result, Schema};
+
+/// Inputs for a parallel model are made and scored in pieces that stay in the processor's cache.
+const PARALLEL_CHUNK_BYTES: usize = 256 << 10;
+
+/// What a run may use, and who watches it. None of it bears on a result.
+#[derive(Debug, Clone)]
+pub struct Resources {
+    /// About how many bytes of model input and output may exist at once.
+    pub batch_memory: usize,
+    /// Receives counts, and may cancel.
+    pub monitor: Monitor,
+}
+
+impl Default for Resources {
+    fn default() -> Self {
+        Self { batch_memory: 64 << 20, monitor: Monitor::new() }
+    }
+}
+
+impl Resources {
+    /// Fails if the run has been cancelled.
+    pub fn check_cancelled(&self) -> Result<()> {
+        if self.monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Reports finished rows.
+    pub fn count_explained(&self, rows: usize) {
+        self.monitor.count_explained(rows);
+    }
+}
+
+/// Runs algorithms against one model: batches, checks, counts and cancels.
+pub struct Evaluator<'a> {
+    model: &'a dyn Model,
+    resources: &'a Resources,
+    width: usize,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Checks that the model's declaration is sound and that it takes these columns.
+    pub fn new(model: &'a dyn Model, schema: &Schema, resources: &'a Resources) -> Result<Self> {
+        let memory = resources.batch_memory;
+        require(memory >= 64 << 10, "batch_memory", memory, "at least 65536 bytes")?;
+        model.outputs().check()?;
+        model.check_schema(schema)?;
+        Ok(Self { model, resources, width: schema.columns().len() })
+    }
+
+    /// The checked scores of these rows: rows × outputs.
+    pub fn score(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
+        if let Some(model) = self.model.as_sync() {
+            return call_in_parallel(model, self.resources, rows, self.parallel_chunk_rows());
+        }
+        let batches = rows.axis_chunks_iter(Axis(0), self.batch_rows());
+        let scores = batches.map(|batch| call(self.model, self.resources, batch));
+        Ok(stack(self.model.outputs().names().len(), scores.collect::<Result<_>>()?))
+    }
+
+    /// Runs `task` for each index below `count`, on every core, and returns the results in order.
+    ///
+    /// `request_rows` is about the most rows that one task asks for at a time. It decides how many
+    /// tasks are under way at once.
+    pub fn run<T, F>(
+        &self,
+        count: usize,
+        request_rows: usize,
+        task: impl Fn(usize, Scorer<'a>) -> F + Sync,
+    ) -> Result<Vec<T>>
+    where
+        T: Send,
+        F: Future<Output = Result<T>> + Send,
+    {
+        let (resources, width, threads) =
+            (self.resources, self.width, rayon::current_num_threads());
+        let outputs = self.model.outputs().names().len();
+        let Some(model) = self.model.as_sync() else {
+            // Requests and their merged copy exist together, so each gets half.
+            let merged_rows = (self.batch_rows() / 2).max(1);
+            let chunk_rows = (merged_rows / count.clamp(1, threads)).max(1);
+            let window = (merged_rows / request_rows.clamp(1, chunk_rows)).min(4096);
+            let start = |index, mailbox| {
+                task(index, Scorer { route: Route::Merged(mailbox), width, outputs, chunk_rows })
+            };
+            return merging::run(self, count, window, start);
+        };
+        // With fewer tasks than threads, it is each task's requests that keep the cores busy.
+        let piece_rows = self.parallel_chunk_rows();
+        let pieces = if count < threads { 8 * threads } else { 1 };
+        let chunk_rows = (piece_rows * pieces).min(self.batch_rows());
+        let finish = |index| {
+            resources.check_cancelled()?;
+            let route = Route::Direct { model, resources, piece_rows };
+            let future = pin!(task(index, Scorer { route, width, outputs, chunk_rows }));
+            let Poll::Ready(result) = future.poll(&mut Context::from_waker(Waker::noop())) else {
+                unreachable!("a task awaits only its scorer, which answers at once");
+            };
+            result.inspect(|_| resources.count_explained(1))
+        };
+        (0..count).into_par_iter().with_max_len(1).map(finish).collect()
+    }
+
+    pub(super) fn resources(&self) -> &'a Resources {
+        self.resources
+    }
+
+    fn row_bytes(&self) -> usize {
+        size_of::<f64>() * (self.width + self.model.outputs().names().len())
+    }
+
+    fn batch_rows(&self) -> usize {
+        (self.resources.batch_memory / self.row_bytes()).max(1)
+    }
+
+    fn parallel_chunk_rows(&self) -> usize {
+        let share = self.batch_rows() / rayon::current_num_threads();
+        (PARALLEL_CHUNK_BYTES / self.row_bytes()).max(256).min(share).max(1)
+    }
+}
+
+/// Where a suspended task leaves its inputs and finds their scores.
+#[derive(Default)]
+pub(super) struct Mailbox {
+    pub inputs: Option<Array2<f64>>,
+    pub scores: Option<Array2<f64>>,
+}
+
+enum Route<'a> {
+    Direct { model: &'a (dyn Model + Sync), resources: &'a Resources, piece_rows: usize },
+    Merged(Arc<Mutex<Mailbox>>),
+}
+
+/// One task's way to the model.
+pub struct Scorer<'a> {
+    route: Route<'a>,
+    width: usize,
+    outputs: usize,
+    chunk_rows: usize,
+}
+
+impl Scorer<'_> {
+    /// The most rows to make and ask for at a time. No result may depend on it.
+    pub fn chunk_rows(&self) -> usize {
+        self.chunk_rows
+    }
+
+    /// The scores of rows given one after another: one number per output for each, likewise flat.
+    pub async fn score(&self, cells: Vec<f64>) -> Result<Vec<f64>> {
+        if cells.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rows = cells.len() / self.width;
+        let inputs = Array2::from_shape_vec((rows, self.width), cells).expect("whole rows");
+        let scores = match &self.route {
+            Route::Direct { model, resources, piece_rows } => {
+                call_in_parallel(*model, resources, inputs.view(), *piece_rows)?
+            }
+            Route::Merged(mailbox) => {
+                let open = || mailbox.lock().expect("nothing panics while holding the mailbox");
+                open().inputs = Some(inputs);
+                poll_fn(|_| open().scores.take().map_or(Poll::Pending, Poll::Ready)).await
+            }
+        };
+        debug_assert_eq!(scores.dim(), (rows, self.outputs));
+        Ok(scores.as_slice().map_or_else(|| scores.iter().copied().collect(), <[f64]>::to_vec))
+    }
+
+    /// Scores `count` rows a chunk at a time. `write` appends the row with the given index, and is
+    /// called in order.
+    pub async fn score_each(
+        &self,
+        count: usize,
+        mut write: impl FnMut(usize, &mut Vec<f64>),
+    ) -> Result<Vec<f64>> {
+        let mut scores = Vec::with_capacity(count * self.outputs);
+        for start in (0..count).step_by(self.chunk_rows) {
+            let end = count.min(start + self.chunk_rows);
+            let mut cells = Vec::with_capacity((end - start) * self.width);
+            (start..end).for_each(|index| write(index, &mut cells));
+            scores.extend(self.score(cells).await?);
+        }
+        Ok(scores)
+    }
+}
+
+fn call(
+    model: &dyn Model,
+    resources: &Resources,
+    rows: ArrayView2<'_, f64>,
+) -> Result<Array2<f64>> {
+    resources.check_cancelled()?;
+    let answer = model.predict(rows).map_err(Error::Model)?;
+    resources.monitor.count_call(rows.nrows());
+    model.outputs().to_scores(answer, rows.nrows())
+}
+
+fn call_in_parallel(
+    model: &(dyn Model + Sync),
+    resources: &Resources,
+    rows: ArrayView2<'_, f64>,
+    piece_rows: usize,
+) -> Result<Array2<f64>> {
+    let pieces: Vec<_> = rows.axis_chunks_iter(Axis(0), piece_rows).collect();
+    let scores = match pieces[..] {
+        [only] => vec![call(model, resources, only)?],
+        _ => {
+            pieces.par_iter().map(|&piece| call(model, resources, piece)).collect::<Result<_>>()?
+        }
+    };
+    Ok(stack(model.outputs().names().len(), scores))
+}
+
+/// Joins blocks of rows into one row-major matrix.
+pub(super) fn stack(columns: usize, mut blocks: Vec<Array2<f64>>) -> Array2<f64> {
+    if blocks.len() == 1 && blocks[0].is_standard_layout() {
+        return blocks.remove(0);
+    }
+    let mut cells = Vec::with_capacity(blocks.iter().map(|block| block.len()).sum());
+    for block in blocks {
+        match block.as_slice() {
+            Some(slice) => cells.extend_from_slice(slice),
+            None => cells.extend(&block),
+        }
+    }
+    Array2::from_shape_vec((cells.len() / columns, columns), cells).expect("whole rows")
+}

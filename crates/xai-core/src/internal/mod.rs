@@ -1,0 +1,12 @@
+//! What the other xai crates share. It is outside the compatibility promise, and may change in
+//! any release.
+
+pub mod construct;
+pub mod evaluator;
+pub mod linalg;
+mod merging;
+pub mod predicate;
+pub mod random;
+pub mod settings;
+pub mod stats;
+pub mod text;

@@ -1,0 +1,31 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod explanation;
+mod fn_model;
+#[doc(hidden)]
+pub mod internal;
+mod model;
+mod monitor;
+mod outputs;
+mod predictions;
+mod rule;
+mod schema;
+mod table;
+mod table_builder;
+mod value;
+
+pub use error::{Error, ModelError, Result};
+pub use explanation::*;
+pub use fn_model::{FnModel, ModelAnswer};
+pub use model::Model;
+pub use monitor::{Monitor, Progress};
+/// The array crate whose types appear in this API.
+pub use ndarray;
+pub use outputs::{Outputs, Scale, Target};
+pub use predictions::{Predictions, predict};
+pub use rule::{Condition, Op, Rule};
+pub use schema::{Column, ColumnKind, Feature, Schema};
+pub use table::Table;
+pub use table_builder::TableBuilder;
+pub use value::Value;

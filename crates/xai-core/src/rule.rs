@@ -1,0 +1,118 @@
+//! Conditions on columns, and rules made of them.
+
+use std::{fmt, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Result, Table, Value,
+    internal::{predicate::Predicate, text::printable},
+};
+
+/// How a [`Condition`] compares a cell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Op {
+    /// The cell is a number no greater than the value.
+    #[serde(rename = "<=")]
+    AtMost,
+    /// The cell is a number greater than the value.
+    #[serde(rename = ">")]
+    Above,
+    /// The cell is this number or level.
+    #[serde(rename = "==")]
+    Equals,
+    /// The cell is missing. A missing cell meets no other condition.
+    #[serde(rename = "missing")]
+    Missing,
+}
+
+/// A test of one column.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Condition {
+    /// The column's name.
+    pub feature: Arc<str>,
+    /// The comparison.
+    pub op: Op,
+    /// What the cell is compared with.
+    pub value: Value,
+}
+
+impl Condition {
+    /// `column <= threshold`.
+    pub fn at_most(column: &str, threshold: f64) -> Self {
+        Self { feature: column.into(), op: Op::AtMost, value: threshold.into() }
+    }
+
+    /// `column > threshold`.
+    pub fn above(column: &str, threshold: f64) -> Self {
+        Self { feature: column.into(), op: Op::Above, value: threshold.into() }
+    }
+
+    /// `column == value`, for a number or a level's name.
+    pub fn equals(column: &str, value: impl Into<Value>) -> Self {
+        Self { feature: column.into(), op: Op::Equals, value: value.into() }
+    }
+
+    /// `column` is missing.
+    pub fn missing(column: &str) -> Self {
+        Self { feature: column.into(), op: Op::Missing, value: Value::Missing }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, value) = (printable(&self.feature), &self.value);
+        f.pad(&match self.op {
+            Op::AtMost => format!("{name} <= {value}"),
+            Op::Above => format!("{name} > {value}"),
+            Op::Equals => format!("{name} = {value}"),
+            Op::Missing => format!("{name} is missing"),
+        })
+    }
+}
+
+/// Conditions that must all hold. The empty rule covers every row.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Rule {
+    conditions: Vec<Condition>,
+}
+
+impl Rule {
+    /// The rule that all these conditions hold.
+    pub fn new(conditions: impl IntoIterator<Item = Condition>) -> Self {
+        Self { conditions: conditions.into_iter().collect() }
+    }
+
+    /// Its conditions.
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// For each row, whether it meets every condition. Columns and levels are matched by name.
+    ///
+    /// # Errors
+    /// If a column is absent, or holds categories where a condition has a number or the reverse.
+    pub fn covers(&self, rows: &Table) -> Result<Vec<bool>> {
+        let predicates = Predicate::bind_all(self, rows.schema())?;
+        Ok(rows.rows().map(|row| predicates.iter().all(|p| p.holds(row))).collect())
+    }
+}
+
+impl fmt::Display for Rule {
+    /// Neighbouring bounds on one column read as an interval: `1 < x <= 2`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_interval = |low: &Condition, high: &Condition| {
+            low.feature == high.feature && (low.op, high.op) == (Op::Above, Op::AtMost)
+        };
+        let parts: Vec<String> = (self.conditions.chunk_by(is_interval))
+            .map(|part| match part {
+                [low, high] => format!("{} < {high}", low.value),
+                _ => part[0].to_string(),
+            })
+            .collect();
+        f.pad(&if parts.is_empty() { "always".into() } else { parts.join(" and ") })
+    }
+}

@@ -1,0 +1,181 @@
+//! Rows of numbers under a schema.
+
+use std::{collections::HashMap, sync::Arc};
+
+use ndarray::{Array2, ArrayView2, Axis};
+
+use crate::{Column, Error, Result, Schema, TableBuilder, internal::settings::out_of_range};
+
+/// Rows whose cells have been checked against a [`Schema`]. Cheap to clone.
+///
+/// A missing cell is NaN, and a categorical cell is the index of its level.
+#[derive(Debug, Clone)]
+pub struct Table {
+    schema: Schema,
+    values: Arc<Array2<f64>>,
+}
+
+impl Table {
+    /// A table of these rows.
+    ///
+    /// # Errors
+    /// If the width is not the schema's, or a cell is infinite or does not fit its column's kind.
+    pub fn new(schema: Schema, values: Array2<f64>) -> Result<Self> {
+        let expected = schema.columns().len();
+        if values.ncols() != expected {
+            return Err(Error::WrongWidth { expected, found: values.ncols() });
+        }
+        let mut values = if values.is_standard_layout() {
+            values
+        } else {
+            values.as_standard_layout().to_owned()
+        };
+        // One NaN and one zero, so that equal rows have equal bits and get equal random streams.
+        values.mapv_inplace(|cell| if cell.is_nan() { f64::NAN } else { cell + 0.0 });
+        let table = Self { schema, values: Arc::new(values) };
+        table.rows().enumerate().try_for_each(|(index, row)| table.schema.check_row(index, row))?;
+        Ok(table)
+    }
+
+    /// A table of continuous columns named `x0`, `x1` and so on.
+    ///
+    /// # Errors
+    /// If there is no column, or a cell is infinite.
+    pub fn from_array(values: Array2<f64>) -> Result<Self> {
+        Self::new(Schema::continuous((0..values.ncols()).map(|index| format!("x{index}")))?, values)
+    }
+
+    /// A table from rows given as slices, vectors or arrays.
+    ///
+    /// # Errors
+    /// As [`Table::new`].
+    pub fn from_rows(schema: Schema, rows: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self> {
+        let expected = schema.columns().len();
+        let mut values = Array2::zeros((0, expected));
+        for row in rows {
+            let row = row.as_ref();
+            let wrong_width = |_| Error::WrongWidth { expected, found: row.len() };
+            values.push_row(row.into()).map_err(wrong_width)?;
+        }
+        Self::new(schema, values)
+    }
+
+    /// Builds a table column by column, with categories given as strings.
+    pub fn builder() -> TableBuilder {
+        TableBuilder::default()
+    }
+
+    /// The same rows with `columns` as one feature. See [`Schema::with_group`].
+    ///
+    /// # Errors
+    /// As [`Schema::with_group`].
+    pub fn with_group(
+        self,
+        name: impl AsRef<str>,
+        columns: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Self> {
+        Ok(Self { schema: self.schema.with_group(name, columns)?, values: self.values })
+    }
+
+    /// The columns' names and kinds.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// All cells, rows × columns.
+    pub fn values(&self) -> ArrayView2<'_, f64> {
+        self.values.view()
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.values.nrows()
+    }
+
+    /// Whether there is no row.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// One row's cells.
+    ///
+    /// # Panics
+    /// If `index` is not below [`Table::len`], as indexing a slice does.
+    pub fn row(&self, index: usize) -> &[f64] {
+        let width = self.values.ncols();
+        &self.cells()[index * width..][..width]
+    }
+
+    /// Every row's cells, in order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> + Clone {
+        self.cells().chunks_exact(self.values.ncols())
+    }
+
+    /// The rows at these positions, in this order.
+    ///
+    /// # Errors
+    /// If a position is past the last row.
+    pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Result<Self> {
+        let rows: Vec<usize> = rows.into_iter().collect();
+        if let Some(row) = rows.iter().find(|&&row| row >= self.len()) {
+            return Err(out_of_range("row", row, format!("below {}", self.len())));
+        }
+        Self::new(self.schema.clone(), self.values.select(Axis(0), &rows))
+    }
+
+    /// These rows under another schema. Columns and levels are matched by name, and columns that
+    /// `schema` lacks are left out.
+    ///
+    /// # Errors
+    /// If a column is absent, is categorical on one side only, or holds a value that `schema`
+    /// does not allow, such as an unknown level.
+    pub fn aligned_to(&self, schema: &Schema) -> Result<Self> {
+        if self.schema.columns() == schema.columns() {
+            return Ok(Self { schema: schema.clone(), values: self.values.clone() });
+        }
+        let mut values = Array2::zeros((self.len(), schema.columns().len()));
+        for (wanted, mut cells) in schema.columns().iter().zip(values.columns_mut()) {
+            let source = self.schema.index_of(wanted.name())?;
+            cells.assign(&self.values.column(source));
+            recode(&self.schema.columns()[source], wanted, cells.iter_mut())?;
+        }
+        Self::new(schema.clone(), values)
+    }
+
+    fn cells(&self) -> &[f64] {
+        self.values.as_slice().expect("the constructor stores rows contiguously")
+    }
+}
+
+impl PartialEq for Table {
+    /// Missing cells equal each other.
+    fn eq(&self, other: &Self) -> bool {
+        let bits = |cell: &f64| cell.to_bits();
+        self.schema == other.schema
+            && self.values.iter().map(bits).eq(other.values.iter().map(bits))
+    }
+}
+
+/// Turns indices of `from`'s levels into indices of the levels of `to` that have the same names.
+fn recode<'a>(from: &Column, to: &Column, cells: impl Iterator<Item = &'a mut f64>) -> Result<()> {
+    let column = to.name();
+    let (old, new) = match (from.levels(), to.levels()) {
+        (Some(old), Some(new)) => (old, new),
+        (None, None) => return Ok(()),
+        (old, _) => {
+            let kinds = ["numbers", "categories"];
+            let (found, expected) = (kinds[old.is_some() as usize], kinds[old.is_none() as usize]);
+            return Err(Error::Schema(format!("column {column:?} holds {found}, not {expected}")));
+        }
+    };
+    let codes: HashMap<&str, usize> = new.iter().enumerate().map(|(i, l)| (&**l, i)).collect();
+    for (row, cell) in cells.enumerate().filter(|(_, cell)| !cell.is_nan()) {
+        let level = &*old[*cell as usize];
+        *cell = *codes.get(level).ok_or_else(|| Error::Cell {
+            row,
+            column: column.into(),
+            cause: format!("{level:?} is not one of its {} known levels", new.len()),
+        })? as f64;
+    }
+    Ok(())
+}

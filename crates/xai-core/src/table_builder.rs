@@ -1,0 +1,64 @@
+//! Building a table column by column.
+
+use std::collections::BTreeSet;
+
+use ndarray::Array2;
+
+use crate::{Column, Error, Result, Schema, Table};
+
+/// Collects columns for a [`Table`]. Made by [`Table::builder`].
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct TableBuilder {
+    columns: Vec<(Column, Vec<f64>)>,
+}
+
+impl TableBuilder {
+    /// Adds a column of numbers. NaN is missing.
+    pub fn continuous(self, name: &str, cells: impl IntoIterator<Item = f64>) -> Self {
+        self.with(Column::continuous(name), cells.into_iter().collect())
+    }
+
+    /// Adds a column of whole numbers. NaN is missing.
+    pub fn integer(self, name: &str, cells: impl IntoIterator<Item: Into<f64>>) -> Self {
+        self.with(Column::integer(name), cells.into_iter().map(Into::into).collect())
+    }
+
+    /// Adds a column of categories, as `&str` or as `Option<&str>` with `None` for missing.
+    ///
+    /// The levels are the distinct strings in sorted order, and a model receives their indices.
+    /// If yours was trained on other codes, give them with [`Column::categorical`] and
+    /// [`Table::aligned_to`].
+    pub fn categorical<'a>(
+        self,
+        name: &str,
+        cells: impl IntoIterator<Item: Into<Option<&'a str>>>,
+    ) -> Self {
+        let cells: Vec<Option<&str>> = cells.into_iter().map(Into::into).collect();
+        let levels = Vec::from_iter(BTreeSet::from_iter(cells.iter().flatten().copied()));
+        let code = |cell: &str| levels.partition_point(|&level| level < cell) as f64;
+        let codes = cells.iter().map(|cell| cell.map_or(f64::NAN, code)).collect();
+        self.with(Column::categorical(name, &levels), codes)
+    }
+
+    /// The table.
+    ///
+    /// # Errors
+    /// If the columns differ in length, and as [`Schema::new`] and [`Table::new`].
+    pub fn build(self) -> Result<Table> {
+        let schema = Schema::new(self.columns.iter().map(|(column, _)| column.clone()))?;
+        let (first, rows) = (self.columns[0].0.name(), self.columns[0].1.len());
+        if let Some((column, cells)) = self.columns.iter().find(|(_, cells)| cells.len() != rows) {
+            let (name, found) = (column.name(), cells.len());
+            let cause = format!("column {name:?} has {found} rows, but {first:?} has {rows}");
+            return Err(Error::Schema(cause));
+        }
+        let cell = |(row, column): (usize, usize)| self.columns[column].1[row];
+        Table::new(schema, Array2::from_shape_fn((rows, self.columns.len()), cell))
+    }
+
+    fn with(mut self, column: Column, cells: Vec<f64>) -> Self {
+        self.columns.push((column, cells));
+        self
+    }
+}
