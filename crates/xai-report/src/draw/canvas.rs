@@ -1,0 +1,163 @@
+//! A picture that grows downwards as things are added to it.
+
+use std::fmt;
+
+use xai_core::internal::text::printable;
+
+use super::{
+    Marker, Svg, fit,
+    svg::{Px, Shape, WIDTH},
+};
+
+const MARGIN: f64 = 14.0;
+pub(crate) const LEFT: f64 = MARGIN;
+pub(crate) const RIGHT: f64 = WIDTH - MARGIN;
+
+/// A colour by its role. `plot.css` gives each a light and a dark value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ink {
+    Plain,
+    Muted,
+    Grid,
+    /// One of Okabe and Ito's colours, which stay apart under colour blindness.
+    Class(usize),
+}
+
+impl Ink {
+    pub const CLASS_COLOURS: usize = 7;
+}
+
+impl fmt::Display for Ink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Plain => "plain",
+            Self::Muted => "muted",
+            Self::Grid => "grid",
+            Self::Class(index) => return write!(f, "class{index}"),
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Font {
+    Heading,
+    Small,
+}
+
+impl Font {
+    pub(super) fn class(self) -> &'static str {
+        match self {
+            Self::Heading => "heading",
+            Self::Small => "small",
+        }
+    }
+
+    /// The size in `plot.css`, enlarged for the bold fonts by what boldness adds to a width.
+    fn em(self) -> f64 {
+        match self {
+            Self::Heading => 17.6,
+            Self::Small => 13.0,
+        }
+    }
+
+    pub fn width(self, text: &str) -> f64 {
+        fit::ems(text) * self.em()
+    }
+
+    pub fn line_height(self) -> f64 {
+        (self.em() * 1.25).ceil()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Justify {
+    Start,
+    Middle,
+    End,
+}
+
+impl Justify {
+    pub(super) fn class(self) -> &'static str {
+        match self {
+            Self::Start => "",
+            Self::Middle => " middle",
+            Self::End => " end",
+        }
+    }
+}
+
+pub(crate) struct Canvas {
+    title: String,
+    shapes: Vec<Shape>,
+    /// How far down the picture is used.
+    pub y: f64,
+}
+
+impl Canvas {
+    pub fn new(title: &str) -> Self {
+        let mut canvas = Self { title: legal(title), shapes: Vec::new(), y: MARGIN - 6.0 };
+        canvas.paragraph(Font::Heading, Ink::Plain, title);
+        canvas.y += 2.0;
+        canvas
+    }
+
+    pub fn finish(self) -> Svg {
+        Svg { title: self.title, height: self.y + MARGIN, shapes: self.shapes }
+    }
+
+    /// Adds `text` below what is there, in as many lines as it needs.
+    pub fn paragraph(&mut self, font: Font, ink: Ink, text: &str) {
+        for line in fit::wrap(&legal(text), RIGHT - LEFT, |text| font.width(text)) {
+            self.y += font.line_height();
+            self.label((LEFT, self.y), (font, ink, Justify::Start), f64::INFINITY, line);
+        }
+    }
+
+    /// One line of text. If it has to be shortened to fit `room`, pointing at it shows the whole.
+    pub fn label(&mut self, at: (f64, f64), style: (Font, Ink, Justify), room: f64, text: &str) {
+        let ((font, ink, justify), full) = (style, legal(text));
+        let text = fit::shorten(&full, room, |text| font.width(text));
+        let full = (text != full).then_some(full);
+        self.shapes.push(Shape::Text { x: Px(at.0), y: Px(at.1), font, ink, justify, text, full });
+    }
+
+    /// Text that reads upwards, centred on `at`.
+    pub fn upright_label(&mut self, at: (f64, f64), room: f64, text: &str) {
+        let text = fit::shorten(&legal(text), room, |text| Font::Small.width(text));
+        self.shapes.push(Shape::Upright { x: Px(at.0), y: Px(at.1), text });
+    }
+
+    pub fn line(&mut self, ink: Ink, from: (f64, f64), to: (f64, f64)) {
+        let (from, to) = ((Px(from.0), Px(from.1)), (Px(to.0), Px(to.1)));
+        self.shapes.push(Shape::Line { from, to, ink });
+    }
+
+    pub fn marks(&mut self, style: (Marker, Ink), points: impl IntoIterator<Item = (f64, f64)>) {
+        let (marker, ink) = style;
+        let path: String = points.into_iter().map(|point| marker.path_at(point)).collect();
+        if !path.is_empty() {
+            self.shapes.push(Shape::Marks { marker, ink, path });
+        }
+    }
+
+    /// Adds a key below what is there, in as many lines as it needs.
+    pub fn legend(&mut self, entries: impl IntoIterator<Item = ((Marker, Ink), String)>) {
+        const INDENT: f64 = 13.0;
+        let (font, room) = (Font::Small, RIGHT - LEFT - INDENT);
+        let mut x = f64::INFINITY;
+        for (style, name) in entries {
+            let width = INDENT + font.width(&legal(&name)).min(room);
+            if x + width > RIGHT {
+                (x, self.y) = (LEFT, self.y + font.line_height());
+            }
+            self.marks(style, [(x + 4.0, self.y - 4.5)]);
+            self.label((x + INDENT, self.y), (font, Ink::Plain, Justify::Start), room, &name);
+            x += width + 14.0;
+        }
+    }
+}
+
+/// `text` without the characters that XML forbids even when they are escaped.
+fn legal(text: &str) -> String {
+    printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}

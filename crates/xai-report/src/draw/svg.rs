@@ -1,0 +1,71 @@
+//! A finished picture, and its markup.
+
+use std::fmt;
+
+use askama::Template;
+
+use super::{Font, Ink, Justify, Marker};
+
+/// Narrow enough that its text can still be read when it is shrunk to a phone's width.
+pub(super) const WIDTH: f64 = 460.0;
+
+/// A picture. `Display` gives a complete SVG file, which has its own background and follows the
+/// viewer's light or dark scheme.
+#[derive(Debug, Clone, PartialEq)]
+#[must_use]
+pub struct Svg {
+    pub(super) title: String,
+    pub(super) height: f64,
+    pub(super) shapes: Vec<Shape>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Shape {
+    Text {
+        x: Px,
+        y: Px,
+        font: Font,
+        ink: Ink,
+        justify: Justify,
+        text: String,
+        full: Option<String>,
+    },
+    Upright {
+        x: Px,
+        y: Px,
+        text: String,
+    },
+    Line {
+        from: (Px, Px),
+        to: (Px, Px),
+        ink: Ink,
+    },
+    Marks {
+        marker: Marker,
+        ink: Ink,
+        path: String,
+    },
+}
+
+/// A coordinate, written to a tenth of a pixel.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Px(pub f64);
+
+impl fmt::Display for Px {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        ((self.0 * 10.0).round() / 10.0 + 0.0).fmt(f)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "plot.svg")]
+struct Markup<'a> {
+    svg: &'a Svg,
+    standalone: bool,
+}
+
+impl fmt::Display for Svg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Markup { svg: self, standalone: true }.fmt(f)
+    }
+}

@@ -1,0 +1,5 @@
+//! The plots.
+
+mod scatter;
+
+pub use scatter::Scatter;
