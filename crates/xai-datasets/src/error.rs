@@ -1,0 +1,49 @@
+//! Why data could not be had.
+
+use std::{io, path::Path};
+
+use xai_core::internal::text::printable;
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why data could not be made, read or fetched.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range, or the parts of a table do not fit together.
+    #[error(transparent)]
+    Core(#[from] xai_core::Error),
+    /// A file could not be opened, read or written.
+    #[error("{}: {cause}", printable(.file))]
+    Io {
+        /// The file's name.
+        file: String,
+        /// What the operating system reported.
+        cause: io::Error,
+    },
+    /// A file is not the data set that it was read as.
+    #[error("{} is not the {dataset} data set: {cause}", printable(.file))]
+    WrongData {
+        /// The file's name.
+        file: String,
+        /// The data set that was expected.
+        dataset: &'static str,
+        /// How the file differs.
+        cause: String,
+    },
+    /// A download failed, or brought other bytes than expected. Nothing was kept.
+    #[error("could not download {address}: {}", printable(.cause))]
+    Download {
+        /// What was asked for.
+        address: String,
+        /// What went wrong.
+        cause: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path, cause: io::Error) -> Self {
+        Self::Io { file: path.display().to_string(), cause }
+    }
+}

@@ -1,0 +1,17 @@
+#![doc = include_str!("../README.md")]
+
+mod dataset;
+pub mod divorce;
+#[cfg(feature = "embedded")]
+mod embedded;
+mod error;
+mod generators;
+mod split;
+
+pub use dataset::Dataset;
+#[cfg(feature = "embedded")]
+pub use embedded::{breast_cancer, iris};
+pub use error::{Error, Result};
+pub use generators::{cond_ind, cross, groups, xor};
+pub use split::Split;
+pub use xai_core::{Column, ColumnKind, Error as CoreError, Schema, Table, Value};
