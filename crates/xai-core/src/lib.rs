@@ -13,6 +13,7 @@ mod rule;
 mod schema;
 mod table;
 mod table_builder;
+mod trees;
 mod value;
 
 pub use error::{Error, ModelError, Result};
@@ -28,4 +29,5 @@ pub use rule::{Condition, Op, Rule};
 pub use schema::{Column, ColumnKind, Feature, Schema};
 pub use table::Table;
 pub use table_builder::TableBuilder;
+pub use trees::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};
 pub use value::Value;
