@@ -1,6 +1,7 @@
 //! What the other xai crates share. It is outside the compatibility promise, and may change in
 //! any release.
 
+pub mod batch;
 pub mod construct;
 pub mod evaluator;
 pub mod linalg;
@@ -8,5 +9,6 @@ mod merging;
 pub mod predicate;
 pub mod random;
 pub mod settings;
+pub mod shapley;
 pub mod stats;
 pub mod text;

@@ -1,0 +1,15 @@
+//! A model and a background as a cooperative game, and its Shapley values per background row.
+//!
+//! This is here and not in xai-shap because xai-eval audits attributions with it.
+
+mod background;
+mod estimate;
+mod game;
+mod permutations;
+mod plan;
+
+pub use background::{Background, LOGIT_CLIP};
+pub use estimate::Estimate;
+pub use game::{Game, Hybrid, Job};
+pub use permutations::estimate;
+pub use plan::{MOST_ENUMERATED, Plan};

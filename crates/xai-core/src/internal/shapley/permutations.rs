@@ -1,0 +1,172 @@
+//! Shapley values as a mean over background rows, each played as a small game of its own.
+//!
+//! Against one background row, only the features that differ from it are players. That game is
+//! enumerated, or sampled by walks: add the features in a random order, then in the reverse one.
+//! Every row has its own orders, so the errors average out. They are measured between repeats on
+//! the same stratum, because the spread between strata is not sampling error.
+
+use rand::seq::SliceRandom;
+
+use super::{Estimate, Game, Hybrid, Job, Plan, plan::Stratum};
+use crate::{
+    Result,
+    internal::{random::Stream, stats::Moments},
+};
+
+struct Visit {
+    row: usize,
+    /// The players, in a walk's order if `walk`.
+    players: Vec<usize>,
+    walk: bool,
+    /// The stratum's weight, on its last visit.
+    closes: Option<f64>,
+}
+
+impl Job for Visit {
+    fn steps(&self) -> usize {
+        let players = self.players.len();
+        if self.walk { 2 * players } else { 1 << players }.saturating_sub(2)
+    }
+
+    fn advance(&self, step: usize, hybrid: &mut Hybrid<'_>) {
+        let last = self.players.len() - 1;
+        if step == 0 || (self.walk && step == last) {
+            hybrid.start_from(self.row);
+        }
+        if self.walk {
+            hybrid.set(self.players[if step < last { step } else { 2 * last - step }], true);
+        } else {
+            // The coalition is the binary number `step + 1`, so only its lowest bits change.
+            let carried = step.trailing_ones() as usize;
+            self.players[..carried].iter().for_each(|&player| hybrid.set(player, false));
+            hybrid.set(self.players[carried], true);
+        }
+    }
+}
+
+impl Visit {
+    /// Writes each player's share of `full - empty`, given the steps' scores.
+    fn share_out(&self, empty: f64, full: f64, score: impl Fn(usize) -> f64, shares: &mut [f64]) {
+        let count = self.players.len();
+        shares.fill(0.0);
+        if self.walk {
+            let along = |offset: usize, added: usize| match added {
+                0 => empty,
+                _ if added == count => full,
+                _ => score(offset + added - 1),
+            };
+            for (place, &player) in self.players.iter().enumerate() {
+                let forward = along(0, place + 1) - along(0, place);
+                let backward =
+                    along(count - 1, count - place) - along(count - 1, count - place - 1);
+                shares[player] = (forward + backward) / 2.0;
+            }
+        } else if count > 0 {
+            let inner = (0..self.steps()).map(score);
+            let payoffs: Vec<f64> = [empty].into_iter().chain(inner).chain([full]).collect();
+            let weights = shapley_weights(count);
+            for (bit, &player) in self.players.iter().enumerate() {
+                let without = (0..payoffs.len()).filter(|coalition| coalition >> bit & 1 == 0);
+                let gain = |c: usize| {
+                    weights[c.count_ones() as usize] * (payoffs[c | 1 << bit] - payoffs[c])
+                };
+                shares[player] = without.map(gain).sum();
+            }
+        }
+    }
+}
+
+/// For each size s, the chance s!(n−s−1)!/n! that a player joins one given coalition of that size.
+fn shapley_weights(players: usize) -> Vec<f64> {
+    let mut weights = vec![1.0 / players as f64];
+    for size in 1..players {
+        weights.push(weights[size - 1] * size as f64 / (players - size) as f64);
+    }
+    weights
+}
+
+/// One output's running totals.
+struct Tally {
+    estimate: Estimate,
+    stratum: Vec<Moments>,
+    /// The denominators of Welch and Satterthwaite's degrees of freedom.
+    unsteadiness: Vec<f64>,
+}
+
+impl Tally {
+    fn close_stratum(&mut self, weight: f64) {
+        for (feature, moments) in self.stratum.iter_mut().map(std::mem::take).enumerate() {
+            let variance = weight * weight * moments.variance_of_mean();
+            self.estimate.values[feature] += weight * moments.mean();
+            if variance > 0.0 {
+                self.estimate.variances[feature] += variance;
+                self.unsteadiness[feature] += variance * variance / (moments.count() - 1) as f64;
+            }
+        }
+    }
+
+    fn finish(mut self) -> Estimate {
+        for (feature, &unsteadiness) in self.unsteadiness.iter().enumerate() {
+            if unsteadiness > 0.0 {
+                self.estimate.freedom[feature] =
+                    self.estimate.variances[feature].powi(2) / unsteadiness;
+            }
+        }
+        self.estimate
+    }
+}
+
+/// Carries out a plan, and returns an estimate for each of the game's outputs.
+pub async fn estimate(
+    game: &mut Game<'_>,
+    plan: &Plan,
+    stream: &mut Stream,
+) -> Result<Vec<Estimate>> {
+    let (features, background) = (game.features(), game.background());
+    let new_tally = |_| Tally {
+        estimate: Estimate::zeros(features),
+        stratum: vec![Moments::default(); features],
+        unsteadiness: vec![0.0; features],
+    };
+    let mut tallies: Vec<Tally> = game.outputs().iter().map(new_tally).collect();
+
+    let (mut stratum, mut visit) = (0, 0);
+    let next_visit = |game: &Game<'_>| {
+        let (row, walk, visits, weight) = match *plan.strata.get(stratum)? {
+            Stratum::Enumerated { row } => (row, false, 1, background.weights()[row]),
+            Stratum::Repeated { row, pairs } => (row, true, pairs, background.weights()[row]),
+            Stratum::Drawn { weight, rows } => (rows[visit], true, rows.len(), weight),
+        };
+        let mut players: Vec<usize> = game.differing(row).collect();
+        if walk {
+            players.shuffle(stream);
+        }
+        let closes = (visit + 1 == visits).then_some(weight);
+        (stratum, visit) = if closes.is_some() { (stratum + 1, 0) } else { (stratum, visit + 1) };
+        Some(Visit { row, players, walk, closes })
+    };
+    let mut shares = vec![0.0; features];
+    let settle = |game: &Game<'_>, visit: &Visit, scores: &[f64]| {
+        let outputs = game.outputs();
+        for (slot, tally) in tallies.iter_mut().enumerate() {
+            let (empty, full) =
+                (background.score(visit.row, outputs[slot]), game.predictions()[slot]);
+            visit.share_out(empty, full, |step| scores[step * outputs.len() + slot], &mut shares);
+            tally.stratum.iter_mut().zip(&shares).for_each(|(moments, &share)| moments.push(share));
+            if let Some(weight) = visit.closes {
+                tally.close_stratum(weight);
+            }
+        }
+    };
+    game.play(next_visit, settle).await?;
+
+    let mut estimates: Vec<Estimate> = tallies.into_iter().map(Tally::finish).collect();
+    if matches!(plan.strata[0], Stratum::Drawn { .. }) {
+        // The drawn rows' mean score is not quite the base, though sorting by score keeps it close.
+        let (active, bases) = (game.active_features(), game.bases());
+        for (slot, estimate) in estimates.iter_mut().enumerate() {
+            estimate.close_gap(game.predictions()[slot] - bases[slot], &active);
+        }
+    }
+    Ok(estimates)
+}

@@ -1,0 +1,131 @@
+//! How to spend a budget of model rows on the background's rows.
+
+use super::{Background, Game};
+use crate::internal::{random::Stream, stats::Moments};
+
+/// The most differing features whose coalitions are ever enumerated.
+pub const MOST_ENUMERATED: usize = 20;
+
+/// The fewest pairs of walks that give an estimate and a usable error.
+const FEWEST_PAIRS: u64 = 8;
+
+/// A part of the background, whose mean Shapley values are estimated on their own.
+#[derive(Debug)]
+pub(super) enum Stratum {
+    /// One row, with every coalition of the features on which it differs.
+    Enumerated { row: usize },
+    /// One row, with this many pairs of walks.
+    Repeated { row: usize, pairs: usize },
+    /// Many rows of this total weight, of which two were drawn for a pair of walks each.
+    Drawn { weight: f64, rows: [usize; 2] },
+}
+
+/// What is done for each part of the background.
+#[derive(Debug)]
+pub struct Plan {
+    pub(super) strata: Vec<Stratum>,
+}
+
+impl Plan {
+    /// The least budget that [`Plan::within`] accepts for any row, that row's own score aside.
+    pub fn least_budget(background: &Background) -> u64 {
+        let features = background.schema().features().len();
+        let exact = enumeration_cost(features).saturating_mul(background.rows().len() as u64);
+        exact.min(FEWEST_PAIRS * pair_cost(features))
+    }
+
+    /// The model rows that exact values take; `u64::MAX` past [`MOST_ENUMERATED`] features.
+    pub fn exact_cost(game: &Game<'_>) -> u64 {
+        total_enumeration_cost(&differences(game))
+    }
+
+    /// Enumerates if `budget` allows. Otherwise gives every background row at least two pairs of
+    /// walks, and if even that is too much, draws rows from strata.
+    pub fn within(game: &Game<'_>, budget: u64, stream: &mut Stream) -> Self {
+        let sizes = differences(game);
+        let rows = 0..sizes.len();
+        if total_enumeration_cost(&sizes) <= budget {
+            return Self { strata: rows.map(|row| Stratum::Enumerated { row }).collect() };
+        }
+        let weights = game.background().weights();
+        let stratum = |row: usize, density: f64| {
+            // Rounding at a different point for each row lets the total come close to the budget.
+            let dither = (row as f64 * 0.618_033_988_749_895).fract();
+            let pairs = ((density * weights[row] + dither) as u64).max(2);
+            let (walking, enumerating) =
+                (pairs.saturating_mul(pair_cost(sizes[row])), enumeration_cost(sizes[row]));
+            // Ending one row's variance is worth as much as the same cost again spent elsewhere.
+            if enumerating < u64::MAX && enumerating / 2 <= walking {
+                (Stratum::Enumerated { row }, enumerating)
+            } else {
+                (Stratum::Repeated { row, pairs: pairs as usize }, walking)
+            }
+        };
+        let fits = |density: f64| {
+            let costs = rows.clone().map(|row| stratum(row, density).1);
+            costs.fold(0, u64::saturating_add) <= budget
+        };
+        if !fits(0.0) {
+            return Self::drawing_rows(game.background(), &sizes, budget, stream);
+        }
+        let (mut low, mut high) = (0.0, 1.0);
+        while fits(high) && high < 1e18 {
+            (low, high) = (high, 2.0 * high);
+        }
+        for _ in 0..10 {
+            let middle = (low + high) / 2.0;
+            *(if fits(middle) { &mut low } else { &mut high }) = middle;
+        }
+        Self { strata: rows.map(|row| stratum(row, low).0).collect() }
+    }
+
+    fn drawing_rows(
+        background: &Background,
+        sizes: &[usize],
+        budget: u64,
+        stream: &mut Stream,
+    ) -> Self {
+        let costs = || sizes.iter().map(|&size| pair_cost(size) as f64);
+        let mean: f64 = costs().zip(background.weights()).map(|(cost, w)| cost * w).sum();
+        let spread = costs().collect::<Moments>().variance().sqrt();
+        let room = budget as f64;
+        // Four standard deviations of slack make a redraw, and the bias it brings, negligible.
+        let likely = (room - 4.0 * spread * (room / mean).sqrt()) / mean;
+        let certain = room / costs().fold(1.0, f64::max);
+        let mut count = (likely.max(certain).min(room) as usize / 2).max(1);
+        loop {
+            let drawn: Vec<[usize; 2]> = (0..count)
+                .map(|index| [(); 2].map(|()| background.draw(index, count, stream)))
+                .collect();
+            let cost: u64 = drawn.iter().flatten().map(|&row| pair_cost(sizes[row])).sum();
+            if cost <= budget || count == 1 {
+                let weight = 1.0 / count as f64;
+                let strata = drawn.into_iter().map(|rows| Stratum::Drawn { weight, rows });
+                return Self { strata: strata.collect() };
+            }
+            count -= count.div_ceil(20);
+        }
+    }
+
+    /// Whether the values will have no sampling error.
+    pub fn is_exact(&self) -> bool {
+        self.strata.iter().all(|stratum| matches!(stratum, Stratum::Enumerated { .. }))
+    }
+}
+
+fn differences(game: &Game<'_>) -> Vec<usize> {
+    (0..game.background().rows().len()).map(|row| game.differing(row).count()).collect()
+}
+
+fn total_enumeration_cost(sizes: &[usize]) -> u64 {
+    sizes.iter().map(|&size| enumeration_cost(size)).fold(0, u64::saturating_add)
+}
+
+/// The empty and the full coalition are known already.
+fn enumeration_cost(features: usize) -> u64 {
+    if features > MOST_ENUMERATED { u64::MAX } else { (1_u64 << features).saturating_sub(2) }
+}
+
+fn pair_cost(features: usize) -> u64 {
+    2 * features.saturating_sub(1) as u64
+}

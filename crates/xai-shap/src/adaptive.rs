@@ -1,0 +1,132 @@
+//! Algorithm 6: sampled contributions, most of them for the features that vary most.
+
+use rand::RngExt;
+use xai_core::{
+    Result,
+    internal::{
+        random::Stream,
+        shapley::{Estimate, Game, Hybrid, Job},
+        stats::{Moments, argmax},
+    },
+};
+
+const FEWEST_SAMPLES: u64 = 10;
+const WARM_UP_SAMPLES: u64 = 100;
+/// The variances are updated between rounds, so that the model gets batches.
+const ROUNDS: u64 = 16;
+
+/// One sampled contribution: an input without the feature, then with it.
+struct Contribution {
+    feature: usize,
+    background_row: usize,
+    predecessors: Vec<usize>,
+}
+
+impl Job for Contribution {
+    fn steps(&self) -> usize {
+        2
+    }
+
+    fn advance(&self, step: usize, hybrid: &mut Hybrid<'_>) {
+        if step == 0 {
+            hybrid.start_from(self.background_row);
+            self.predecessors.iter().for_each(|&feature| hybrid.set(feature, true));
+        } else {
+            hybrid.set(self.feature, true);
+        }
+    }
+}
+
+pub(crate) fn least_budget(features: usize) -> u64 {
+    2 * FEWEST_SAMPLES * features as u64
+}
+
+pub(crate) async fn estimate(
+    game: &mut Game<'_>,
+    rows: u64,
+    stream: &mut Stream,
+) -> Result<Vec<Estimate>> {
+    let active = game.active_features();
+    let mut moments = vec![vec![Moments::default(); game.features()]; game.outputs().len()];
+    if !active.is_empty() {
+        let each = rows / 2 / active.len() as u64;
+        let warm_up = (each / 2).clamp(FEWEST_SAMPLES, WARM_UP_SAMPLES);
+        let mut left = rows / 2 - warm_up * active.len() as u64;
+        let mut counts = vec![warm_up; active.len()];
+        for rounds_left in (0..=ROUNDS).rev() {
+            sample(game, &active, counts, stream, &mut moments).await?;
+            let size = left.checked_div(rounds_left).unwrap_or(0);
+            counts = allot(size, &active, &moments);
+            left -= size;
+        }
+    }
+    let totals = game.predictions().iter().zip(game.bases()).map(|(p, base)| p - base);
+    Ok(moments
+        .iter()
+        .zip(totals)
+        .map(|(moments, total)| summarise(moments, total, &active))
+        .collect())
+}
+
+/// Gives each of `size` samples to the feature with the largest σ²/m − σ²/(m+1).
+fn allot(size: u64, active: &[usize], moments: &[Vec<Moments>]) -> Vec<u64> {
+    let variance = |&feature: &usize| moments.iter().map(|m| m[feature].variance()).sum();
+    let variances: Vec<f64> = active.iter().map(variance).collect();
+    // A feature that has shown no variance yet may only be rarely active, so none is starved.
+    let floor =
+        0.01 * variances.iter().sum::<f64>() / active.len() as f64 + f64::MIN_POSITIVE.sqrt();
+    let mut counts = vec![0; active.len()];
+    for _ in 0..size {
+        let gains = active.iter().zip(&variances).zip(&counts).map(|((&feature, v), &more)| {
+            let samples = moments[0][feature].count() as f64 + more as f64;
+            v.max(floor) / (samples * (samples + 1.0))
+        });
+        let next = argmax(gains);
+        counts[next] += 1;
+    }
+    counts
+}
+
+async fn sample(
+    game: &mut Game<'_>,
+    active: &[usize],
+    mut counts: Vec<u64>,
+    stream: &mut Stream,
+    moments: &mut [Vec<Moments>],
+) -> Result<()> {
+    let mut place = 0;
+    let next = |game: &Game<'_>| {
+        place += counts[place..].iter().position(|&count| count > 0)?;
+        counts[place] -= 1;
+        let feature = active[place];
+        // Ranking features by uniform draws is a uniform permutation.
+        let rank: f64 = stream.random();
+        let others = active.iter().copied().filter(|&other| other != feature);
+        let predecessors = others.filter(|_| stream.random::<f64>() < rank).collect();
+        let background_row = game.background().draw(0, 1, stream);
+        Some(Contribution { feature, background_row, predecessors })
+    };
+    let settle = |_: &Game<'_>, job: &Contribution, scores: &[f64]| {
+        let (without, with) = scores.split_at(moments.len());
+        for (slot, moments) in moments.iter_mut().enumerate() {
+            moments[job.feature].push(with[slot] - without[slot]);
+        }
+    };
+    game.play(next, settle).await
+}
+
+fn summarise(moments: &[Moments], total: f64, active: &[usize]) -> Estimate {
+    let mut estimate = Estimate {
+        values: moments.iter().map(Moments::mean).collect(),
+        variances: moments.iter().map(Moments::variance_of_mean).collect(),
+        freedom: moments.iter().map(|moments| moments.count() as f64 - 1.0).collect(),
+    };
+    let shares = estimate.close_gap(total, active);
+    // The features' samples are independent, so knowing the sum removes just this much variance.
+    estimate
+        .variances
+        .iter_mut()
+        .zip(shares)
+        .for_each(|(variance, share)| *variance *= 1.0 - share);
+    estimate
+}

@@ -1,0 +1,147 @@
+//! The model-agnostic explainer.
+
+use xai_core::{
+    Attribution, Error, Model, Result, Run, Scale, Stop, Table, Warning, WarningKind,
+    internal::{
+        batch::{ScoredRows, Wanted, explain_one, require_reference},
+        construct,
+        evaluator::Evaluator,
+        random::StreamKey,
+        settings::{describe_run, require},
+        shapley::{Background, Game, LOGIT_CLIP},
+    },
+};
+
+use crate::{Link, ShapBuilder};
+
+/// Shapley values of any model, by calling it.
+///
+/// From Lundberg and Lee, *A Unified Approach to Interpreting Model Predictions* (2017), as
+/// described in section 1.7.3 of Skluzáček (2020).
+///
+/// The values are *interventional*: an absent feature takes its value from a reference row,
+/// whatever the other features hold. They describe what the model does, not causes in the world,
+/// and the model is asked about combinations that may never occur. Columns that must change
+/// together belong in a [group](xai_core::Schema::with_group), which is one player.
+///
+/// The reference data is never cut: the base is the model's mean over all of it.
+#[derive(Debug, Clone)]
+pub struct Shap<M> {
+    model: M,
+    settings: ShapBuilder,
+    background: Background,
+    target: Option<usize>,
+    budget: u64,
+    run: Run,
+}
+
+impl Shap<()> {
+    /// The default settings, to be changed and then built.
+    pub fn builder() -> ShapBuilder {
+        ShapBuilder::default()
+    }
+}
+
+impl<M: Model> Shap<M> {
+    /// An explainer of `model` against the reference `data`, with the default settings.
+    ///
+    /// # Errors
+    /// As [`ShapBuilder::build`].
+    pub fn new(model: M, data: &Table) -> Result<Self> {
+        ShapBuilder::default().build(model, data)
+    }
+
+    pub(crate) fn fit(settings: ShapBuilder, model: M, data: &Table) -> Result<Self> {
+        require_reference(data)?;
+        let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
+        let target = construct::target_index(&settings.target, model.outputs())?;
+        let (logit, scale) = (settings.link == Link::Logit, model.outputs().scale());
+        if logit && scale != Scale::Probability {
+            let cause =
+                format!("the logit link needs probabilities, but the model returns a {scale}");
+            return Err(Error::Unsupported(cause));
+        }
+        let background = Background::new(&evaluator, data, logit)?;
+        let estimator = settings.estimator;
+        let default = estimator.default_budget(&background, settings.target_error.is_some());
+        let (budget, least) =
+            (settings.budget.unwrap_or(default), estimator.least_budget(&background));
+        require(budget >= least, "budget", budget, format_args!("at least {least} for this data"))?;
+        let run =
+            describe_run(estimator.method_name(), settings.seed, &settings.clone().budget(budget));
+        Ok(Self { model, settings, background, target, budget, run })
+    }
+
+    /// Explains one row, whose cells are in the order and coding of the reference data.
+    ///
+    /// # Errors
+    /// As [`Shap::explain_batch`], and if the row does not fit the reference data's columns.
+    pub fn explain(&self, row: impl AsRef<[f64]>) -> Result<Attribution> {
+        explain_one(self.background.schema(), row.as_ref(), |rows| self.explain_batch(rows))
+    }
+
+    /// Explains each row, on every core. Columns and levels are matched by name, and a row's
+    /// result is the same as if it were explained alone.
+    ///
+    /// # Errors
+    /// If there are no rows, they do not match the reference data, the model fails, or the run is
+    /// cancelled.
+    pub fn explain_batch(&self, rows: &Table) -> Result<Vec<Attribution>> {
+        Ok(self.explain_wanted(rows, Wanted::One(self.target))?.into_iter().flatten().collect())
+    }
+
+    /// Explains every output of each row, from the same model calls: rows × outputs.
+    ///
+    /// # Errors
+    /// As [`Shap::explain_batch`].
+    pub fn explain_all_outputs(&self, rows: &Table) -> Result<Vec<Vec<Attribution>>> {
+        self.explain_wanted(rows, Wanted::All)
+    }
+
+    fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Vec<Attribution>>> {
+        // Tasks run on other threads, so they borrow everything but the model.
+        let Self { model, settings, background, budget, run, .. } = self;
+        let (schema, names) = (background.schema(), model.outputs().names());
+        let scale =
+            if settings.link == Link::Logit { Scale::LogOdds } else { model.outputs().scale() };
+        let evaluator = Evaluator::new(model, schema, &settings.resources)?;
+        let rows = &ScoredRows::new(&evaluator, schema, rows)?;
+        evaluator.run(rows.table().len(), *budget as usize, |index, scorer| async move {
+            let row = rows.table().row(index);
+            let mut game =
+                Game::new(background, row, rows.scores(index), wanted.of(rows, index), scorer);
+            let key = StreamKey::new(settings.seed, "shap").with_row(row);
+            let (estimates, stop) =
+                settings.estimator.solve(&mut game, *budget, settings.target_error, key).await?;
+
+            let mut run = run.clone();
+            (run.model_rows, run.stop) = (game.spent(), stop);
+            run.warnings = warnings(&game, stop, settings.target_error);
+            let attribute = |(slot, &output): (usize, &usize)| {
+                let name = names[output].clone();
+                let mut attribution = construct::attribution(schema, row, name, scale, run.clone());
+                attribution.prediction = game.predictions()[slot];
+                attribution.base = background.base()[output];
+                estimates[slot].write_to(&mut attribution);
+                construct::finite(attribution)
+            };
+            game.outputs().iter().enumerate().map(attribute).collect()
+        })
+    }
+}
+
+fn warnings(game: &Game<'_>, stop: Stop, target_error: Option<f64>) -> Vec<Warning> {
+    let clipped = game.clipped().then(|| {
+        let message = format!(
+            "probabilities within {LOGIT_CLIP:e} of 0 or 1 were clipped, and the log-odds depend \
+             on that limit"
+        );
+        Warning::new(WarningKind::Clipped, message)
+    });
+    let missed = target_error.filter(|_| stop == Stop::BudgetSpent).map(|target| {
+        let message =
+            format!("the budget ran out before every standard error was at most {target}");
+        Warning::new(WarningKind::TargetMissed, message)
+    });
+    clipped.into_iter().chain(missed).collect()
+}
