@@ -65,6 +65,17 @@ pub enum Error {
     /// The arithmetic has no finite, unique answer.
     #[error("{0}")]
     Numeric(String),
+    /// A global surrogate does not follow the model well enough to stand for it.
+    #[error(
+        "the surrogate scores {score:.3} on the test rows, which is not above {threshold}; try a \
+         larger or another kind of surrogate, or more training rows"
+    )]
+    Unfaithful {
+        /// Its accuracy, or for a regression its R².
+        score: f64,
+        /// What it had to exceed.
+        threshold: f64,
+    },
     /// Stored data could not be read or written.
     #[error("{0}")]
     Format(String),

@@ -2,6 +2,7 @@
 //! any release.
 
 pub mod batch;
+pub mod bins;
 pub mod construct;
 pub mod evaluator;
 pub mod linalg;

@@ -1,0 +1,252 @@
+//! The explainer: gets scored samples for each row, and has them fitted.
+
+use std::borrow::Cow;
+
+use ndarray::Array2;
+use rand::seq::index;
+use xai_core::{
+    Error, Model, Result, Run, Surrogate, Table, Warning, WarningKind,
+    internal::{
+        batch::{ScoredRows, Wanted, explain_one, require_reference},
+        construct,
+        evaluator::{Evaluator, Scorer},
+        random::{Stream, StreamKey},
+        settings::{describe_run, require},
+        text::printable,
+    },
+};
+
+use crate::{
+    LimeBuilder, Sampling, SurrogateKind,
+    builder::FITTED_PER_HELD_OUT,
+    encoding::{Encoding, rows_of},
+    local::{Locality, Samples},
+    neighbourhood::Neighbourhood,
+};
+
+/// A bin or level that fewer fitted samples have than this cannot be given a weight.
+const FEWEST_IN_BIN: usize = 10;
+/// Then one sample in this many is given the row's own value.
+const RARE_VALUE_EVERY: usize = 50;
+
+/// Local surrogate models of any model.
+///
+/// From Ribeiro, Singh and Guestrin, *"Why Should I Trust You?"* (2016), as Algorithm 2 of
+/// Skluzáček (2020) gives it: draw samples like the reference data, weight them by nearness to the
+/// row, and fit a simple model to the black box's answers.
+///
+/// Features are drawn independently, so the model is asked about combinations that may never
+/// occur; columns that must change together belong in a [group](xai_core::Schema::with_group).
+/// Nothing makes a line fit: read [`Surrogate::fidelity`] and the warnings before the weights.
+///
+/// It departs from the `lime` package in these ways:
+/// - The explained row is not among the samples, so the error there is a fair test.
+/// - Values within a bin are the reference data's own, not a truncated normal's.
+/// - If fewer than 10 samples share the row's bin or level, 2% of them are given its value.
+/// - All rows share one set of samples, unless [`LimeBuilder::fresh_samples`] is set.
+#[derive(Debug, Clone)]
+pub struct Lime<M> {
+    model: M,
+    sampler: Sampler,
+    target: Option<usize>,
+    run: Run,
+}
+
+/// Everything but the model, which may be tied to its thread.
+#[derive(Debug, Clone)]
+struct Sampler {
+    settings: LimeBuilder,
+    neighbourhood: Neighbourhood,
+    shared: Option<Samples>,
+}
+
+impl Lime<()> {
+    /// The default settings, to be changed and then built.
+    pub fn builder() -> LimeBuilder {
+        LimeBuilder::default()
+    }
+}
+
+impl<M: Model> Lime<M> {
+    /// An explainer of `model` on data like the reference `data`, with the default settings.
+    ///
+    /// # Errors
+    /// As [`LimeBuilder::build`].
+    pub fn new(model: M, data: &Table) -> Result<Self> {
+        LimeBuilder::default().build(model, data)
+    }
+
+    pub(crate) fn fit(settings: LimeBuilder, model: M, data: &Table) -> Result<Self> {
+        require_reference(data)?;
+        let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
+        let target = construct::target_index(&settings.target, model.outputs())?;
+        let labels = entropy_labels(&settings, &model, &evaluator, data)?;
+        let neighbourhood =
+            Neighbourhood::new(data, &settings.sampling, settings.surrogate, &labels)?;
+        let mut shared = None;
+        if !settings.fresh_samples {
+            let stream = &mut StreamKey::new(settings.seed, "lime samples").stream();
+            let points = neighbourhood.draw(settings.all_samples(), stream);
+            let scores = evaluator.score(points.view())?;
+            shared = Some(Samples::new(points, scores, settings.samples));
+        }
+        let method = if settings.surrogate == SurrogateKind::Tree { "lime-tree" } else { "lime" };
+        let described = LimeBuilder { training_labels: None, ..settings.clone() };
+        let mut run = describe_run(method, settings.seed, &described);
+        run.model_rows = 1 + settings.all_samples() as u64;
+        Ok(Self { model, sampler: Sampler { settings, neighbourhood, shared }, target, run })
+    }
+
+    /// Explains one row, whose cells are in the order and coding of the reference data.
+    ///
+    /// # Errors
+    /// As [`Lime::explain_batch`], and if the row does not fit the reference data's columns.
+    pub fn explain(&self, row: impl AsRef<[f64]>) -> Result<Surrogate> {
+        let schema = self.sampler.neighbourhood.data().schema();
+        explain_one(schema, row.as_ref(), |rows| self.explain_batch(rows))
+    }
+
+    /// Explains each row, on every core. Columns and levels are matched by name, and a row's
+    /// result is the same as if it were explained alone.
+    ///
+    /// # Errors
+    /// If there are no rows, they do not match the reference data, the model fails, or the run is
+    /// cancelled.
+    pub fn explain_batch(&self, rows: &Table) -> Result<Vec<Surrogate>> {
+        Ok(self.explain_wanted(rows, Wanted::One(self.target))?.into_iter().flatten().collect())
+    }
+
+    /// Explains every output of each row, from the same model calls: rows × outputs.
+    ///
+    /// # Errors
+    /// As [`Lime::explain_batch`].
+    pub fn explain_all_outputs(&self, rows: &Table) -> Result<Vec<Vec<Surrogate>>> {
+        self.explain_wanted(rows, Wanted::All)
+    }
+
+    fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Vec<Surrogate>>> {
+        let Self { model, sampler, run, .. } = self;
+        let Sampler { settings, neighbourhood, .. } = sampler;
+        let (schema, outputs) = (neighbourhood.data().schema(), model.outputs());
+        let evaluator = Evaluator::new(model, schema, &settings.resources)?;
+        let rows = &ScoredRows::new(&evaluator, schema, rows)?;
+        evaluator.run(rows.table().len(), settings.all_samples(), |index, scorer| async move {
+            let row = rows.table().row(index);
+            let encodings = neighbourhood.encodings(row);
+            let mut run = run.clone();
+            let samples = sampler.samples_for(row, &encodings, &scorer, &mut run.warnings).await?;
+            let locality = Locality::new(schema, settings, &samples, row, &encodings);
+            let explain = |output: usize| {
+                let (name, scale) = (outputs.names()[output].clone(), outputs.scale());
+                let mut attribution = construct::attribution(schema, row, name, scale, run.clone());
+                attribution.prediction = rows.scores(index)[output];
+                locality.explain(output, attribution)
+            };
+            wanted.of(rows, index).into_iter().map(explain).collect()
+        })
+    }
+}
+
+impl LimeBuilder {
+    fn all_samples(&self) -> usize {
+        self.samples + self.samples / FITTED_PER_HELD_OUT
+    }
+}
+
+impl Sampler {
+    async fn samples_for(
+        &self,
+        row: &[f64],
+        encodings: &[Encoding],
+        scorer: &Scorer<'_>,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Cow<'_, Samples>> {
+        let (fitted, count) = (self.settings.samples, self.settings.all_samples());
+        let stream = &mut StreamKey::new(self.settings.seed, "lime row").with_row(row).stream();
+        let mut points = match &self.shared {
+            Some(shared) => Cow::Borrowed(&shared.points),
+            None => Cow::Owned(self.neighbourhood.draw(count, stream)),
+        };
+        let changed = self.plant_rare_values(&mut points, row, encodings, stream, warnings);
+        let unscored = match &self.shared {
+            Some(shared) if changed.is_empty() => return Ok(Cow::Borrowed(shared)),
+            Some(_) => changed,
+            None => (0..count).collect(),
+        };
+        let write = |i: usize, cells: &mut Vec<f64>| cells.extend(points.row(unscored[i]));
+        let new_scores = scorer.score_each(unscored.len(), write).await?;
+        let outputs = new_scores.len() / unscored.len();
+        let mut scores = self
+            .shared
+            .as_ref()
+            .map_or_else(|| Array2::zeros((count, outputs)), |s| s.scores.clone());
+        for (&sample, new) in unscored.iter().zip(new_scores.chunks_exact(outputs)) {
+            scores.row_mut(sample).assign(&ndarray::aview1(new));
+        }
+        Ok(Cow::Owned(Samples::new(points.into_owned(), scores, fitted)))
+    }
+
+    /// Gives some points the row's value where too few share it, and returns which.
+    fn plant_rare_values(
+        &self,
+        points: &mut Cow<'_, Array2<f64>>,
+        row: &[f64],
+        encodings: &[Encoding],
+        stream: &mut Stream,
+        warnings: &mut Vec<Warning>,
+    ) -> Vec<usize> {
+        let (count, mut changed) = (points.nrows(), Vec::new());
+        for (feature, encoding) in
+            self.neighbourhood.data().schema().features().iter().zip(encodings)
+        {
+            let Encoding::Holds(bin) = encoding else { continue };
+            let fitted = rows_of(&points.view()).take(self.settings.samples);
+            if fitted.filter(|point| encoding.of(point) == 1.0).nth(FEWEST_IN_BIN - 1).is_some() {
+                continue;
+            }
+            for sample in
+                index::sample(stream, count, (count / RARE_VALUE_EVERY).max(FEWEST_IN_BIN))
+            {
+                feature
+                    .columns()
+                    .iter()
+                    .for_each(|&column| points.to_mut()[[sample, column]] = row[column]);
+                changed.push(sample);
+            }
+            if !self.neighbourhood.has_seen(bin) {
+                let message =
+                    format!("no reference row has this row's {}", printable(feature.name()));
+                warnings.push(Warning::new(WarningKind::UnseenValue, message));
+            }
+        }
+        changed.sort_unstable();
+        changed.dedup();
+        changed
+    }
+}
+
+fn entropy_labels(
+    settings: &LimeBuilder,
+    model: &dyn Model,
+    evaluator: &Evaluator<'_>,
+    data: &Table,
+) -> Result<Vec<usize>> {
+    match &settings.training_labels {
+        Some(labels) => {
+            let allowed = format_args!("{}, one per reference row", data.len());
+            require(
+                labels.len() == data.len(),
+                "the number of training_labels",
+                labels.len(),
+                allowed,
+            )?;
+            Ok(labels.clone())
+        }
+        None if settings.sampling != Sampling::Entropy => Ok(Vec::new()),
+        None if model.outputs().is_classifier() => {
+            let scored = ScoredRows::new(evaluator, data.schema(), data)?;
+            Ok((0..data.len()).map(|row| scored.label(row)).collect())
+        }
+        None => Err(Error::Unsupported("entropy bins need a classifier or training_labels".into())),
+    }
+}

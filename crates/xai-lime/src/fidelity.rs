@@ -1,0 +1,80 @@
+//! Judging a surrogate on samples that it was not fitted to.
+
+use xai_core::{Fidelity, Warning, WarningKind};
+
+use crate::kernel::Weights;
+
+/// Below this held-out R², the surrogate misses more of the model than it explains.
+const POOR_R2: f64 = 0.5;
+/// The error at the row that earns a warning, in standard deviations of the outputs near it.
+const WRONG_AT_ROW: f64 = 0.5;
+const FEWEST_SAMPLES_PER_PARAMETER: f64 = 10.0;
+
+/// The weighted spread of a model's outputs, and of a surrogate's errors on them.
+pub(crate) struct Spreads {
+    outputs: f64,
+    errors: f64,
+}
+
+impl Spreads {
+    pub fn new(outputs: &[f64], fitted: &[f64], weights: &[f64]) -> Self {
+        let total: f64 = weights.iter().sum();
+        let mean = |term: &dyn Fn(usize) -> f64| {
+            weights.iter().enumerate().map(|(i, weight)| weight * term(i)).sum::<f64>() / total
+        };
+        // Measured from one output, so that a constant model's spread is exactly 0.
+        let shift = mean(&|i| outputs[i] - outputs[0]);
+        Self {
+            outputs: mean(&|i| (outputs[i] - outputs[0] - shift).powi(2)).sqrt(),
+            errors: mean(&|i| (outputs[i] - fitted[i]).powi(2)).sqrt(),
+        }
+    }
+
+    /// Where the outputs are constant, 1 for matching them and 0 otherwise.
+    pub fn r2(&self) -> f64 {
+        let r2 = 1.0 - (self.errors / self.outputs).powi(2);
+        if r2.is_finite() { r2 } else { f64::from(self.errors == 0.0) }
+    }
+}
+
+/// The figures and warnings of a surrogate with this many `parameters`, shrunk by `ridge`.
+pub(crate) fn judge(
+    held_out: &Spreads,
+    error_at_row: f64,
+    weights: &Weights,
+    parameters: usize,
+    ridge: f64,
+) -> (Fidelity, Vec<Warning>) {
+    let mut fidelity = Fidelity::default();
+    fidelity.held_out_r2 = held_out.r2();
+    fidelity.held_out_rmse = held_out.errors;
+    fidelity.error_at_row = error_at_row;
+    fidelity.effective_samples = weights.effective_samples();
+
+    let mut warnings = Vec::new();
+    let mut warn = |kind, message| warnings.push(Warning::new(kind, message));
+    let (r2, effective) = (fidelity.held_out_r2, fidelity.effective_samples);
+    if r2 < POOR_R2 {
+        let message =
+            format!("the surrogate does not follow the model near this row (held-out R² {r2:.2})");
+        warn(WarningKind::PoorFit, message);
+    }
+    if error_at_row.abs() > WRONG_AT_ROW * held_out.outputs {
+        let message = format!("the surrogate is off by {error_at_row:+.3} at the row itself");
+        warn(WarningKind::WrongAtRow, message);
+    }
+    if effective < FEWEST_SAMPLES_PER_PARAMETER * parameters as f64 {
+        let message = format!(
+            "the weighted samples are worth only {effective:.0}; widen the kernel or draw more"
+        );
+        warn(WarningKind::FewSamples, message);
+    } else if weights.total() < 50.0 * ridge {
+        let message = format!(
+            "the samples weigh only {:.1} in all, so the ridge penalty shrinks the weights; widen \
+             the kernel or lower the penalty",
+            weights.total()
+        );
+        warn(WarningKind::FewSamples, message);
+    }
+    (fidelity, warnings)
+}

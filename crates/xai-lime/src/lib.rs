@@ -1,0 +1,26 @@
+#![doc = include_str!("../README.md")]
+
+mod builder;
+mod encoding;
+mod entropy;
+mod explainer;
+mod fidelity;
+mod global;
+mod kernel;
+mod linear;
+mod local;
+mod neighbourhood;
+mod tree;
+
+pub use builder::{LimeBuilder, Sampling, SurrogateKind};
+pub use explainer::Lime;
+pub use global::{GlobalSurrogate, GlobalSurrogateBuilder};
+pub use kernel::Kernel;
+pub use linear::Selection;
+pub use xai_core::{
+    Attribution, Basis, Column, ColumnKind, Condition, Error, FeatureAttribution, Fidelity,
+    FnModel, LinearSurrogate, Model, ModelAnswer, ModelError, Monitor, Op, Outputs, PathStep,
+    Progress, Record, Result, Rule, Run, Scale, Schema, Stop, Surrogate, SurrogateModel,
+    SurrogateNode, SurrogateSplit, Table, Target, Term, TreeSurrogate, Value, Warning, WarningKind,
+    ndarray,
+};

@@ -1,0 +1,148 @@
+//! Drawing a table's samples, and reading them relative to one row.
+
+use ndarray::Array2;
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use xai_core::{
+    Error, Feature, Result, Schema, Table,
+    internal::{
+        bins::{bin_of, quantile_edges, sorted_column},
+        predicate::Predicate,
+        random::Stream,
+        settings::require,
+        stats::Moments,
+    },
+};
+
+use crate::{Sampling, SurrogateKind, encoding::Encoding, entropy::entropy_edges};
+
+#[derive(Debug, Clone)]
+struct ColumnSummary {
+    /// Empty for categories and constants, which are compared by value.
+    edges: Vec<f64>,
+    mean: f64,
+    std_dev: f64,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Neighbourhood {
+    data: Table,
+    columns: Vec<ColumnSummary>,
+    gaussian: bool,
+    /// Whether a numeric column is read in standard deviations rather than by its bin.
+    standardised: bool,
+}
+
+impl Neighbourhood {
+    /// `labels` are needed for entropy bins alone.
+    pub fn new(
+        data: &Table,
+        sampling: &Sampling,
+        kind: SurrogateKind,
+        labels: &[usize],
+    ) -> Result<Self> {
+        let schema = data.schema();
+        if let Sampling::Edges(given) = sampling {
+            given.iter().try_for_each(|(name, edges)| check_edges(schema, name, edges))?;
+        }
+        let summarise = |(index, column): (usize, &xai_core::Column)| {
+            let sorted = sorted_column(data, index);
+            let chosen = match sampling {
+                _ if column.levels().is_some() => Some(Vec::new()),
+                Sampling::Deciles => Some(quantile_edges(&sorted, 10)),
+                Sampling::Edges(given) => given.get(column.name()).cloned(),
+                Sampling::Entropy => Some(entropy_edges(data.rows().map(|row| row[index]), labels))
+                    .filter(|edges| !edges.is_empty()),
+                Sampling::Quartiles | Sampling::Gaussian => None,
+            };
+            let moments: Moments = sorted.iter().copied().collect();
+            // The population's, as the `lime` package has it.
+            let variance = moments.variance() * (1.0 - 1.0 / sorted.len().max(1) as f64);
+            if !variance.is_finite() {
+                let name = column.name();
+                return Err(Error::Numeric(format!("the variance of column {name:?} overflows")));
+            }
+            let edges = chosen.unwrap_or_else(|| quantile_edges(&sorted, 4));
+            Ok(ColumnSummary { edges, mean: moments.mean(), std_dev: variance.sqrt() })
+        };
+        let columns = schema.columns().iter().enumerate().map(summarise).collect::<Result<_>>()?;
+        let gaussian = *sampling == Sampling::Gaussian;
+        let standardised = gaussian || kind == SurrogateKind::Tree;
+        Ok(Self { data: data.clone(), columns, gaussian, standardised })
+    }
+
+    pub fn data(&self) -> &Table {
+        &self.data
+    }
+
+    /// Draws points, each feature independently of the others and of any explained row.
+    pub fn draw(&self, count: usize, stream: &mut Stream) -> Array2<f64> {
+        let (features, width) = (self.data.schema().features(), self.columns.len());
+        let normal: Vec<_> = features
+            .iter()
+            .map(|feature| self.varying_number(feature).filter(|_| self.gaussian))
+            .collect();
+        let mut cells = vec![0.0; count * width];
+        for point in cells.chunks_exact_mut(width) {
+            for (feature, normal) in features.iter().zip(&normal) {
+                if let Some(column) = *normal {
+                    let ColumnSummary { mean, std_dev, .. } = self.columns[column];
+                    point[column] = mean + std_dev * stream.sample::<f64, _>(StandardNormal);
+                } else {
+                    let donor = self.data.row(stream.random_range(0..self.data.len()));
+                    feature.columns().iter().for_each(|&column| point[column] = donor[column]);
+                }
+            }
+        }
+        Array2::from_shape_vec((count, width), cells).expect("whole rows")
+    }
+
+    /// How each feature is read for this row.
+    pub fn encodings(&self, row: &[f64]) -> Vec<Encoding> {
+        let encode = |feature: &Feature| match self.varying_number(feature) {
+            Some(column) if self.standardised && !row[column].is_nan() => {
+                let ColumnSummary { mean, std_dev, .. } = self.columns[column];
+                Encoding::Standardised { column, mean, std_dev }
+            }
+            _ => {
+                let bins =
+                    feature.columns().iter().flat_map(|&column| self.bin(column, row[column]));
+                Encoding::Holds(bins.collect())
+            }
+        };
+        self.data.schema().features().iter().map(encode).collect()
+    }
+
+    /// Whether any reference row meets the predicates of one feature.
+    pub fn has_seen(&self, predicates: &[Predicate]) -> bool {
+        self.data.rows().any(|row| predicates.iter().all(|predicate| predicate.holds(row)))
+    }
+
+    fn bin(&self, column: usize, cell: f64) -> Vec<Predicate> {
+        let edges = &self.columns[column].edges;
+        if cell.is_nan() || edges.is_empty() {
+            vec![Predicate::same_as(column, cell)]
+        } else {
+            bin_of(column, edges, cell).collect()
+        }
+    }
+
+    /// The feature's column, if it is a single numeric one that is not constant.
+    fn varying_number(&self, feature: &Feature) -> Option<usize> {
+        let [column] = *feature.columns() else { return None };
+        let numeric = self.data.schema().columns()[column].levels().is_none();
+        (numeric && self.columns[column].std_dev > 0.0).then_some(column)
+    }
+}
+
+fn check_edges(schema: &Schema, name: &str, edges: &[f64]) -> Result<()> {
+    if schema.columns()[schema.index_of(name)?].levels().is_some() {
+        return Err(Error::Schema(format!(
+            "column {name:?} holds categories, so it has no bin edges"
+        )));
+    }
+    let finite = edges.iter().all(|edge| edge.is_finite());
+    let valid = finite && !edges.is_empty() && edges.is_sorted_by(|a, b| a < b);
+    let shown = format_args!("{edges:?} for {name:?}");
+    require(valid, "a list of bin edges", shown, "one or more finite, ascending numbers")
+}
