@@ -1,0 +1,148 @@
+//! Anchors' settings.
+
+use serde::{Deserialize, Serialize};
+use xai_core::{
+    Model, Result, Table,
+    internal::{
+        evaluator::Resources,
+        settings::{require, require_between, require_fraction},
+    },
+};
+
+use crate::Anchors;
+
+/// What is done with the rule that the beam search finds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Procedure {
+    /// Its conditions are dropped and its thresholds moved while it stays precise, and it is then
+    /// certified on fresh samples.
+    #[default]
+    Certified,
+    /// It is returned as it is, once the search's own samples give a mean of at least τ and a
+    /// lower bound above τ − 0.05, as in the `anchor-exp` package. Such rules often fall short of
+    /// τ, so their status is [`Accepted`](xai_core::Status::Accepted).
+    Thesis,
+}
+
+/// Settings for [`Anchors`], checked by [`AnchorsBuilder::build`].
+///
+/// | setting | default | [`thesis`](Self::thesis) | range |
+/// |---|---|---|---|
+/// | [`precision`](Self::precision), τ | 0.95 | 0.95 | between 0 and 1 |
+/// | [`delta`](Self::delta), δ | 0.05 | 0.1 | between 0 and 1 |
+/// | [`epsilon`](Self::epsilon), ε | 0.15 | 0.15 | between 0 and 1 |
+/// | [`beam_width`](Self::beam_width) | 2 | 1 | 1 to 100 |
+/// | [`batch_size`](Self::batch_size) | 100 | 100 | 10 to 10,000 |
+/// | [`bins`](Self::bins) | 4 | 4 | 2 to 100 |
+/// | [`budget`](Self::budget) | 200,000, or 5,000 per column if more | 1,000,000 | 10 batches to 10⁹ |
+/// | [`procedure`](Self::procedure) | `Certified` | `Thesis` | |
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[must_use]
+pub struct AnchorsBuilder {
+    pub(crate) seed: u64,
+    pub(crate) procedure: Procedure,
+    pub(crate) precision: f64,
+    pub(crate) delta: f64,
+    pub(crate) epsilon: f64,
+    pub(crate) beam_width: usize,
+    pub(crate) batch_size: usize,
+    pub(crate) bins: usize,
+    pub(crate) budget: Option<u64>,
+    #[serde(skip)]
+    pub(crate) resources: Resources,
+}
+
+impl Default for AnchorsBuilder {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            procedure: Procedure::default(),
+            precision: 0.95,
+            delta: 0.05,
+            epsilon: 0.15,
+            beam_width: 2,
+            batch_size: 100,
+            bins: 4,
+            budget: None,
+            resources: Resources::default(),
+        }
+    }
+}
+
+impl AnchorsBuilder {
+    xai_core::common_setters!();
+
+    /// The settings of Skluzáček (2020), which are the `anchor-exp` package's defaults.
+    pub fn thesis() -> Self {
+        Self::default().procedure(Procedure::Thesis).delta(0.1).beam_width(1).budget(1_000_000)
+    }
+
+    /// What is done after the search.
+    pub fn procedure(mut self, procedure: Procedure) -> Self {
+        self.procedure = procedure;
+        self
+    }
+
+    /// The precision τ that a rule must have.
+    pub fn precision(mut self, tau: f64) -> Self {
+        self.precision = tau;
+        self
+    }
+
+    /// The greatest chance δ of certifying a rule whose precision is below τ.
+    pub fn delta(mut self, delta: f64) -> Self {
+        self.delta = delta;
+        self
+    }
+
+    /// How much less precise than the best a rule that the search keeps may be.
+    pub fn epsilon(mut self, epsilon: f64) -> Self {
+        self.epsilon = epsilon;
+        self
+    }
+
+    /// How many rules the search extends at each step.
+    pub fn beam_width(mut self, rules: usize) -> Self {
+        self.beam_width = rules;
+        self
+    }
+
+    /// How many samples of a rule are drawn at a time.
+    pub fn batch_size(mut self, samples: usize) -> Self {
+        self.batch_size = samples;
+        self
+    }
+
+    /// How many bins of equal size give the search its thresholds on a numeric column.
+    pub fn bins(mut self, bins: usize) -> Self {
+        self.bins = bins;
+        self
+    }
+
+    /// The most model rows that one explanation may use.
+    pub fn budget(mut self, model_rows: u64) -> Self {
+        self.budget = Some(model_rows);
+        self
+    }
+
+    /// Checks the settings, and classifies the reference `data` once.
+    ///
+    /// # Errors
+    /// If a setting is out of range, `data` has no rows, or the model is not a classifier or fails.
+    pub fn build<M: Model>(mut self, model: M, data: &Table) -> Result<Anchors<M>> {
+        require_fraction("precision", self.precision)?;
+        require_fraction("delta", self.delta)?;
+        require_fraction("epsilon", self.epsilon)?;
+        require_between("beam_width", self.beam_width, 1, 100)?;
+        require_between("batch_size", self.batch_size, 10, 10_000)?;
+        require_between("bins", self.bins, 2, 100)?;
+        let default = 200_000.max(5000 * data.schema().columns().len() as u64);
+        let budget = *self.budget.get_or_insert(default.min(1_000_000_000));
+        require_between("budget", budget, 10 * self.batch_size as u64, 1_000_000_000)?;
+        let classes = model.outputs().names().len();
+        require(classes <= 1 << 16, "the number of classes", classes, "at most 65536")?;
+        Anchors::fit(self, model, data)
+    }
+}

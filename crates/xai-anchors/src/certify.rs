@@ -1,0 +1,114 @@
+//! Testing a rule on samples that played no part in choosing it.
+
+use xai_core::{Result, Status};
+
+use crate::{
+    bounds::Tally,
+    conjunction::Conjunction,
+    trials::{Purpose, Trials},
+};
+
+/// How δ is shared among the rules that are tried, in order.
+const SHARES_OF_DELTA: [f64; 3] = [0.5, 0.25, 0.25];
+/// A rule's share is divided again among this many looks, each at twice the samples of the last.
+const LOOKS: u32 = 5;
+
+/// A rule with its status, and the evidence for it.
+pub(crate) struct Verdict {
+    pub rule: Conjunction,
+    pub status: Status,
+    /// The streams that `tally` comes from.
+    pub purpose: Purpose,
+    pub tally: Tally,
+    pub bounds: (f64, f64),
+}
+
+impl Verdict {
+    /// The empty rule's samples are the reference rows, so its precision is known exactly.
+    pub fn of_empty_rule(trials: &Trials<'_>) -> Self {
+        let (rate, samples) =
+            (trials.space.base_rate(trials.label), trials.space.labels().len() as u64);
+        let enough = rate >= trials.settings.precision;
+        Self {
+            rule: Conjunction::default(),
+            status: if enough { Status::NoConditionNeeded } else { Status::NotReached },
+            purpose: Purpose::Certify,
+            tally: Tally { hits: (rate * samples as f64).round() as u64, samples },
+            bounds: (rate, rate),
+        }
+    }
+
+    fn from_samples(trials: &Trials<'_>, purpose: Purpose, rule: &Conjunction, risk: f64) -> Self {
+        let tally = trials.tally(purpose, rule);
+        let bounds = (tally.exact_lower(risk), tally.exact_upper(risk));
+        let status = if bounds.0 >= trials.settings.precision {
+            Status::Certified
+        } else {
+            Status::NotReached
+        };
+        Self { rule: rule.clone(), status, purpose, tally, bounds }
+    }
+
+    fn is_refuted(&self, trials: &Trials<'_>) -> bool {
+        self.bounds.1 < trials.settings.precision
+    }
+}
+
+/// The first of up to three `rules` that is certified, or else the one with the best lower bound.
+///
+/// By the union bound over every rule and look, the chance that any lower bound is too high is at
+/// most δ.
+pub(crate) async fn certify(trials: &mut Trials<'_>, rules: &[Conjunction]) -> Result<Verdict> {
+    let mut best: Option<Verdict> = None;
+    for (rule, share) in rules.iter().zip(SHARES_OF_DELTA) {
+        let verdict = test(trials, rule, trials.settings.delta * share / f64::from(LOOKS)).await?;
+        let (status, lower) = (verdict.status, verdict.bounds.0);
+        let best = match &mut best {
+            Some(best) if best.bounds.0 >= lower => best,
+            best => best.insert(verdict),
+        };
+        if status != Status::NotReached {
+            best.status = status;
+            break;
+        }
+    }
+    Ok(best.expect("there is a rule to certify"))
+}
+
+async fn test(trials: &mut Trials<'_>, rule: &Conjunction, risk: f64) -> Result<Verdict> {
+    if rule.is_empty() {
+        return Ok(Verdict::of_empty_rule(trials));
+    }
+    let first = trials.samples_to_expect(20.0).max(400);
+    let mut look = 0;
+    loop {
+        let affordable = trials.tally(Purpose::Certify, rule).samples + trials.room();
+        let wanted = first << look;
+        trials.reach(Purpose::Certify, rule, wanted.min(affordable)).await?;
+        let mut verdict = Verdict::from_samples(trials, Purpose::Certify, rule, risk);
+        look += 1;
+        if verdict.status == Status::Certified || verdict.is_refuted(trials) {
+            return Ok(verdict);
+        }
+        if affordable < wanted {
+            verdict.status = Status::BudgetSpent;
+        }
+        if affordable < wanted || look == LOOKS {
+            return Ok(verdict);
+        }
+    }
+}
+
+/// One look at a rule that was fixed beforehand, with all of δ.
+pub(crate) async fn score(trials: &mut Trials<'_>, rule: &Conjunction) -> Result<Verdict> {
+    if rule.is_empty() {
+        return Ok(Verdict::of_empty_rule(trials));
+    }
+    let (wanted, room) = (trials.samples_to_expect(500.0).max(10_000), trials.room());
+    trials.reach(Purpose::Score, rule, wanted.min(room)).await?;
+    let mut verdict = Verdict::from_samples(trials, Purpose::Score, rule, trials.settings.delta);
+    if room < wanted && verdict.status == Status::NotReached && !verdict.is_refuted(trials) {
+        verdict.status = Status::BudgetSpent;
+    }
+    Ok(verdict)
+}

@@ -1,0 +1,139 @@
+//! The explainer.
+
+use std::sync::Arc;
+
+use xai_core::{
+    Anchor, Error, Model, Result, Rule, Run, Table,
+    internal::{
+        batch::{ScoredRows, explain_one, require_reference},
+        evaluator::Evaluator,
+        predicate::Predicate,
+        settings::describe_run,
+    },
+};
+
+use crate::{
+    AnchorsBuilder,
+    cache::Cache,
+    certify,
+    conjunction::Conjunction,
+    procedure::{BY_END_OF_TESTING, find_rule},
+    space::Space,
+    summary::summarise,
+    trials::Trials,
+};
+
+/// If-then rules under which a classifier keeps its prediction.
+///
+/// From Ribeiro, Singh and Guestrin, *Anchors: High-Precision Model-Agnostic Explanations* (2018),
+/// as Algorithms 3 to 5 of Skluzáček (2020) give it.
+///
+/// A rule's *precision* is the share of its samples that get the explained row's class. A sample
+/// is a reference row in which each value that violates the rule is redrawn from the reference
+/// values that satisfy it. Those combinations may never occur, so the result also gives the
+/// precision on the real rows that the rule covers.
+///
+/// By default it departs from the paper after the search:
+/// - Conditions are dropped, and thresholds moved on a grid of 256 quantiles, while the rule stays
+///   precise. If the search finds nothing, this starts from the smallest box around the row.
+/// - The rule is then tested on fresh samples, with exact binomial bounds that allow for every
+///   rule and sample size tried. For any one row, the chance that a rule below τ is
+///   [`Certified`](xai_core::Status::Certified) is at most δ.
+///
+/// The rule is a wide one, but not provably the widest. Rows that try the same rule share its
+/// samples through a cache of at most about 128 MiB, which never changes a result.
+#[derive(Debug, Clone)]
+pub struct Anchors<M> {
+    model: M,
+    settings: AnchorsBuilder,
+    space: Arc<Space>,
+    cache: Arc<Cache>,
+    run: Run,
+}
+
+impl Anchors<()> {
+    /// The default settings, to be changed and then built.
+    pub fn builder() -> AnchorsBuilder {
+        AnchorsBuilder::default()
+    }
+}
+
+impl<M: Model> Anchors<M> {
+    /// An explainer of `model` on data like the reference `data`, with the default settings.
+    ///
+    /// # Errors
+    /// As [`AnchorsBuilder::build`].
+    pub fn new(model: M, data: &Table) -> Result<Self> {
+        AnchorsBuilder::default().build(model, data)
+    }
+
+    pub(crate) fn fit(settings: AnchorsBuilder, model: M, data: &Table) -> Result<Self> {
+        require_reference(data)?;
+        if !model.outputs().is_classifier() {
+            let cause = "Anchors explains classifiers, and this model is declared a regression";
+            return Err(Error::Unsupported(cause.into()));
+        }
+        let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
+        let scored = ScoredRows::new(&evaluator, data.schema(), data)?;
+        let labels = (0..data.len()).map(|row| scored.label(row)).collect();
+        let space = Space::new(data, labels, model.outputs().names().len(), settings.bins).into();
+        let run = describe_run("anchors", settings.seed, &settings);
+        Ok(Self { model, cache: Cache::new(settings.batch_size).into(), settings, space, run })
+    }
+
+    /// Explains the predicted class of one row, whose cells are in the order and coding of the
+    /// reference data.
+    ///
+    /// # Errors
+    /// As [`Anchors::explain_batch`], and if the row does not fit the reference data's columns.
+    pub fn explain(&self, row: impl AsRef<[f64]>) -> Result<Anchor> {
+        explain_one(self.space.schema(), row.as_ref(), |rows| self.explain_batch(rows))
+    }
+
+    /// Explains each row, on every core. Columns and levels are matched by name, and a row's
+    /// result is the same as if it were explained alone.
+    ///
+    /// # Errors
+    /// If there are no rows, they do not match the reference data, the model fails, or the run is
+    /// cancelled. Finding no good rule is not an error: see [`Anchor::status`].
+    pub fn explain_batch(&self, rows: &Table) -> Result<Vec<Anchor>> {
+        let Self { model, settings, space, cache, run } = self;
+        let (schema, classes) = (space.schema(), model.outputs().names());
+        let evaluator = Evaluator::new(model, schema, &settings.resources)?;
+        let rows = &ScoredRows::new(&evaluator, schema, rows)?;
+        let candidates = settings.beam_width * settings.bins * schema.columns().len();
+        evaluator.run(
+            rows.table().len(),
+            candidates * settings.batch_size,
+            |index, scorer| async move {
+                let row = rows.table().row(index);
+                let mut trials =
+                    Trials::new(space, settings, cache, scorer, rows.label(index), Some(row));
+                let verdict = find_rule(&mut trials, row).await?;
+                summarise(&mut trials, verdict, classes, run.clone()).await
+            },
+        )
+    }
+
+    /// Measures how reliably the model predicts the class `label` under a rule of your own.
+    ///
+    /// It draws 10,000 samples (more for a τ above 0.95, fewer if the budget is less) that no
+    /// explanation uses. The confidence is for one rule: if you try many, lower δ to match.
+    ///
+    /// # Errors
+    /// If the label or a column is unknown, no reference value meets a column's conditions, or the
+    /// model fails.
+    pub fn score(&self, rule: &Rule, label: &str) -> Result<Anchor> {
+        let Self { model, settings, space, cache, run } = self;
+        let (label, classes) = (model.outputs().index_of(label)?, model.outputs().names());
+        let rule: &Conjunction = &Predicate::bind_all(rule, space.schema())?.into_iter().collect();
+        let evaluator = Evaluator::new(model, space.schema(), &settings.resources)?;
+        let mut scored = evaluator.run(1, settings.batch_size, |_, scorer| async move {
+            let mut trials = Trials::new(space, settings, cache, scorer, label, None);
+            trials.allow(BY_END_OF_TESTING);
+            let verdict = certify::score(&mut trials, rule).await?;
+            summarise(&mut trials, verdict, classes, run.clone()).await
+        })?;
+        Ok(scored.remove(0))
+    }
+}

@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+
+mod beam;
+mod bounds;
+mod builder;
+mod cache;
+mod certify;
+mod conjunction;
+mod explainer;
+mod lucb;
+mod perturbation;
+mod procedure;
+mod refine;
+mod space;
+mod summary;
+mod trials;
+
+pub use builder::{AnchorsBuilder, Procedure};
+pub use explainer::Anchors;
+pub use xai_core::{
+    Anchor, Column, ColumnKind, Condition, CounterExample, Error, FeatureEffect, FnModel, Model,
+    ModelAnswer, ModelError, Monitor, Op, Outputs, Progress, Record, Result, Rule, Run, Schema,
+    Status, Stop, Table, Value, Warning, WarningKind, ndarray,
+};

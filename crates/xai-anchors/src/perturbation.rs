@@ -1,0 +1,92 @@
+//! Samples that satisfy a rule: a reference row whose violating values are redrawn from the
+//! reference values that satisfy it.
+
+use rand::{RngExt, seq::IndexedRandom};
+use xai_core::{
+    Error, Op, Result,
+    internal::{predicate::Predicate, random::Stream},
+};
+
+use crate::{conjunction::Conjunction, space::Space};
+
+/// Where the replacement for a violating feature comes from.
+enum Donors<'a> {
+    Value(usize, f64),
+    Values(usize, &'a [f64]),
+    /// A group's columns are copied together, so that they stay consistent.
+    Rows(&'a [usize], Vec<usize>),
+}
+
+pub(crate) struct Perturbation<'a> {
+    space: &'a Space,
+    repairs: Vec<(Vec<Predicate>, Donors<'a>)>,
+}
+
+impl<'a> Perturbation<'a> {
+    /// Fails if no reference value meets the conditions on some column.
+    pub fn new(space: &'a Space, rule: &Conjunction) -> Result<Self> {
+        let mut repairs = Vec::new();
+        for feature in space.features_of(rule) {
+            let own = rule.without(|predicate| space.feature_of(predicate) != feature);
+            let columns = space.schema().features()[feature].columns();
+            if columns.len() > 1 {
+                let covered = space.covered(&own);
+                let rows: Vec<usize> = (0..covered.len()).filter(|&row| covered[row]).collect();
+                if !rows.is_empty() {
+                    repairs.push((own.predicates().to_vec(), Donors::Rows(columns, rows)));
+                    continue;
+                }
+            }
+            for predicates in own.predicates().chunk_by(|a, b| a.column == b.column) {
+                repairs.push((predicates.to_vec(), column_donors(space, predicates)?));
+            }
+        }
+        Ok(Self { space, repairs })
+    }
+
+    /// Appends one sample to `cells`.
+    pub fn draw(&self, stream: &mut Stream, cells: &mut Vec<f64>) {
+        let (data, start) = (self.space.data(), cells.len());
+        cells.extend_from_slice(data.row(stream.random_range(0..data.len())));
+        let sample = &mut cells[start..];
+        for (predicates, donors) in &self.repairs {
+            if predicates.iter().all(|predicate| predicate.holds(sample)) {
+                continue;
+            }
+            match donors {
+                Donors::Value(column, value) => sample[*column] = *value,
+                Donors::Values(column, values) => {
+                    sample[*column] = *values.choose(stream).expect("there are donors");
+                }
+                Donors::Rows(columns, rows) => {
+                    let donor = data.row(*rows.choose(stream).expect("there are donors"));
+                    columns.iter().for_each(|&column| sample[column] = donor[column]);
+                }
+            }
+        }
+    }
+}
+
+fn column_donors<'a>(space: &'a Space, predicates: &[Predicate]) -> Result<Donors<'a>> {
+    let column = predicates[0].column;
+    let (mut values, mut fixed) = (space.sorted_column(column), None);
+    for predicate in predicates {
+        let cut = values.partition_point(|&value| value <= predicate.operand);
+        match predicate.op {
+            Op::AtMost => values = &values[..cut],
+            Op::Above => values = &values[cut..],
+            Op::Equals => fixed = Some(predicate.operand),
+            _ => fixed = Some(f64::NAN),
+        }
+    }
+    match fixed {
+        Some(value) if predicates.iter().all(|p| p.accepts(value)) => {
+            Ok(Donors::Value(column, value))
+        }
+        None if !values.is_empty() => Ok(Donors::Values(column, values)),
+        _ => Err(Error::Unsupported(format!(
+            "no value of column {:?} in the reference data meets the rule, so it cannot be sampled",
+            space.schema().columns()[column].name()
+        ))),
+    }
+}

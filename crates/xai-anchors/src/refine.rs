@@ -1,0 +1,116 @@
+//! Making a precise rule shorter and wider.
+
+use std::cmp::Reverse;
+
+use xai_core::{Result, internal::predicate::Predicate};
+
+use crate::{
+    conjunction::Conjunction,
+    trials::{Purpose, Trials},
+};
+
+/// The search's tests may be loose, since the certificate does not rest on them.
+const SEARCH_RATE: f64 = 2.5;
+
+/// The precision that the search aims at. A rule at exactly τ could never be certified.
+pub(crate) fn aim(trials: &Trials<'_>) -> f64 {
+    above_tau(trials, 0.3)
+}
+
+fn above_tau(trials: &Trials<'_>, share_of_gap: f64) -> f64 {
+    let tau = trials.settings.precision;
+    tau + share_of_gap * (1.0 - tau)
+}
+
+/// Whether the search's samples put a rule's precision at `level` or above. False without room.
+pub(crate) async fn reaches(
+    trials: &mut Trials<'_>,
+    rule: &Conjunction,
+    level: f64,
+) -> Result<bool> {
+    if rule.is_empty() {
+        return Ok(trials.space.base_rate(trials.label) >= level);
+    }
+    let (mut samples, most) =
+        (trials.samples_to_expect(5.0), trials.samples_to_expect(80.0).max(1000));
+    while trials.reach(Purpose::Search, rule, samples).await? {
+        let tally = trials.tally(Purpose::Search, rule);
+        if tally.samples >= most || !tally.is_within(level, SEARCH_RATE) {
+            return Ok(tally.mean() >= level);
+        }
+        samples = 2 * tally.samples;
+    }
+    Ok(false)
+}
+
+/// `rule` and then ever wider forms of it that still reach `level`.
+pub(crate) async fn loosen(
+    trials: &mut Trials<'_>,
+    rule: Conjunction,
+    level: f64,
+) -> Result<Vec<Conjunction>> {
+    let short = shorten(trials, rule.clone(), level).await?;
+    // First widen where it costs next to nothing. Otherwise the first threshold would use up all
+    // the imprecision allowed, and leave the others stuck.
+    let nearly_free = above_tau(trials, 0.8);
+    let mut safe = short.clone();
+    if reaches(trials, &short, nearly_free).await? {
+        safe = widen(trials, safe, nearly_free).await?;
+    }
+    let wide = widen(trials, safe.clone(), level).await?;
+    let wide = shorten(trials, wide, level).await?;
+    let mut stages = vec![rule, short, safe, wide];
+    stages.dedup();
+    Ok(stages)
+}
+
+/// Drops whole features and then single bounds, those that cost most coverage first.
+async fn shorten(
+    trials: &mut Trials<'_>,
+    mut rule: Conjunction,
+    level: f64,
+) -> Result<Conjunction> {
+    let space = trials.space;
+    let mut features = space.features_of(&rule);
+    features
+        .sort_by_cached_key(|&f| Reverse(trials.covered_rows(&space.without_feature(&rule, f))));
+    for feature in features {
+        let shorter = space.without_feature(&rule, feature);
+        if reaches(trials, &shorter, level).await? {
+            rule = shorter;
+        }
+    }
+    for predicate in costliest_first(trials, &rule) {
+        let shorter = rule.without(|other| other == predicate);
+        if reaches(trials, &shorter, level).await? {
+            rule = shorter;
+        }
+    }
+    Ok(rule)
+}
+
+/// Moves each threshold outwards as far as it can go, by bisection on the fine grid.
+async fn widen(trials: &mut Trials<'_>, mut rule: Conjunction, level: f64) -> Result<Conjunction> {
+    for predicate in costliest_first(trials, &rule) {
+        let (others, wider) =
+            (rule.without(|other| other == predicate), trials.space.wider(predicate));
+        let mut open = &wider[..];
+        while !open.is_empty() {
+            let middle = open.len() / 2;
+            let candidate = others.and(open[middle]);
+            if reaches(trials, &candidate, level).await? {
+                (rule, open) = (candidate, &open[middle + 1..]);
+            } else {
+                open = &open[..middle];
+            }
+        }
+    }
+    Ok(rule)
+}
+
+fn costliest_first(trials: &Trials<'_>, rule: &Conjunction) -> Vec<Predicate> {
+    let mut predicates = rule.predicates().to_vec();
+    predicates
+        .sort_by_cached_key(|&p| Reverse(trials.covered_rows(&rule.without(|other| other == p))));
+    predicates
+}

@@ -1,0 +1,160 @@
+//! The conditions that a table allows, and the reference rows that a rule covers.
+
+use xai_core::{
+    Op, Schema, Table,
+    internal::{
+        bins::{bin_of, quantile_edges, sorted_values},
+        construct,
+        predicate::Predicate,
+    },
+};
+
+use crate::conjunction::Conjunction;
+
+/// Refined thresholds lie on this many quantiles. The grid is the same for every row, so that
+/// rows arrive at the same rules and share their samples.
+const FINE_BINS: usize = 256;
+
+#[derive(Debug)]
+struct ColumnIndex {
+    cells: Vec<f64>,
+    sorted: Vec<f64>,
+    coarse_edges: Vec<f64>,
+    fine_edges: Vec<f64>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Space {
+    data: Table,
+    labels: Vec<usize>,
+    label_counts: Vec<usize>,
+    columns: Vec<ColumnIndex>,
+    owners: Vec<usize>,
+}
+
+impl Space {
+    pub fn new(data: &Table, labels: Vec<usize>, classes: usize, bins: usize) -> Self {
+        let values = data.values();
+        let columns =
+            data.schema().columns().iter().zip(values.columns()).map(|(column, cells)| {
+                let sorted = sorted_values(cells.iter().copied());
+                let edges = |bins| {
+                    column.levels().map_or_else(|| quantile_edges(&sorted, bins), |_| Vec::new())
+                };
+                let coarse_edges = edges(bins);
+                let mut fine_edges =
+                    sorted_values(edges(FINE_BINS).into_iter().chain(coarse_edges.clone()));
+                fine_edges.dedup();
+                ColumnIndex { cells: cells.to_vec(), sorted, coarse_edges, fine_edges }
+            });
+        let mut label_counts = vec![0; classes];
+        labels.iter().for_each(|&label| label_counts[label] += 1);
+        let owners = construct::feature_of_columns(data.schema());
+        Self { data: data.clone(), labels, label_counts, columns: columns.collect(), owners }
+    }
+
+    pub fn data(&self) -> &Table {
+        &self.data
+    }
+
+    pub fn schema(&self) -> &Schema {
+        self.data.schema()
+    }
+
+    /// The model's class for each reference row.
+    pub fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+
+    /// The exact precision of the empty rule, whose samples are the reference rows themselves.
+    pub fn base_rate(&self, label: usize) -> f64 {
+        self.label_counts[label] as f64 / self.labels.len() as f64
+    }
+
+    pub fn sorted_column(&self, column: usize) -> &[f64] {
+        &self.columns[column].sorted
+    }
+
+    pub fn feature_of(&self, predicate: Predicate) -> usize {
+        self.owners[predicate.column]
+    }
+
+    /// The features that a rule has conditions on, in ascending order.
+    pub fn features_of(&self, rule: &Conjunction) -> Vec<usize> {
+        let mut features: Vec<usize> =
+            rule.predicates().iter().map(|&p| self.feature_of(p)).collect();
+        features.sort_unstable();
+        features.dedup();
+        features
+    }
+
+    pub fn without_feature(&self, rule: &Conjunction, feature: usize) -> Conjunction {
+        rule.without(|predicate| self.feature_of(predicate) == feature)
+    }
+
+    /// The conditions that the search starts from. All are true of `row`.
+    pub fn coarse_predicates(&self, row: &[f64]) -> Vec<Predicate> {
+        let mut predicates = Vec::new();
+        for (column, (index, &cell)) in self.columns.iter().zip(row).enumerate() {
+            if !cell.is_nan() {
+                let side = |&edge: &f64| {
+                    if cell <= edge {
+                        Predicate::at_most(column, edge)
+                    } else {
+                        Predicate::above(column, edge)
+                    }
+                };
+                predicates.extend(index.coarse_edges.iter().map(side));
+            }
+            predicates.extend(self.exact_predicate(column, cell));
+        }
+        predicates
+    }
+
+    /// The narrowest conditions on a column that are true of `cell`.
+    pub fn tight_predicates(&self, column: usize, cell: f64) -> Vec<Predicate> {
+        match self.exact_predicate(column, cell) {
+            Some(exact) => vec![exact],
+            None => bin_of(column, &self.columns[column].fine_edges, cell).collect(),
+        }
+    }
+
+    /// The same bound at each wider threshold, nearest first.
+    pub fn wider(&self, predicate: Predicate) -> Vec<Predicate> {
+        let edges = self.columns[predicate.column].fine_edges.iter();
+        let moved = edges.map(|&operand| Predicate { operand, ..predicate });
+        match predicate.op {
+            Op::AtMost => moved.filter(|wider| wider.operand > predicate.operand).collect(),
+            Op::Above => moved.rev().filter(|wider| wider.operand < predicate.operand).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// For each reference row, whether it meets the rule.
+    pub fn covered(&self, rule: &Conjunction) -> Vec<bool> {
+        let mut covered = vec![true; self.labels.len()];
+        for &Predicate { column, op, operand } in rule.predicates() {
+            let pairs = covered.iter_mut().zip(&self.columns[column].cells);
+            // One loop per comparison, so that each is vectorised.
+            match op {
+                Op::AtMost => pairs.for_each(|(kept, &cell)| *kept &= cell <= operand),
+                Op::Above => pairs.for_each(|(kept, &cell)| *kept &= cell > operand),
+                Op::Equals => pairs.for_each(|(kept, &cell)| *kept &= cell == operand),
+                _ => pairs.for_each(|(kept, &cell)| *kept &= cell.is_nan()),
+            }
+        }
+        covered
+    }
+
+    /// Equality, where thresholds cannot single the cell out and it is not true of every row.
+    fn exact_predicate(&self, column: usize, cell: f64) -> Option<Predicate> {
+        let ColumnIndex { cells, sorted, fine_edges, .. } = &self.columns[column];
+        let in_range = sorted
+            .first()
+            .zip(sorted.last())
+            .is_some_and(|(&low, &high)| low <= cell && cell <= high);
+        let exact = Predicate::same_as(column, cell);
+        let needed = !in_range || fine_edges.is_empty();
+        (needed && !cells.iter().all(|&other| exact.accepts(other))).then_some(exact)
+    }
+}

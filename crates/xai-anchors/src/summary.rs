@@ -1,0 +1,127 @@
+//! From a verdict to the result that people read.
+
+use std::sync::Arc;
+
+use xai_core::{
+    Anchor, Result, Rule, Run, Status, Stop, Warning, WarningKind, internal::construct,
+};
+
+use crate::{
+    bounds::Tally,
+    certify::Verdict,
+    conjunction::Conjunction,
+    trials::{COUNTER_EXAMPLES, Purpose, Trials},
+};
+
+const EFFECT_SAMPLES: u64 = 400;
+const FEWEST_COVERED_ROWS: u64 = 5;
+
+pub(crate) async fn summarise(
+    trials: &mut Trials<'_>,
+    verdict: Verdict,
+    classes: &[Arc<str>],
+    run: Run,
+) -> Result<Anchor> {
+    let (space, label, rule) = (trials.space, trials.label, &verdict.rule);
+    let schema = space.schema();
+    let effects = effects(trials, rule).await?;
+    let in_order = effects.iter().flat_map(|&(feature, _)| {
+        rule.predicates().iter().filter(move |&&predicate| space.feature_of(predicate) == feature)
+    });
+    let named = Rule::new(in_order.map(|predicate| predicate.to_condition(schema)));
+
+    let mut anchor = construct::anchor(classes[label].clone(), verdict.status, named, run);
+    (anchor.precision, anchor.precision_samples) = (verdict.tally.mean(), verdict.tally.samples);
+    (anchor.precision_lower, anchor.precision_upper) = verdict.bounds;
+    anchor.base_rate = space.base_rate(label);
+    anchor.effects = (effects.into_iter())
+        .map(|(feature, without)| {
+            construct::effect(schema.features()[feature].name().into(), without)
+        })
+        .collect();
+
+    let mut real = Tally::default();
+    for (row, (covered, &class)) in space.covered(rule).into_iter().zip(space.labels()).enumerate()
+    {
+        real.samples += u64::from(covered);
+        real.hits += u64::from(covered && class == label);
+        if covered && class != label && anchor.counter_examples.len() < COUNTER_EXAMPLES {
+            let (cells, class) = (space.data().row(row), classes[class].clone());
+            anchor.counter_examples.push(construct::counter_example(
+                schema,
+                cells,
+                Some(row),
+                class,
+            ));
+        }
+    }
+    for (cells, class) in trials.misses(verdict.purpose, rule)? {
+        let example = construct::counter_example(schema, &cells, None, classes[class].clone());
+        let shown = &mut anchor.counter_examples;
+        if shown.len() < COUNTER_EXAMPLES
+            && shown.iter().all(|other| other.values != example.values)
+        {
+            shown.push(example);
+        }
+    }
+    anchor.covered_rows = real.samples;
+    anchor.coverage = real.samples as f64 / space.labels().len() as f64;
+    anchor.reference_precision = (real.samples > 0).then(|| real.mean());
+
+    anchor.run.model_rows = trials.spent();
+    anchor.run.warnings = warnings(trials, verdict.status, real);
+    anchor.run.stop = match verdict.status {
+        Status::BudgetSpent => Stop::BudgetSpent,
+        Status::NoConditionNeeded => Stop::Exact,
+        _ => Stop::Finished,
+    };
+    Ok(anchor)
+}
+
+/// Each of the rule's features with the precision left without it, lowest first.
+async fn effects(trials: &mut Trials<'_>, rule: &Conjunction) -> Result<Vec<(usize, Option<f64>)>> {
+    trials.allow(1.0);
+    let (space, features) = (trials.space, trials.space.features_of(rule));
+    let shorter: Vec<_> =
+        features.iter().map(|&feature| space.without_feature(rule, feature)).collect();
+    for samples in [1, EFFECT_SAMPLES] {
+        let goals: Vec<_> =
+            shorter.iter().filter(|rule| !rule.is_empty()).map(|rule| (rule, samples)).collect();
+        trials.reach_all(Purpose::Search, &goals).await?;
+    }
+    let precision = |rule: &Conjunction| match trials.tally(Purpose::Search, rule) {
+        _ if rule.is_empty() => Some(space.base_rate(trials.label)),
+        tally => (tally.samples > 0).then(|| tally.mean()),
+    };
+    let mut effects: Vec<_> = features.into_iter().zip(shorter.iter().map(precision)).collect();
+    effects.sort_by(|a, b| a.1.unwrap_or(f64::INFINITY).total_cmp(&b.1.unwrap_or(f64::INFINITY)));
+    Ok(effects)
+}
+
+fn warnings(trials: &Trials<'_>, status: Status, real: Tally) -> Vec<Warning> {
+    let (tau, mut warnings) = (trials.settings.precision, Vec::new());
+    let mut warn = |kind, message| warnings.push(Warning::new(kind, message));
+    match status {
+        Status::Certified if real.exact_upper(trials.settings.delta) < tau => warn(
+            WarningKind::WorseOnRealRows,
+            format!(
+                "only {} of the {} real rows that the rule covers get this class",
+                real.hits, real.samples
+            ),
+        ),
+        Status::Certified | Status::NoConditionNeeded => {}
+        Status::Accepted => warn(
+            WarningKind::Uncertified,
+            "the precision comes from the samples that chose the rule, so it is overstated".into(),
+        ),
+        _ => warn(
+            WarningKind::Uncertified,
+            format!("the rule was not shown to have precision {tau}"),
+        ),
+    }
+    if real.samples < FEWEST_COVERED_ROWS {
+        let message = format!("the rule covers only {} of the reference rows", real.samples);
+        warn(WarningKind::LowCoverage, message);
+    }
+    warnings
+}

@@ -1,0 +1,213 @@
+//! One explanation's samples of rules, within its budget.
+
+use std::{collections::HashMap, sync::Arc};
+
+use xai_core::{
+    Result,
+    internal::{evaluator::Scorer, random::StreamKey, stats::argmax},
+};
+
+use crate::{
+    AnchorsBuilder, Procedure, bounds::Tally, cache::Cache, conjunction::Conjunction,
+    perturbation::Perturbation, space::Space,
+};
+
+/// Each purpose has random streams of its own. That is what makes a certificate valid.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Search,
+    Certify,
+    Score,
+}
+
+/// A sample that got another class: its batch, its place there, and the class.
+#[derive(Clone, Copy)]
+struct Miss(StreamKey, usize, usize);
+
+#[derive(Default)]
+struct History {
+    tally: Tally,
+    first_misses: Vec<Miss>,
+}
+
+/// The most counter-examples that a result shows.
+pub(crate) const COUNTER_EXAMPLES: usize = 3;
+
+pub(crate) struct Trials<'a> {
+    pub space: &'a Space,
+    pub settings: &'a AnchorsBuilder,
+    pub label: usize,
+    cache: &'a Cache,
+    scorer: Scorer<'a>,
+    root: StreamKey,
+    histories: HashMap<StreamKey, History>,
+    spent: u64,
+    limit: u64,
+}
+
+impl<'a> Trials<'a> {
+    /// The score of the explained `row`, if there is one, counts as the first model row.
+    pub fn new(
+        space: &'a Space,
+        settings: &'a AnchorsBuilder,
+        cache: &'a Cache,
+        scorer: Scorer<'a>,
+        label: usize,
+        row: Option<&[f64]>,
+    ) -> Self {
+        let mut root = StreamKey::new(settings.seed, "anchors");
+        if settings.procedure == Procedure::Thesis {
+            // The thesis's averages need each row to have sampling noise of its own.
+            root = root.with_row(row.unwrap_or_default());
+        }
+        let (histories, spent) = (HashMap::new(), u64::from(row.is_some()));
+        Self { space, settings, label, cache, scorer, root, histories, spent, limit: 0 }
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// Lets sampling go on until this share of the whole budget is spent.
+    pub fn allow(&mut self, share: f64) {
+        let budget = self.settings.budget.expect("the builder fills in the budget");
+        self.limit = (budget as f64 * share) as u64;
+    }
+
+    /// The samples that can still be drawn, in whole batches.
+    pub fn room(&self) -> u64 {
+        let batch = self.settings.batch_size as u64;
+        self.limit.saturating_sub(self.spent) / batch * batch
+    }
+
+    /// The number of samples in which a rule of precision τ is expected to miss `misses` times.
+    pub fn samples_to_expect(&self, misses: f64) -> u64 {
+        (misses / (1.0 - self.settings.precision)).round().min(1e12) as u64
+    }
+
+    pub fn tally(&self, purpose: Purpose, rule: &Conjunction) -> Tally {
+        self.histories
+            .get(&self.key(purpose, rule))
+            .map_or_else(Tally::default, |history| history.tally)
+    }
+
+    /// The number of reference rows that meet the rule.
+    pub fn covered_rows(&self, rule: &Conjunction) -> usize {
+        let key = rule.key_under(StreamKey::new(0, "coverage"));
+        self.cache.coverage.get(key).unwrap_or_else(|| {
+            let count = self.space.covered(rule).iter().map(|&covered| usize::from(covered)).sum();
+            self.cache.coverage.insert(key, count);
+            count
+        })
+    }
+
+    /// Brings one rule up to at least `samples`. False, and nothing is drawn, if there is no room.
+    pub async fn reach(
+        &mut self,
+        purpose: Purpose,
+        rule: &Conjunction,
+        samples: u64,
+    ) -> Result<bool> {
+        self.reach_all(purpose, &[(rule, samples)]).await
+    }
+
+    /// The same for several different rules, with one request to the model.
+    pub async fn reach_all(
+        &mut self,
+        purpose: Purpose,
+        goals: &[(&Conjunction, u64)],
+    ) -> Result<bool> {
+        let size = self.settings.batch_size as u64;
+        let batches_for = |&(rule, samples): &(&Conjunction, u64)| {
+            self.tally(purpose, rule).samples / size..samples.div_ceil(size)
+        };
+        let ranges: Vec<_> = goals.iter().map(batches_for).collect();
+        let cost =
+            size * ranges.iter().map(|range| range.end.saturating_sub(range.start)).sum::<u64>();
+        if cost > self.room() {
+            return Ok(false);
+        }
+        self.spent += cost;
+
+        let (mut batches, mut unscored, mut perturbations) = (Vec::new(), Vec::new(), Vec::new());
+        for (&(rule, _), range) in goals.iter().zip(ranges) {
+            let (rule_key, before) = (self.key(purpose, rule), unscored.len());
+            for key in range.map(|batch| rule_key.with(batch)) {
+                let labels = self.cache.batches.get(key);
+                if labels.is_none() {
+                    unscored.push((key, perturbations.len()));
+                }
+                batches.push((rule_key, key, labels));
+            }
+            if unscored.len() > before {
+                perturbations.push(Perturbation::new(self.space, rule)?);
+            }
+        }
+        let mut fresh = self.classify(&unscored, &perturbations).await?.into_iter();
+        for (rule_key, key, cached) in batches {
+            let labels = cached.or_else(|| fresh.next()).expect("each batch is cached or scored");
+            self.record(rule_key, key, &labels);
+        }
+        Ok(true)
+    }
+
+    /// The first samples of a rule that got another class, each with that class.
+    pub fn misses(&self, purpose: Purpose, rule: &Conjunction) -> Result<Vec<(Vec<f64>, usize)>> {
+        let Some(history) = self.histories.get(&self.key(purpose, rule)) else {
+            return Ok(Vec::new());
+        };
+        let perturbation = Perturbation::new(self.space, rule)?;
+        let redraw = |&Miss(batch, place, class): &Miss| {
+            let (mut stream, mut cells) = (batch.stream(), Vec::new());
+            for _ in 0..=place {
+                cells.clear();
+                perturbation.draw(&mut stream, &mut cells);
+            }
+            (cells, class)
+        };
+        Ok(history.first_misses.iter().map(redraw).collect())
+    }
+
+    fn key(&self, purpose: Purpose, rule: &Conjunction) -> StreamKey {
+        rule.key_under(self.root.with(purpose as u64))
+    }
+
+    /// Draws and scores batches, each given as its key and the index of its perturbation.
+    async fn classify(
+        &self,
+        batches: &[(StreamKey, usize)],
+        perturbations: &[Perturbation<'_>],
+    ) -> Result<Vec<Arc<[u16]>>> {
+        let (size, mut classified) = (self.settings.batch_size, Vec::new());
+        for batches in batches.chunks(self.scorer.chunk_rows().div_ceil(size)) {
+            let mut stream = self.root.stream();
+            let write = |sample: usize, cells: &mut Vec<f64>| {
+                let (key, perturbation) = batches[sample / size];
+                if sample.is_multiple_of(size) {
+                    stream = key.stream();
+                }
+                perturbations[perturbation].draw(&mut stream, cells);
+            };
+            let scores = self.scorer.score_each(batches.len() * size, write).await?;
+            let classes = scores.len() / (batches.len() * size);
+            for (&(key, _), scores) in batches.iter().zip(scores.chunks_exact(size * classes)) {
+                let labels =
+                    scores.chunks_exact(classes).map(|row| argmax(row.iter().copied()) as u16);
+                let labels: Arc<[u16]> = labels.collect();
+                self.cache.batches.insert(key, labels.clone());
+                classified.push(labels);
+            }
+        }
+        Ok(classified)
+    }
+
+    fn record(&mut self, rule: StreamKey, batch: StreamKey, labels: &[u16]) {
+        let History { tally, first_misses } = self.histories.entry(rule).or_default();
+        let label = self.label as u16;
+        tally.samples += labels.len() as u64;
+        tally.hits += labels.iter().filter(|&&class| class == label).count() as u64;
+        let misses = labels.iter().enumerate().filter(|&(_, &class)| class != label);
+        let misses = misses.map(|(place, &class)| Miss(batch, place, class.into()));
+        first_misses.extend(misses.take(COUNTER_EXAMPLES - first_misses.len()));
+    }
+}
