@@ -1,10 +1,29 @@
 #![doc = include_str!("../README.md")]
 
+mod card;
+mod check;
+mod csv_writer;
 mod draw;
+mod html;
+mod margin;
 mod plot;
+mod reasons;
+mod stream;
+mod summary;
+mod terminal;
 mod text_table;
+mod verdict;
+mod wording;
 
+pub use csv_writer::{CsvError, CsvWriter};
 pub use draw::Svg;
-pub use plot::Scatter;
+pub use html::HtmlReport;
+pub use plot::{Plot, Scatter};
+pub use reasons::{Adverse, Doubt, Reason, ReasonCodes, Reasons};
+pub use summary::{Importance, Summary};
+pub use terminal::Terminal;
 pub use text_table::{Align, TextTable};
-pub use xai_core::{Error, Result, Table};
+pub use xai_core::{
+    Anchor, Attribution, Error, Explanation, Record, Result, Scale, Schema, Surrogate, Table,
+    Value, Warning, WarningKind,
+};

@@ -95,8 +95,8 @@ fn printable_cells(cells: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {
     cells.into_iter().map(|cell| printable(cell.as_ref()).into()).collect()
 }
 
-fn pad(cell: &str, width: usize, align: Align) -> String {
-    let space = " ".repeat(width - cell.width());
+pub(crate) fn pad(cell: &str, width: usize, align: Align) -> String {
+    let space = " ".repeat(width.saturating_sub(cell.width()));
     match align {
         Align::Left => format!("{cell}{space}"),
         Align::Right => format!("{space}{cell}"),

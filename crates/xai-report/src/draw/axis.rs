@@ -61,12 +61,18 @@ impl Axis {
         within.map(|x| (self.at(x), label(x))).collect()
     }
 
-    /// Draws a grid line from `top` down to the canvas's end at each tick, and its label below.
-    pub fn draw_below(&self, canvas: &mut Canvas, top: f64, title: &str) {
-        let (bottom, style) = (canvas.y, (Font::Small, Ink::Muted, Justify::Middle));
+    /// Draws a grid line from `top` down to the canvas's end at each tick.
+    pub fn draw_grid(&self, canvas: &mut Canvas, top: f64) {
+        for (x, _) in self.ticks() {
+            canvas.line(Ink::Grid, (x, top), (x, canvas.y));
+        }
+    }
+
+    /// Adds the ticks' labels and the axis's title.
+    pub fn draw_labels(&self, canvas: &mut Canvas, title: &str) {
+        let style = (Font::Small, Ink::Muted, Justify::Middle);
         canvas.y += Font::Small.line_height();
         for (x, label) in self.ticks() {
-            canvas.line(Ink::Grid, (x, top), (x, bottom + 3.0));
             let half = Font::Small.width(&label) / 2.0;
             let centre = x.max(half + 2.0).min(RIGHT + LEFT - half - 2.0);
             canvas.label((centre, canvas.y), style, f64::INFINITY, &label);

@@ -1,6 +1,6 @@
 //! A picture that grows downwards as things are added to it.
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use xai_core::internal::text::printable;
 
@@ -13,18 +13,32 @@ const MARGIN: f64 = 14.0;
 pub(crate) const LEFT: f64 = MARGIN;
 pub(crate) const RIGHT: f64 = WIDTH - MARGIN;
 
+/// A mark's style and place.
+pub(crate) type Point = ((Marker, Ink), (f64, f64));
+
 /// A colour by its role. `plot.css` gives each a light and a dark value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ink {
     Plain,
     Muted,
     Grid,
+    Paper,
+    Raises,
+    Lowers,
+    /// For a bar that has no direction.
+    Neutral,
+    Good,
+    Caution,
+    Bad,
+    /// A step from low values to high ones, below [`Ink::HEAT_STEPS`].
+    Heat(usize),
     /// One of Okabe and Ito's colours, which stay apart under colour blindness.
     Class(usize),
 }
 
 impl Ink {
     pub const CLASS_COLOURS: usize = 7;
+    pub const HEAT_STEPS: usize = 5;
 }
 
 impl fmt::Display for Ink {
@@ -33,6 +47,14 @@ impl fmt::Display for Ink {
             Self::Plain => "plain",
             Self::Muted => "muted",
             Self::Grid => "grid",
+            Self::Paper => "paper",
+            Self::Raises => "raises",
+            Self::Lowers => "lowers",
+            Self::Neutral => "neutral",
+            Self::Good => "good",
+            Self::Caution => "caution",
+            Self::Bad => "bad",
+            Self::Heat(step) => return write!(f, "heat{step}"),
             Self::Class(index) => return write!(f, "class{index}"),
         })
     }
@@ -41,6 +63,8 @@ impl fmt::Display for Ink {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Font {
     Heading,
+    Strong,
+    Body,
     Small,
 }
 
@@ -48,6 +72,8 @@ impl Font {
     pub(super) fn class(self) -> &'static str {
         match self {
             Self::Heading => "heading",
+            Self::Strong => "strong",
+            Self::Body => "body",
             Self::Small => "small",
         }
     }
@@ -56,6 +82,8 @@ impl Font {
     fn em(self) -> f64 {
         match self {
             Self::Heading => 17.6,
+            Self::Strong => 15.4,
+            Self::Body => 14.0,
             Self::Small => 13.0,
         }
     }
@@ -86,6 +114,24 @@ impl Justify {
     }
 }
 
+/// How a rectangle is painted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fill {
+    Solid,
+    Tint,
+    Hollow,
+}
+
+impl Fill {
+    pub(super) fn class(self) -> &'static str {
+        match self {
+            Self::Solid => "solid",
+            Self::Tint => "tint",
+            Self::Hollow => "hollow",
+        }
+    }
+}
+
 pub(crate) struct Canvas {
     title: String,
     shapes: Vec<Shape>,
@@ -107,9 +153,53 @@ impl Canvas {
 
     /// Adds `text` below what is there, in as many lines as it needs.
     pub fn paragraph(&mut self, font: Font, ink: Ink, text: &str) {
-        for line in fit::wrap(&legal(text), RIGHT - LEFT, |text| font.width(text)) {
+        self.lines(font, ink, LEFT..RIGHT, text);
+    }
+
+    /// The same between two edges.
+    pub fn lines(&mut self, font: Font, ink: Ink, edges: Range<f64>, text: &str) {
+        for line in fit::wrap(&legal(text), edges.end - edges.start, |text| font.width(text)) {
             self.y += font.line_height();
-            self.label((LEFT, self.y), (font, ink, Justify::Start), f64::INFINITY, line);
+            self.label((edges.start, self.y), (font, ink, Justify::Start), f64::INFINITY, line);
+        }
+    }
+
+    /// Draws with `first`, then puts what `behind` draws underneath it.
+    pub fn layered(&mut self, first: impl FnOnce(&mut Self), behind: impl FnOnce(&mut Self)) {
+        let start = self.shapes.len();
+        first(self);
+        let in_front = self.shapes.len() - start;
+        behind(self);
+        self.shapes[start..].rotate_left(in_front);
+    }
+
+    /// A rectangle between two opposite corners.
+    pub fn rect(&mut self, (ink, fill): (Ink, Fill), a: (f64, f64), b: (f64, f64)) {
+        let corner = (Px(a.0.min(b.0)), Px(a.1.min(b.1)));
+        let size = (Px((a.0 - b.0).abs()), Px((a.1 - b.1).abs()));
+        self.shapes.push(Shape::Rect { corner, size, ink, fill });
+    }
+
+    /// Faint vertical strokes, each given as its x and its two ends.
+    pub fn whiskers(&mut self, strokes: impl Iterator<Item = (f64, f64, f64)>) {
+        let stroke = |(x, from, to)| format!("M{} {}V{}", Px(x), Px(from), Px(to));
+        self.shapes.push(Shape::Whiskers { path: strokes.map(stroke).collect() });
+    }
+
+    /// Points of several styles, which take turns, or the last would hide the others.
+    pub fn cloud(&mut self, points: &[Point]) {
+        const TURNS: usize = 6;
+        let mut styles = Vec::new();
+        for (style, _) in points {
+            if !styles.contains(style) {
+                styles.push(*style);
+            }
+        }
+        for turn in 0..TURNS {
+            for &style in &styles {
+                let alike = points.iter().filter(|point| point.0 == style);
+                self.marks(style, alike.skip(turn).step_by(TURNS).map(|point| point.1));
+            }
         }
     }
 
@@ -132,7 +222,7 @@ impl Canvas {
         self.shapes.push(Shape::Line { from, to, ink });
     }
 
-    pub fn marks(&mut self, style: (Marker, Ink), points: impl IntoIterator<Item = (f64, f64)>) {
+    fn marks(&mut self, style: (Marker, Ink), points: impl IntoIterator<Item = (f64, f64)>) {
         let (marker, ink) = style;
         let path: String = points.into_iter().map(|point| marker.path_at(point)).collect();
         if !path.is_empty() {

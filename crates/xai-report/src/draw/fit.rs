@@ -22,6 +22,11 @@ pub(crate) fn ems(text: &str) -> f64 {
     text.graphemes(true).map(of_grapheme).sum()
 }
 
+/// The width of `text` in a terminal.
+pub(crate) fn cells(text: &str) -> f64 {
+    text.width() as f64
+}
+
 /// `text` with its middle left out if it is wider than `room`. Both ends are kept because long
 /// names tend to differ in their last few characters.
 pub(crate) fn shorten(text: &str, room: f64, measure: impl Fn(&str) -> f64) -> String {

@@ -2,11 +2,11 @@
 
 mod axis;
 mod canvas;
-mod fit;
+pub(crate) mod fit;
 mod marker;
 mod svg;
 
 pub(crate) use axis::{Axis, Frame};
-pub(crate) use canvas::{Canvas, Font, Ink, Justify, LEFT, RIGHT};
+pub(crate) use canvas::{Canvas, Fill, Font, Ink, Justify, LEFT, Point, RIGHT};
 pub(crate) use marker::Marker;
 pub use svg::Svg;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use askama::Template;
 
-use super::{Font, Ink, Justify, Marker};
+use super::{Fill, Font, Ink, Justify, Marker};
 
 /// Narrow enough that its text can still be read when it is shrunk to a phone's width.
 pub(super) const WIDTH: f64 = 460.0;
@@ -40,6 +40,15 @@ pub(super) enum Shape {
         to: (Px, Px),
         ink: Ink,
     },
+    Rect {
+        corner: (Px, Px),
+        size: (Px, Px),
+        ink: Ink,
+        fill: Fill,
+    },
+    Whiskers {
+        path: String,
+    },
     Marks {
         marker: Marker,
         ink: Ink,
@@ -62,6 +71,13 @@ impl fmt::Display for Px {
 struct Markup<'a> {
     svg: &'a Svg,
     standalone: bool,
+}
+
+impl Svg {
+    /// The markup without its style sheet, for a page that has one copy for all its pictures.
+    pub(crate) fn embedded(&self) -> impl fmt::Display {
+        Markup { svg: self, standalone: false }
+    }
 }
 
 impl fmt::Display for Svg {

@@ -39,32 +39,25 @@ impl Scatter {
         require(labels.len() == rows.len(), "the number of labels", labels.len(), rows.len())?;
         let (count, most) = (classes.len(), Marker::CLASSES);
         require(count <= most, "the number of classes", count, format_args!("at most {most}"))?;
-        let mut points = vec![Vec::new(); count];
+        let mut points = Vec::new();
         for (row, &label) in rows.rows().zip(labels) {
             require(label < count, "a label", label, format_args!("below {count}"))?;
             if !row[x].is_nan() && !row[y].is_nan() {
-                points[label].push((row[x], row[y]));
+                points.push((row[x], row[y], label));
             }
         }
 
         let mut canvas = Canvas::new(&self.title);
         let names = classes.iter().map(|name| name.as_ref().to_owned());
         canvas.legend((0..).map(Marker::of_class).zip(names));
-        let all = || points.iter().flatten();
-        let frame = Frame::draw(&mut canvas, 360.0, all().map(|point| point.1), &self.y);
+        let frame = Frame::draw(&mut canvas, 360.0, points.iter().map(|point| point.1), &self.y);
         let (start, end) = (frame.left + Frame::INSET, RIGHT - Frame::INSET);
-        let across = Axis::spanning(all().map(|point| point.0), start, end);
-        across.draw_below(&mut canvas, frame.top, &self.x);
-        // The classes take turns, or the last would hide the others where they overlap.
-        const TURNS: usize = 8;
-        for turn in 0..TURNS {
-            for (class, points) in points.iter().enumerate() {
-                let points = points.iter().skip(turn).step_by(TURNS);
-                let places = points.map(|&(x, y)| (across.at(x), frame.y.at(y)));
-                canvas.marks(Marker::of_class(class), places);
-            }
-        }
-        let missing = rows.len() - all().count();
+        let across = Axis::spanning(points.iter().map(|point| point.0), start, end);
+        across.draw_grid(&mut canvas, frame.top);
+        across.draw_labels(&mut canvas, &self.x);
+        let place = |&(x, y, class)| (Marker::of_class(class), (across.at(x), frame.y.at(y)));
+        canvas.cloud(&points.iter().map(place).collect::<Vec<_>>());
+        let missing = rows.len() - points.len();
         if missing > 0 {
             let note = format!("Not drawn for a missing value: {missing} of {} rows.", rows.len());
             canvas.paragraph(Font::Small, Ink::Muted, &note);

@@ -1,5 +1,15 @@
 //! The crate as its users see it, in one binary so that it links once.
 
+mod bad_records;
+mod browser;
+mod cards;
+mod csv_files;
+mod fixtures;
+mod global_plots;
+mod hard_cases;
+mod html;
 mod picture;
+mod reasons;
 mod scatter;
+mod terminal;
 mod text_table;

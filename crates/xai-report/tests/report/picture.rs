@@ -51,6 +51,19 @@ impl Picture {
         self.all("text").map(|element| &*element.text).collect::<Vec<_>>().join(" ")
     }
 
+    /// The ends of the bars of a class, as a reader would take them from the axis.
+    pub fn bars(&self, class: &str) -> Vec<[f64; 2]> {
+        let ends =
+            |bar: &Element| [0.0, bar.number("width")].map(|w| self.read_x(bar.number("x") + w));
+        self.all("rect").filter(|rect| rect.is(class)).map(ends).collect()
+    }
+
+    /// The same for the error bars.
+    pub fn whiskers(&self) -> Vec<[f64; 2]> {
+        let lines = self.all("line").filter(|l| l.is("plain") && l.get("y1") == l.get("y2"));
+        lines.map(|line| ["x1", "x2"].map(|end| self.read_x(line.number(end)))).collect()
+    }
+
     /// The centres of the marks of a class, those of the legend among them.
     pub fn marks(&self, class: &str) -> Vec<(f64, f64)> {
         let paths = self.all("path").filter(|path| path.is(class));
@@ -76,8 +89,16 @@ impl Picture {
     fn interpolate(&self, lines: Vec<f64>, justified: &str, at: f64) -> f64 {
         let labels = self.all("text").filter(|t| t.is("small") && t.is("muted") && t.is(justified));
         let ticks: Vec<f64> = labels.filter_map(|label| label.text.parse().ok()).collect();
-        let last = ticks.len() - 1;
+        // Of several axes, the first.
+        let last = ticks.windows(2).take_while(|pair| pair[0] < pair[1]).count();
         let share = (at - lines[0]) / (lines[last] - lines[0]);
         ticks[0] * (1.0 - share) + ticks[last] * share
     }
+}
+
+#[track_caller]
+pub fn assert_near(found: &[[f64; 2]], expected: &[[f64; 2]], tolerance: f64) {
+    let mut pairs = found.as_flattened().iter().zip(expected.as_flattened());
+    let near = found.len() == expected.len() && pairs.all(|(a, b)| (a - b).abs() <= tolerance);
+    assert!(near, "{found:?} is not {expected:?}");
 }

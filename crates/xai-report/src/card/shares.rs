@@ -1,0 +1,93 @@
+//! The way from a base value to a prediction, a feature at a time.
+
+use xai_core::{Attribution, FeatureAttribution, Surrogate};
+
+use super::{Bar, BarKind, Bars, Block, others, split_top, surrogate};
+use crate::{
+    margin,
+    wording::{self, Digits},
+};
+
+pub(super) fn of_attribution(attribution: &Attribution, top: usize) -> (String, Vec<Block>) {
+    let digits = Digits::of(attribution.values());
+    let title =
+        format!("Why {} is {}", wording::output(attribution), digits.level(attribution.prediction));
+    let bars = waterfall(attribution, top, ("Model's prediction", attribution.prediction));
+    (title, [Block::Bars(bars)].into_iter().chain(error_notes(attribution, top)).collect())
+}
+
+pub(super) fn of_surrogate(fitted: &Surrogate, top: usize) -> (String, Vec<Block>) {
+    let attribution = &fitted.attribution;
+    let digits = Digits::of(attribution.values());
+    let mut bars = waterfall(attribution, top, ("Surrogate's value", fitted.local_prediction));
+    bars.bars.push(level("Model's prediction", attribution.prediction, digits));
+    let sum = "The shares add up to the surrogate's value, not to the model's prediction.";
+    let mut blocks = vec![surrogate::fit(fitted), Block::Bars(bars), Block::Note(sum.into())];
+    blocks.extend(error_notes(attribution, top));
+    (format!("Shares in a surrogate of {}", wording::output(attribution)), blocks)
+}
+
+pub(super) fn level(label: &str, value: f64, digits: Digits) -> Bar {
+    Bar::new(BarKind::Level, label, digits.level(value), value)
+}
+
+pub(super) fn change(label: String, amount: f64, margin: Option<f64>, digits: Digits) -> Bar {
+    let figure = digits.change(amount) + &digits.margin(margin);
+    Bar::new(BarKind::Change, label, figure, amount).with_margin(margin)
+}
+
+fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64)) -> Bars {
+    let digits = Digits::of(attribution.values());
+    let ranked = attribution.ranked();
+    let (shown, rest) = split_top(&ranked, top);
+    let any_known = ranked.iter().any(|feature| margin::of(feature).is_some());
+    let step = |label, features: &[&FeatureAttribution]| {
+        let amount = features.iter().map(|feature| feature.attribution).sum();
+        let margin = margin::of_sum(features.iter().copied());
+        let mut bar = change(label, amount, margin, digits);
+        if margin.is_none() && any_known {
+            bar.figure += " ± ?";
+        }
+        bar
+    };
+    let mut steps: Vec<_> =
+        shown.iter().map(|&f| step(wording::cell(&f.name, &f.value), &[f])).collect();
+    if !rest.is_empty() {
+        // Hundreds of margins add up to a whisker that would squeeze every bar to nothing.
+        steps.push(Bar { interval: None, ..step(others(rest.len()), rest) });
+    }
+    let gap = end - attribution.base - steps.iter().map(|step| step.to).sum::<f64>();
+    // Models that compute in 32 bits leave gaps a thousand times those of 64-bit rounding and more.
+    if gap.abs() > margin::rounding(attribution) * 1e5 {
+        let gap = change("Not attributed to any feature".into(), gap, None, digits);
+        steps.push(Bar { kind: BarKind::Size, ..gap });
+    }
+
+    let mut bars = vec![level("Base value", attribution.base, digits)];
+    let mut reached = attribution.base;
+    for step in steps {
+        let step = step.starting_at(reached);
+        reached = step.to;
+        bars.push(step);
+    }
+    bars.push(level(end_label, end, digits));
+    Bars { bars, axis_title: wording::output(attribution), reach: Vec::new() }
+}
+
+fn error_notes(attribution: &Attribution, top: usize) -> Option<Block> {
+    let margins: Vec<_> = attribution.ranked().into_iter().map(margin::of).collect();
+    let sampled = |margin: &Option<f64>| margin.is_some_and(|margin| margin > 0.0);
+    let mut notes = Vec::new();
+    if margins.iter().any(sampled) {
+        notes.push("± and whiskers: 95% interval of the sampling error.");
+    }
+    if split_top(&margins, top).1.iter().any(sampled) {
+        notes.push("The other features' margins are added up, and not drawn.");
+    }
+    if margins.iter().all(Option::is_none) {
+        notes.push("The sampling error of these shares is not known.");
+    } else if margins.contains(&None) {
+        notes.push("± ?: the sampling error is not known.");
+    }
+    (!notes.is_empty()).then(|| Block::Note(notes.join(" ")))
+}

@@ -1,0 +1,97 @@
+//! What must be true of an explanation before it is shown. Its fields are public, and it may have
+//! come from a file.
+
+use std::collections::HashSet;
+
+use xai_core::{
+    Anchor, Attribution, Basis, Error, Explanation, Result, Surrogate, SurrogateModel, Value,
+};
+
+/// Leaves room to add up any number of explanations without overflow.
+const LARGEST: f64 = 1e250;
+
+pub(crate) fn explanation(explanation: &Explanation) -> Result<()> {
+    match explanation {
+        Explanation::Attribution(shares) => attribution(shares),
+        Explanation::Surrogate(fitted) => surrogate(fitted),
+        Explanation::Anchor(rule) => anchor(rule),
+        _ => Err(unknown_kind()),
+    }
+}
+
+pub(crate) fn unknown_kind() -> Error {
+    Error::Unsupported("this kind of explanation needs a later release of xai-report".into())
+}
+
+pub(crate) fn attribution(attribution: &Attribution) -> Result<()> {
+    numbers("the base or the prediction", [attribution.base, attribution.prediction])?;
+    let mut names = HashSet::with_capacity(attribution.features.len());
+    for feature in &attribution.features {
+        let name = &feature.name;
+        if !names.insert(name) {
+            return Err(Error::Schema(format!("two features are named {name:?}")));
+        }
+        numbers(format_args!("the attribution of {name:?}"), [feature.attribution])?;
+        let errors = [feature.std_error, feature.margin_of_error].into_iter().flatten();
+        within(format_args!("the error of {name:?}"), errors, 0.0, LARGEST)?;
+        if let Value::Number(value) = feature.value {
+            within(format_args!("the value of {name:?}"), [value], f64::MIN, f64::MAX)?;
+        }
+    }
+    Ok(())
+}
+
+fn surrogate(surrogate: &Surrogate) -> Result<()> {
+    attribution(&surrogate.attribution)?;
+    let fit = &surrogate.fidelity;
+    numbers("the surrogate's value or fit", [surrogate.local_prediction, fit.held_out_r2])?;
+    match &surrogate.model {
+        SurrogateModel::Linear(linear) => {
+            numbers("the intercept", [linear.intercept])?;
+            linear.terms.iter().try_for_each(|term| {
+                let name = &term.feature;
+                // A constant column has no spread, and so no weight per unit.
+                let spread = !matches!(term.basis, Basis::Standardised { std_dev: 0.0, .. });
+                let weights = [term.weight].into_iter().chain(spread.then(|| term.unit_weight()));
+                numbers(format_args!("the weight of {name:?}"), weights)?;
+                within(format_args!("the error of {name:?}"), [term.std_error], 0.0, LARGEST)
+            })
+        }
+        SurrogateModel::Tree(tree) => {
+            let root = tree.nodes.first();
+            let root =
+                root.ok_or_else(|| Error::Format("the surrogate tree has no nodes".into()))?;
+            let values = tree.path.iter().map(|step| step.value).chain([root.value]);
+            numbers("a value in the tree", values)?;
+            numbers("an importance in the tree", tree.importances.iter().map(|(_, share)| *share))
+        }
+        _ => Err(unknown_kind()),
+    }
+}
+
+fn anchor(anchor: &Anchor) -> Result<()> {
+    let Anchor { precision, precision_lower, precision_upper, coverage, base_rate, .. } = *anchor;
+    let without = anchor.effects.iter().filter_map(|effect| effect.precision_without);
+    let shares = [precision, precision_upper, coverage, base_rate].into_iter().chain(without);
+    within("a precision or coverage", shares.chain(anchor.reference_precision), 0.0, 1.0)?;
+    within("the lower bound on the precision", [precision_lower], 0.0, precision_upper)
+}
+
+pub(crate) fn numbers(
+    what: impl std::fmt::Display,
+    values: impl IntoIterator<Item = f64>,
+) -> Result<()> {
+    within(what, values, -LARGEST, LARGEST)
+}
+
+fn within(
+    what: impl std::fmt::Display,
+    values: impl IntoIterator<Item = f64>,
+    least: f64,
+    most: f64,
+) -> Result<()> {
+    let Some(value) = values.into_iter().find(|value| !(least..=most).contains(value)) else {
+        return Ok(());
+    };
+    Err(Error::Numeric(format!("{what} is {value:?}, but must be from {least:?} to {most:?}")))
+}

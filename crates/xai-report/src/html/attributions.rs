@@ -1,0 +1,116 @@
+//! The summary of attributions, an output at a time.
+
+use std::cmp::Reverse;
+
+use xai_core::{Record, Result};
+
+use super::{
+    page::{Fold, Grid, Part},
+    require_room_for_an_output,
+};
+use crate::{
+    Plot, Summary, check,
+    summary::Subject,
+    verdict::Tone,
+    wording::{self, Digits, counted, grouped},
+};
+
+const PLOTTED_OUTPUTS: usize = 6;
+const LISTED_OUTPUTS: usize = 100;
+const DEPENDENCE_PLOTS: usize = 4;
+const LISTED_FEATURES: usize = 500;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Attributions {
+    outputs: Vec<(Subject, Summary)>,
+}
+
+impl Attributions {
+    pub fn push(&mut self, record: &Record) -> Result<()> {
+        let subject =
+            Subject::of(record.explanation.attribution().ok_or_else(check::unknown_kind)?);
+        if let Some((_, summary)) = self.outputs.iter_mut().find(|(known, _)| *known == subject) {
+            return summary.push(record);
+        }
+        require_room_for_an_output(self.outputs.len())?;
+        let mut summary = Summary::new();
+        summary.push(record)?;
+        self.outputs.push((subject, summary));
+        let count = self.outputs.len();
+        self.outputs.iter_mut().for_each(|(_, summary)| summary.share_memory_among(count));
+        Ok(())
+    }
+
+    pub fn parts(&self, plot: &Plot) -> Result<Vec<Part>> {
+        let mut outputs: Vec<_> = self.outputs.iter().collect();
+        outputs.sort_by_key(|(subject, summary)| {
+            (Reverse(summary.rows()), &subject.output, &subject.method, subject.scale.to_string())
+        });
+        let mut parts = Vec::new();
+        if !outputs.is_empty() {
+            parts.push(Part::Text(
+                "An attribution is how far a feature moved the model's output for one row, against \
+                 the reference data. It describes the model, not cause and effect in the world."
+                    .into(),
+            ));
+        }
+        if outputs.len() > 1 {
+            parts.extend(overview(&outputs));
+        }
+        for (subject, summary) in outputs.into_iter().take(PLOTTED_OUTPUTS) {
+            let (method, rows) = (wording::name(&subject.method), counted(summary.rows(), "row"));
+            parts.push(Part::Heading(format!("{subject}: {rows}, by {method}")));
+            let mut figures = vec![plot.bar(summary)?, plot.beeswarm(summary)?];
+            for feature in summary.importances().iter().take(DEPENDENCE_PLOTS) {
+                figures.push(plot.dependence(summary, &feature.name)?);
+            }
+            parts.extend([Part::Figures(figures), every_feature(summary)]);
+        }
+        Ok(parts)
+    }
+}
+
+fn overview(outputs: &[&(Subject, Summary)]) -> [Part; 2] {
+    let mut grid = Grid::new(["Output", "Method", "Rows", "Leading features"], &[2]);
+    for (subject, summary) in outputs.iter().take(LISTED_OUTPUTS) {
+        let importances = summary.importances();
+        let leading = importances.iter().take(3).filter(|feature| feature.mean_absolute > 0.0);
+        let mut leading: Vec<_> = leading.map(|feature| wording::name(&feature.name)).collect();
+        let verdict = summary.verdict();
+        leading.extend(verdict.as_ref().map(|verdict| format!("({})", verdict.headline)));
+        let (method, rows) = (wording::name(&subject.method), grouped(summary.rows()));
+        let tone = verdict.map_or(Tone::Sound, |verdict| verdict.tone);
+        grid.push(tone, [subject.to_string(), method, rows, leading.join(", ")]);
+    }
+    let mut note = String::from(
+        "Each output is summed up over its own rows, and never averaged with another. Where each \
+         row's predicted class was explained, those are only the rows that got that class.",
+    );
+    for (limit, done) in [(PLOTTED_OUTPUTS, "plotted"), (LISTED_OUTPUTS, "listed")] {
+        if outputs.len() > limit {
+            note += &format!(" Of {} outputs, the {limit} commonest are {done}.", outputs.len());
+        }
+    }
+    [Part::Table(grid), Part::Note(note)]
+}
+
+fn every_feature(summary: &Summary) -> Part {
+    let importances = summary.importances();
+    let digits = Digits::of(importances.iter().map(|feature| feature.mean_absolute));
+    let mut grid = Grid::new(["Feature", "Mean absolute", "Mean", "Mean margin"], &[1, 2, 3]);
+    for feature in importances.iter().take(LISTED_FEATURES) {
+        let margin = match feature.mean_margin {
+            None => "unknown".into(),
+            Some(0.0) => "none".into(),
+            margin => digits.margin(margin),
+        };
+        let (size, mean) = (digits.level(feature.mean_absolute), digits.change(feature.mean));
+        grid.push(Tone::Sound, [wording::name(&feature.name), size, mean, margin]);
+    }
+    let all = counted(importances.len() as u64, "feature");
+    let summary = match importances.len() {
+        0..=LISTED_FEATURES => format!("Table of {all}"),
+        _ => format!("Table of the leading {LISTED_FEATURES} of {all}"),
+    };
+    Part::Fold(Fold { summary, badges: Vec::new(), open: false, parts: vec![Part::Table(grid)] })
+}

@@ -1,0 +1,182 @@
+//! One self-contained page for any number of explanations.
+
+mod anchors;
+mod attributions;
+mod page;
+mod reason_counts;
+mod rows;
+mod runs;
+mod warnings;
+
+use xai_core::{
+    Error, Explanation, Record, Result,
+    internal::settings::{require, require_between},
+};
+
+use self::{
+    anchors::Anchors,
+    attributions::Attributions,
+    page::{Page, Part, Section},
+    reason_counts::ReasonCounts,
+    rows::Rows,
+    runs::Runs,
+    warnings::Warnings,
+};
+use crate::{Plot, ReasonCodes, Reasons, card, check, stream::Lot, wording::counted};
+
+/// Outputs, or anchors' classes, that one report keeps totals for.
+const MOST_OUTPUTS: usize = 2000;
+
+/// Builds an HTML report from records pushed one at a time, in memory that does not grow with
+/// their number. The page has no script and makes no request.
+///
+/// Totals cover every record, and are kept apart for each output, scale and method. The point
+/// plots and the rows shown one by one are samples, and the page says so. Give the settings before
+/// the first record; facts and notes can be added at any time.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct HtmlReport {
+    title: String,
+    facts: Vec<(String, String)>,
+    notes: Vec<String>,
+    top: usize,
+    reason_codes: Option<ReasonCodes>,
+    records: u64,
+    attributions: Attributions,
+    anchors: Anchors,
+    reason_counts: ReasonCounts,
+    warnings: Warnings,
+    runs: Runs,
+    rows: Rows,
+    /// The first setting that came after a record, and so would apply to only some of them.
+    late_setting: Option<&'static str>,
+}
+
+impl HtmlReport {
+    /// A report with this title and no records.
+    pub fn new(title: &str) -> Self {
+        Self {
+            title: title.into(),
+            facts: Vec::new(),
+            notes: Vec::new(),
+            top: 10,
+            reason_codes: None,
+            records: 0,
+            attributions: Attributions::default(),
+            anchors: Anchors::new(),
+            reason_counts: ReasonCounts::default(),
+            warnings: Warnings::default(),
+            runs: Runs::default(),
+            rows: Rows::new(50),
+            late_setting: None,
+        }
+    }
+
+    /// Adds a line to the table under the title, such as the model's file.
+    pub fn fact(mut self, name: &str, value: impl ToString) -> Self {
+        self.facts.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// Adds a paragraph of plain text under the title.
+    pub fn note(mut self, note: &str) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// How many features, or rules, each plot and table lists. Default 10; at least 1.
+    pub fn top(mut self, top: usize) -> Self {
+        self.top = top;
+        self
+    }
+
+    /// How many explanations are shown one by one. Default 50; from 0 to 10,000.
+    pub fn row_sections(mut self, sections: usize) -> Self {
+        self.rows = Rows::new(sections);
+        self.noting_if_late("row_sections")
+    }
+
+    /// Gives reasons for each record that is about the codes' output, and counts them.
+    pub fn reason_codes(mut self, codes: ReasonCodes) -> Self {
+        self.reason_codes = Some(codes);
+        self.noting_if_late("reason_codes")
+    }
+
+    /// Adds a record.
+    ///
+    /// # Errors
+    /// If a setting is out of range; if the record is malformed, has other features than earlier
+    /// ones of its output, or is about a 2,001st output; and as [`ReasonCodes::reasons`]. The
+    /// report is then unchanged.
+    pub fn push(&mut self, record: &Record) -> Result<()> {
+        self.check_settings()?;
+        check::explanation(&record.explanation)?;
+        let reasons = self.reasons_for(record)?;
+        match &record.explanation {
+            Explanation::Anchor(anchor) => self.anchors.push(anchor)?,
+            _ => self.attributions.push(record)?,
+        }
+        let lot = Lot::new(record.row, self.records);
+        self.records += 1;
+        self.warnings.push(record, lot);
+        self.runs.push(record.explanation.run());
+        if let Some(reasons) = &reasons {
+            self.reason_counts.push(&record.explanation.run().method, reasons);
+        }
+        self.rows.push(record, reasons, lot);
+        Ok(())
+    }
+
+    /// The page.
+    ///
+    /// # Errors
+    /// If no record was pushed, or a setting is out of range or came after the first record.
+    pub fn render(&self) -> Result<String> {
+        self.check_settings()?;
+        if self.records == 0 {
+            return Err(Error::NoRows { what: "the report" });
+        }
+        let plot = Plot::new().top(self.top);
+        let mut lead = vec![Part::Text(format!("{}.", counted(self.records, "explanation")))];
+        lead.extend(self.warnings.banner(self.records).map(Part::Banner));
+        lead.extend((!self.facts.is_empty()).then(|| Part::Facts(self.facts.clone())));
+        lead.extend(self.notes.iter().cloned().map(Part::Text));
+
+        let mut summary = self.attributions.parts(&plot)?;
+        summary.extend(self.anchors.parts(self.top));
+        let reasons = self.reason_codes.as_ref().map(|c| self.reason_counts.parts(c, self.records));
+        let sections = [
+            ("Summary", summary),
+            ("Reasons", reasons.unwrap_or_default()),
+            ("Warnings", self.warnings.parts(self.records)),
+            ("Rows", self.rows.parts(&plot)?),
+            ("Settings", self.runs.parts()),
+        ];
+        let sections = sections.into_iter().filter(|(_, parts)| !parts.is_empty());
+        let sections = sections.map(|(title, parts)| Section { title, parts }).collect();
+        Ok(Page { title: &self.title, lead, sections }.to_string())
+    }
+
+    fn reasons_for(&self, record: &Record) -> Result<Option<Reasons>> {
+        let pair = self.reason_codes.as_ref().zip(record.explanation.attribution());
+        let pair = pair.filter(|(codes, attribution)| codes.output == attribution.output);
+        pair.map(|(codes, attribution)| codes.reasons(attribution)).transpose()
+    }
+
+    fn noting_if_late(mut self, setting: &'static str) -> Self {
+        self.late_setting = self.late_setting.or((self.records > 0).then_some(setting));
+        self
+    }
+
+    fn check_settings(&self) -> Result<()> {
+        if let Some(setting) = self.late_setting {
+            require(false, setting, "set after the first record", "set before it")?;
+        }
+        card::require_top(self.top)?;
+        require_between("row_sections", self.rows.sections, 0, 10_000)
+    }
+}
+
+fn require_room_for_an_output(outputs: usize) -> Result<()> {
+    require_between("the number of outputs in a report", outputs + 1, 1, MOST_OUTPUTS)
+}

@@ -1,0 +1,47 @@
+//! Lines of points that spread out sideways where they are dense.
+
+use std::collections::BTreeMap;
+
+use crate::draw::{Axis, Canvas, Font, Ink, LEFT, Marker, Point, RIGHT};
+
+const HEIGHT: f64 = 30.0;
+/// About a dot's diameter.
+const SPACING: f64 = 3.5;
+
+/// A labelled line, and each of its points' style and attribution.
+pub(super) struct Swarm {
+    pub label: String,
+    pub points: Vec<((Marker, Ink), f64)>,
+}
+
+pub(super) fn draw(canvas: &mut Canvas, swarms: &[Swarm], axis_title: &str) {
+    let values = swarms.iter().flat_map(|swarm| &swarm.points).map(|point| point.1);
+    let axis = Axis::spanning(values.chain([0.0]), LEFT + 4.0, RIGHT - 4.0);
+    let mut points = Vec::new();
+    for swarm in swarms {
+        canvas.paragraph(Font::Body, Ink::Plain, &swarm.label);
+        let top = canvas.y + 5.0;
+        canvas.y = top + HEIGHT;
+        axis.draw_grid(canvas, top);
+        canvas.line(Ink::Muted, (axis.at(0.0), top), (axis.at(0.0), canvas.y));
+        points.extend(spread(swarm, &axis, top + HEIGHT / 2.0));
+    }
+    canvas.cloud(&points);
+    axis.draw_labels(canvas, axis_title);
+}
+
+/// Stacks the points of each narrow band to either side of `middle`, closer if they do not fit.
+fn spread(swarm: &Swarm, axis: &Axis, middle: f64) -> Vec<Point> {
+    let mut bands = BTreeMap::new();
+    let mut stack = |&(style, value): &(_, f64)| {
+        let x = axis.at(value);
+        let count: &mut u32 = bands.entry((x / SPACING) as i64).or_default();
+        *count += 1;
+        let side = if count.is_multiple_of(2) { 1.0 } else { -1.0 };
+        (style, x, f64::from(*count / 2) * side)
+    };
+    let stacked: Vec<_> = swarm.points.iter().map(&mut stack).collect();
+    let tallest = stacked.iter().map(|point| point.2.abs()).fold(1.0, f64::max);
+    let step = SPACING.min((HEIGHT / 2.0 - 2.0) / tallest);
+    stacked.into_iter().map(|(style, x, level)| (style, (x, middle + level * step))).collect()
+}

@@ -1,0 +1,157 @@
+//! Reason codes: the features that count most against a row, in the user's own words.
+
+mod codes;
+mod ranking;
+
+use std::{fmt, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+use xai_core::{Scale, Value, Warning, internal::text::printable};
+
+pub use self::codes::ReasonCodes;
+use crate::{
+    Align, TextTable,
+    verdict::is_misfit,
+    wording::{self, Digits},
+};
+
+/// The direction of the output that is bad for the person.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Adverse {
+    /// As for the probability of default.
+    Higher,
+    /// As for a credit score.
+    Lower,
+}
+
+impl fmt::Display for Adverse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::Higher { "higher" } else { "lower" })
+    }
+}
+
+/// One row's reasons. `Display` gives a table for the terminal.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reasons {
+    /// The output that was explained.
+    pub output: Arc<str>,
+    /// The unit of the attributions.
+    pub scale: Scale,
+    /// Which way is adverse.
+    pub adverse: Adverse,
+    /// The caller's description of the reference group, if there is one.
+    pub reference: Option<String>,
+    /// The most adverse reasons, the worst first. Fewer than asked for if fewer are adverse.
+    pub reasons: Vec<Reason>,
+    /// The wordings of reasons that are not listed, but within their error could be.
+    pub contenders: Vec<Arc<str>>,
+    /// The warnings of the attribution.
+    pub warnings: Vec<Warning>,
+}
+
+/// A feature, or a group of them, that counts against a row.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reason {
+    /// The user's wording, or the feature's name if it has none.
+    pub wording: Arc<str>,
+    /// Its features and their values in the row, in the order of their names.
+    pub features: Vec<(Arc<str>, Value)>,
+    /// The sum of their attributions, with the output's own sign.
+    pub attribution: f64,
+    /// The sum of their 95% margins of error; `None` if any is not known.
+    pub margin_of_error: Option<f64>,
+    /// What is not settled about its place. Empty if nothing.
+    pub doubts: Vec<Doubt>,
+}
+
+/// A way in which a [`Reason`]'s place could be wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Doubt {
+    /// Its sampling error or another reason's is not known, and is taken to be unbounded.
+    UnknownError,
+    /// Its interval reaches zero.
+    MayNotBeAdverse,
+    /// Enough other reasons could be as adverse to push it off the list.
+    MayNotBeInTop,
+    /// Another reason's interval overlaps its own, or the two are tied.
+    OrderUncertain,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::UnknownError => "sampling error unknown",
+            Self::MayNotBeAdverse => "may not be adverse",
+            Self::MayNotBeInTop => "may not belong in the list",
+            Self::OrderUncertain => "order uncertain",
+        })
+    }
+}
+
+impl Reasons {
+    /// Whether the list and its order stand whatever the sampling error, with no warning.
+    pub fn is_settled(&self) -> bool {
+        let no_doubts = self.reasons.iter().all(|reason| reason.doubts.is_empty());
+        no_doubts && self.contenders.is_empty() && self.warnings.is_empty()
+    }
+
+    pub(crate) fn heading(&self) -> String {
+        let against = self.reference.as_deref().unwrap_or("the reference data");
+        let (output, against) = (wording::name(&self.output), printable(against));
+        format!("Reasons why {output} ({}) is {} than for {against}", self.scale, self.adverse)
+    }
+
+    pub(crate) const COLUMNS: [&str; 4] = ["#", "Reason", "Attribution", "Doubts"];
+
+    /// The cells under [`Self::COLUMNS`].
+    pub(crate) fn rows(&self) -> impl Iterator<Item = [String; 4]> {
+        let digits = Digits::of(self.reasons.iter().map(|reason| reason.attribution));
+        self.reasons.iter().zip(1..).map(move |(reason, rank)| {
+            let amount = digits.change(reason.attribution) + &digits.margin(reason.margin_of_error);
+            // Every other doubt follows from an unknown error.
+            let unknown = reason.doubts.contains(&Doubt::UnknownError);
+            let doubts = if unknown { &[Doubt::UnknownError] } else { &reason.doubts[..] };
+            let doubts = doubts.iter().map(Doubt::to_string).collect::<Vec<_>>().join("; ");
+            [format!("{rank}"), printable(&reason.wording).into(), amount, doubts]
+        })
+    }
+
+    /// What the table alone would hide.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        const NAMED: usize = 5;
+        let mut remarks = Vec::new();
+        if self.warnings.iter().any(|warning| is_misfit(warning.kind)) {
+            remarks.push("POOR FIT: do not rely on these reasons.".into());
+        }
+        if self.reasons.is_empty() {
+            remarks.push("No reason is estimated to be adverse.".into());
+        }
+        if !self.contenders.is_empty() {
+            let mut named: Vec<_> =
+                self.contenders.iter().take(NAMED).map(|c| wording::name(c)).collect();
+            let more = self.contenders.len() - named.len();
+            named.extend((more > 0).then(|| format!("and {more} more")));
+            remarks.push(format!("Could also belong in the list: {}.", named.join("; ")));
+        }
+        remarks
+    }
+}
+
+impl fmt::Display for Reasons {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.heading())?;
+        if !self.reasons.is_empty() {
+            let alignments = [Align::Right, Align::Left, Align::Right];
+            let mut table = TextTable::new(Self::COLUMNS).align(alignments);
+            self.rows().try_for_each(|row| table.push(row)).map_err(|_| fmt::Error)?;
+            write!(f, "\n{table}")?;
+        }
+        self.remarks().iter().try_for_each(|remark| write!(f, "\n{remark}"))?;
+        self.warnings.iter().try_for_each(|warning| write!(f, "\nWarning: {warning}"))
+    }
+}

@@ -1,0 +1,96 @@
+//! How far an explanation can be relied on. Every view takes its judgement from here.
+
+use xai_core::{Anchor, Explanation, Status, Surrogate, WarningKind};
+
+/// A surrogate that leaves most of the variance unexplained is poor, whoever made its record.
+const LEAST_HELD_OUT_R2: f64 = 0.5;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tone {
+    Sound,
+    Caution,
+    Unsound,
+}
+
+/// A judgement in a word or two, and what it means.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Verdict {
+    pub tone: Tone,
+    pub headline: String,
+    pub details: Vec<String>,
+}
+
+impl Verdict {
+    pub fn new(tone: Tone, headline: &str, detail: impl Into<String>) -> Self {
+        Self { tone, headline: headline.into(), details: vec![detail.into()] }
+    }
+
+    /// `None` where there is neither a guarantee nor a doubt to state.
+    pub fn of(explanation: &Explanation) -> Option<Self> {
+        let verdict = match explanation {
+            Explanation::Surrogate(surrogate) => Self::of_surrogate(surrogate),
+            Explanation::Anchor(anchor) => Some(Self::of_anchor(anchor)),
+            _ => None,
+        };
+        let warnings = &explanation.run().warnings;
+        if warnings.is_empty() {
+            return verdict;
+        }
+        let caution = |headline| Self { tone: Tone::Caution, headline, details: Vec::new() };
+        let mut verdict = match verdict {
+            Some(verdict) if verdict.tone == Tone::Unsound => verdict,
+            Some(sound) => caution(format!("{}, but with warnings", sound.headline)),
+            // The shares of a surrogate can be shown without it, and keep its warnings.
+            None if warnings.iter().any(|warning| is_misfit(warning.kind)) => Self::poor_fit(),
+            None => caution("Use with care".into()),
+        };
+        verdict.details.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
+        Some(verdict)
+    }
+
+    fn of_surrogate(surrogate: &Surrogate) -> Option<Self> {
+        let warned = surrogate.attribution.run.warnings.iter().any(|w| is_misfit(w.kind));
+        // R² means nothing where the model is constant and the surrogate makes no error.
+        let fit = &surrogate.fidelity;
+        let weak = fit.held_out_r2 < LEAST_HELD_OUT_R2 && fit.held_out_rmse != 0.0;
+        (warned || weak).then(Self::poor_fit)
+    }
+
+    fn poor_fit() -> Self {
+        let detail = "The surrogate does not follow the model here. Do not rely on these figures.";
+        Self::new(Tone::Unsound, "POOR FIT", detail)
+    }
+
+    /// The verdict on the status alone, whatever other warnings there are.
+    pub fn of_anchor(anchor: &Anchor) -> Self {
+        let unsound = |detail| Self::new(Tone::Unsound, "NOT CERTIFIED", detail);
+        let confirmed = !anchor.run.has_warning(WarningKind::Uncertified);
+        match anchor.status {
+            Status::Certified if confirmed => {
+                Self::new(Tone::Sound, "Certified", "Its precision was confirmed on fresh samples.")
+            }
+            Status::NoConditionNeeded if confirmed => Self::new(
+                Tone::Sound,
+                "No condition needed",
+                "The model gives this class to nearly any row, so nothing in this one explains it.",
+            ),
+            Status::NotReached => unsound(
+                "No rule was shown to reach the precision asked for. This is only the best found.",
+            ),
+            Status::BudgetSpent => unsound(
+                "The budget ran out before a rule was confirmed. This is only the best found.",
+            ),
+            _ => {
+                unsound("Its precision was not confirmed on fresh samples, and may be overstated.")
+            }
+        }
+    }
+}
+
+pub(crate) fn is_misfit(kind: WarningKind) -> bool {
+    matches!(kind, WarningKind::PoorFit | WarningKind::WrongAtRow)
+}
+
+pub(crate) fn tone_of(explanation: &Explanation) -> Tone {
+    Verdict::of(explanation).map_or(Tone::Sound, |verdict| verdict.tone)
+}

@@ -1,0 +1,127 @@
+//! Numbers and names as people read them, the same in every view.
+
+use xai_core::{
+    Attribution, Run, Stop, Value,
+    internal::text::{decimals_for, printable, short_value},
+};
+
+use crate::draw::fit;
+
+/// One precision for a set of figures that are read together.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Digits {
+    largest: f64,
+}
+
+impl Digits {
+    pub fn of(numbers: impl IntoIterator<Item = f64>) -> Self {
+        Self { largest: numbers.into_iter().fold(0.0, |largest, x| x.abs().max(largest)) }
+    }
+
+    /// `None` where the figures are better written with exponents.
+    fn decimals(self) -> Option<usize> {
+        let plain = self.largest == 0.0 || (1e-5..1e9).contains(&self.largest);
+        plain.then(|| decimals_for([self.largest]))
+    }
+
+    /// A level, such as a prediction, with enough digits to show changes of the set's size.
+    pub fn level(self, x: f64) -> String {
+        let x = x + 0.0;
+        match self.decimals() {
+            _ if x == 0.0 => "0".into(),
+            Some(decimals) if x.abs() < 1e15 && x.abs() * 10f64.powi(decimals as i32) >= 0.5 => {
+                format!("{x:.decimals$}")
+            }
+            _ => {
+                let orders =
+                    if self.largest > 0.0 { (x / self.largest).abs().log10() } else { 0.0 };
+                let decimals = (orders.ceil() + 2.0).clamp(2.0, 12.0) as usize;
+                let rounded = format!("{x:.decimals$e}");
+                let plain = rounded.parse().ok().filter(|x: &f64| (1e-2..1e9).contains(&x.abs()));
+                plain.map_or(rounded, |x| x.to_string())
+            }
+        }
+    }
+
+    /// A change, with its sign. Only an exact zero is written `0`.
+    pub fn change(self, x: f64) -> String {
+        match self.decimals() {
+            _ if x == 0.0 => "0".into(),
+            Some(decimals) => format!("{x:+.decimals$}"),
+            None => format!("{x:+.2e}"),
+        }
+    }
+
+    /// What follows a figure: nothing if it is exact or its error is not known.
+    pub fn margin(self, margin: Option<f64>) -> String {
+        match (margin.filter(|&margin| margin > 0.0), self.decimals()) {
+            (None, _) => String::new(),
+            (Some(margin), Some(decimals)) if margin < 1e9 => {
+                // Upwards, so that a small error is never printed as none.
+                let scale = 10f64.powi(decimals as i32);
+                format!(" ± {:.decimals$}", (margin * scale - 1e-9).ceil().max(1.0) / scale)
+            }
+            (Some(margin), _) => format!(" ± {margin:.1e}"),
+        }
+    }
+}
+
+/// Only all is 100%, and only none is 0%.
+pub(crate) fn percent(share: f64) -> String {
+    match share {
+        _ if share > 0.0 && share < 0.001 => "<0.1%".into(),
+        _ if share > 0.999 && share < 1.0 => ">99.9%".into(),
+        _ => format!("{:.1}%", share * 100.0),
+    }
+}
+
+/// Rounded down, so that the printed bound is true as well.
+pub(crate) fn percent_at_least(share: f64) -> String {
+    format!("{:.1}%", (share * 1e3).floor() / 10.0)
+}
+
+/// Rounded up, for the same reason.
+pub(crate) fn percent_at_most(share: f64) -> String {
+    format!("{:.1}%", (share * 1e3).ceil() / 10.0)
+}
+
+/// `12,345`.
+pub(crate) fn grouped(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// `1 row`, `2 rows`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// A user's text, cut only where it would fill several lines.
+pub(crate) fn name(text: &str) -> String {
+    fit::shorten(&printable(text), 100.0, fit::cells)
+}
+
+/// `income = 21.5`.
+pub(crate) fn cell(feature: &str, value: &Value) -> String {
+    match value {
+        Value::Missing => format!("{} is missing", name(feature)),
+        value => format!("{} = {}", name(feature), name(&short_value(value))),
+    }
+}
+
+/// `declined (probability)`.
+pub(crate) fn output(attribution: &Attribution) -> String {
+    format!("{} ({})", name(&attribution.output), attribution.scale)
+}
+
+/// The method, its cost and why it stopped.
+pub(crate) fn run(run: &Run) -> String {
+    let ending = match run.stop {
+        Stop::Exact => "exact".into(),
+        Stop::BudgetSpent => format!("seed {}, stopped by its budget", run.seed),
+        _ => format!("seed {}", run.seed),
+    };
+    format!("Method: {}, {}, {ending}.", name(&run.method), counted(run.model_rows, "model row"))
+}
