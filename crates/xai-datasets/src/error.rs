@@ -4,6 +4,8 @@ use std::{io, path::Path};
 
 use xai_core::internal::text::printable;
 
+use crate::ReadError;
+
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -22,6 +24,9 @@ pub enum Error {
         /// What the operating system reported.
         cause: io::Error,
     },
+    /// A file's content is not a table, is ambiguous, or is past a limit.
+    #[error(transparent)]
+    Read(#[from] ReadError),
     /// A file is not the data set that it was read as.
     #[error("{} is not the {dataset} data set: {cause}", printable(.file))]
     WrongData {
@@ -45,5 +50,13 @@ pub enum Error {
 impl Error {
     pub(crate) fn io(path: &Path, cause: io::Error) -> Self {
         Self::Io { file: path.display().to_string(), cause }
+    }
+
+    /// Names the file, which the parts of the reader do not know.
+    pub(crate) fn in_file(mut self, name: &str) -> Self {
+        if let Self::Io { file, .. } | Self::Read(ReadError { file, .. }) = &mut self {
+            *file = name.into();
+        }
+        self
     }
 }

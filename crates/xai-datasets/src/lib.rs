@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod dataset;
+mod delimited;
 pub mod divorce;
 #[cfg(feature = "embedded")]
 mod embedded;
@@ -9,6 +10,9 @@ mod generators;
 mod split;
 
 pub use dataset::Dataset;
+pub use delimited::{
+    CsvChunks, CsvOption, CsvReader, CsvTable, DecimalMark, Kind, Note, NoteKind, ReadError,
+};
 #[cfg(feature = "embedded")]
 pub use embedded::{breast_cancer, iris};
 pub use error::{Error, Result};

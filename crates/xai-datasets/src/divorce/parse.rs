@@ -1,10 +1,10 @@
 //! Turning the divorce file into a data set.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
-use xai_core::{Column, Schema, Table};
+use xai_core::{Column, Schema, Table, ndarray::Axis};
 
-use crate::{Dataset, Error, Result};
+use crate::{CsvReader, Dataset, Error, Kind, Result};
 
 const ROWS: usize = 170;
 const QUESTIONS: usize = 54;
@@ -21,25 +21,30 @@ pub fn read(path: impl AsRef<Path>) -> Result<Dataset> {
         dataset: "divorce",
         cause,
     };
-    let text = fs::read_to_string(path).map_err(|cause| Error::io(path, cause))?;
-    let from_uci = text.contains(';');
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(if from_uci { b';' } else { b',' })
-        .has_headers(from_uci)
-        .from_reader(text.as_bytes());
-    let rows: Result<Vec<Vec<u8>>, _> = reader.deserialize().collect();
-    let rows = rows.map_err(|cause| wrong(cause.to_string()))?;
-    let valid = |row: &Vec<u8>| {
-        row.len() == QUESTIONS + 1 && row.iter().all(|&cell| cell <= 4) && row[QUESTIONS] <= 1
+    let questions = || topics().map(|(name, _)| name);
+    let columns = || questions().chain(["Class"]);
+    let reader = CsvReader::new().column_names(columns()).only(columns());
+    let reader = columns().fold(reader, |reader, name| reader.kind(name, Kind::Integer));
+    let file = match reader.read(path) {
+        // The reader's options are not this function's, so they are not suggested.
+        Err(Error::Read(fault)) => return Err(wrong(fault.message(|_| None))),
+        outcome => outcome?.table,
     };
-    if rows.len() != ROWS || !rows.iter().all(valid) {
-        return Err(wrong("it does not hold 170 rows of 54 answers and a class".into()));
+    if file.len() != ROWS {
+        return Err(wrong(format!("it has {} rows, not {ROWS}", file.len())));
+    }
+    for ((row, index), &cell) in file.values().indexed_iter() {
+        let most = if index == QUESTIONS { 1 } else { 4 };
+        if !(0..=most).any(|allowed| cell == f64::from(allowed)) {
+            let (row, column) = (row + 1, &file.schema().columns()[index]);
+            let (name, value) = (column.name(), column.value(cell));
+            return Err(wrong(format!("{name} of data row {row} is {value}, not 0 to {most}")));
+        }
     }
 
-    let schema = Schema::new(topics().map(|(name, _)| Column::integer(name)))?;
-    let centred = |row: &Vec<u8>| Vec::from_iter(row[..QUESTIONS].iter().map(|&a| a as f64 - 2.0));
-    let table = Table::from_rows(schema, rows.iter().map(centred))?;
-    let labels = rows.iter().map(|row| row[QUESTIONS].into()).collect();
+    let schema = Schema::new(questions().map(Column::integer))?;
+    let table = Table::new(schema, &file.values().split_at(Axis(1), QUESTIONS).0 - 2.0)?;
+    let labels = file.rows().map(|row| row[QUESTIONS] as usize).collect();
     Dataset::new("divorce", table, labels, ["married", "divorced"])?
         .with_descriptions(topics().map(|(_, topic)| topic))
 }

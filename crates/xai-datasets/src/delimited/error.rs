@@ -1,0 +1,101 @@
+//! Why a file was refused, and where.
+
+use std::fmt;
+
+use xai_core::internal::text::printable;
+
+use super::spelling::quoted;
+
+/// An option of [`CsvReader`](super::CsvReader) that may settle a [`ReadError`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CsvOption {
+    /// [`separator`](super::CsvReader::separator)
+    Separator,
+    /// [`decimal_mark`](super::CsvReader::decimal_mark)
+    DecimalMark,
+    /// [`header_line`](super::CsvReader::header_line)
+    HeaderLine,
+    /// [`column_names`](super::CsvReader::column_names)
+    ColumnNames,
+    /// [`skip_lines`](super::CsvReader::skip_lines)
+    SkipLines,
+    /// [`missing_markers`](super::CsvReader::missing_markers)
+    MissingMarkers,
+    /// [`kind`](super::CsvReader::kind)
+    Kind,
+    /// [`ignore`](super::CsvReader::ignore)
+    Ignore,
+    /// [`unknown_levels_as_missing`](super::CsvReader::unknown_levels_as_missing)
+    UnknownLevelsAsMissing,
+    /// [`max_cells`](super::CsvReader::max_cells)
+    MaxCells,
+}
+
+impl CsvOption {
+    /// The name of the method that sets it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Separator => "separator",
+            Self::DecimalMark => "decimal_mark",
+            Self::HeaderLine => "header_line",
+            Self::ColumnNames => "column_names",
+            Self::SkipLines => "skip_lines",
+            Self::MissingMarkers => "missing_markers",
+            Self::Kind => "kind",
+            Self::Ignore => "ignore",
+            Self::UnknownLevelsAsMissing => "unknown_levels_as_missing",
+            Self::MaxCells => "max_cells",
+        }
+    }
+}
+
+/// What is wrong or ambiguous in a file, and where.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReadError {
+    /// The file's name.
+    pub file: String,
+    /// The line, counted from 1 as an editor does. For a record of several lines, its first.
+    pub line: Option<u64>,
+    /// The column's name.
+    pub column: Option<String>,
+    /// What is wrong.
+    pub cause: String,
+    /// The options that could settle it. Empty if only the file can be mended.
+    pub options: &'static [CsvOption],
+}
+
+impl ReadError {
+    /// The message with the options under other names, such as a command line's flags. An option
+    /// named `None` is left out.
+    pub fn message(&self, name: impl Fn(CsvOption) -> Option<String>) -> String {
+        let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        let column = self.column.as_ref().map(|column| format!(", column {}", quoted(column)));
+        let (file, column) = (printable(&self.file), column.unwrap_or_default());
+        let names: Vec<String> = self.options.iter().copied().filter_map(name).collect();
+        let hint =
+            if names.is_empty() { "".into() } else { format!(" (see {})", names.join(", ")) };
+        format!("{file}{line}{column}: {}{hint}", self.cause)
+    }
+
+    pub(super) fn new(cause: impl Into<String>, options: &'static [CsvOption]) -> Self {
+        Self { file: String::new(), line: None, column: None, cause: cause.into(), options }
+    }
+
+    pub(super) fn on_line(self, line: u64) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    pub(super) fn in_column(self, name: &str) -> Self {
+        Self { column: Some(name.into()), ..self }
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message(|option| Some(format!("`{}`", option.name()))))
+    }
+}
+
+impl std::error::Error for ReadError {}

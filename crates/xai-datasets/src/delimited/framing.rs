@@ -1,0 +1,150 @@
+//! A filter in front of the csv crate, which by design accepts any bytes: it would let an open
+//! quote swallow the rest of the file, and take `, "a,b"` for two fields.
+
+use std::{
+    collections::{BTreeSet, VecDeque},
+    io::{self, Read},
+};
+
+use super::{CsvOption, ReadError, limits};
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    BetweenRecords,
+    SkippedLine,
+    FieldStart,
+    Bare,
+    Quoted,
+    /// After a quote within quotes, which ends the field unless another follows.
+    QuoteSeen,
+    /// In the padding after a closing quote.
+    Closed,
+}
+
+/// The lines that a record is on.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Lines {
+    pub first: u64,
+    pub last: u64,
+}
+
+/// Drops skipped lines and the padding around quotes, refuses broken quoting and huge records,
+/// and counts lines as an editor does. A refusal is an [`io::Error`] around a [`ReadError`].
+pub struct Framing<R> {
+    source: R,
+    separator: u8,
+    first_line: u64,
+    skip_lines: BTreeSet<u64>,
+    state: State,
+    line: u64,
+    after_carriage_return: bool,
+    record_line: u64,
+    record_bytes: usize,
+    finished: VecDeque<Lines>,
+    fault: Option<ReadError>,
+}
+
+impl<R> Framing<R> {
+    pub fn new(source: R, separator: u8, first_line: u64, skip_lines: BTreeSet<u64>) -> Self {
+        Self {
+            source,
+            separator,
+            first_line,
+            skip_lines,
+            state: State::BetweenRecords,
+            line: 1,
+            after_carriage_return: false,
+            record_line: 1,
+            record_bytes: 0,
+            finished: VecDeque::new(),
+            fault: None,
+        }
+    }
+
+    pub fn source(&self) -> &R {
+        &self.source
+    }
+
+    /// The lines of the oldest record that has been passed on and not yet asked about.
+    pub fn take_lines(&mut self) -> Lines {
+        let unfinished = Lines { first: self.record_line, last: self.line };
+        self.finished.pop_front().unwrap_or(unfinished)
+    }
+
+    /// Whether to pass `byte` on, or else why the record is refused.
+    fn step(&mut self, byte: u8) -> Result<bool, &'static str> {
+        use State::*;
+        let ends_line = matches!(byte, b'\n' | b'\r');
+        let is_padding = matches!(byte, b' ' | b'\t') && byte != self.separator;
+        if self.state == BetweenRecords && !ends_line && !is_padding {
+            let skipped = self.line < self.first_line || self.skip_lines.contains(&self.line);
+            self.state = if skipped { SkippedLine } else { FieldStart };
+            (self.record_line, self.record_bytes) = (self.line, 0);
+        }
+        self.record_bytes += usize::from(self.state != BetweenRecords && !ends_line);
+        self.record_bytes += usize::from(self.state == Quoted && ends_line);
+        if self.record_bytes > limits::RECORD_BYTES {
+            return Err("the record is longer than the limit of 1 MiB; is a quote left open?");
+        }
+
+        let passes;
+        (self.state, passes) = match self.state {
+            BetweenRecords => (BetweenRecords, false),
+            SkippedLine => (if ends_line { BetweenRecords } else { SkippedLine }, false),
+            Quoted => (if byte == b'"' { QuoteSeen } else { Quoted }, true),
+            _ if ends_line => {
+                self.finished.push_back(Lines { first: self.record_line, last: self.line });
+                (BetweenRecords, true)
+            }
+            _ if byte == self.separator => (FieldStart, true),
+            FieldStart | QuoteSeen if byte == b'"' => (Quoted, true),
+            FieldStart if is_padding => (FieldStart, false),
+            FieldStart | Bare => (Bare, true),
+            QuoteSeen | Closed if is_padding => (Closed, false),
+            QuoteSeen | Closed => {
+                return Err("text follows a closing quote; a quote is left open, or one inside \
+                            a quoted cell is not doubled");
+            }
+        };
+        self.line += u64::from(ends_line && !(byte == b'\n' && self.after_carriage_return));
+        self.after_carriage_return = byte == b'\r';
+        Ok(passes)
+    }
+
+    fn refuse(&mut self, cause: &str) {
+        let options = &[CsvOption::Separator, CsvOption::SkipLines];
+        self.fault = Some(ReadError::new(cause, options).on_line(self.record_line));
+    }
+}
+
+impl<R: Read> Read for Framing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut kept = 0;
+        while kept == 0 {
+            // Raised only once the records before it have been passed on.
+            if let Some(fault) = &self.fault {
+                return Err(io::Error::other(fault.clone()));
+            }
+            let filled = match self.source.read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                outcome => outcome?,
+            };
+            match filled {
+                0 if self.state == State::Quoted => self.refuse("a quote is never closed"),
+                0 => break,
+                _ => {}
+            }
+            for index in 0..filled {
+                buffer[kept] = buffer[index];
+                match self.step(buffer[index]) {
+                    Ok(passes) => kept += usize::from(passes),
+                    Err(cause) => {
+                        self.refuse(cause);
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(kept)
+    }
+}

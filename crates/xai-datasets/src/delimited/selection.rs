@@ -1,0 +1,140 @@
+//! Matching the names in the options to the file's columns.
+
+use std::collections::BTreeMap;
+
+use super::{
+    CsvOption::{ColumnNames, HeaderLine, Ignore},
+    CsvReader, Kind, NoteKind, ReadError,
+    layout::Layout,
+    note::Notes,
+    spelling::{Positions, canonical, folded, quoted, quoted_list},
+};
+
+/// Looks names up as they are spelled, and failing that loosely.
+pub struct NameIndex {
+    exact: Positions,
+    loose: Positions,
+}
+
+impl NameIndex {
+    pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let (exact, loose): (Vec<_>, Vec<_>) = names.map(|n| (canonical(n), loose(n))).unzip();
+        Self { exact: Positions::new(exact), loose: Positions::new(loose) }
+    }
+
+    pub fn find(&self, name: &str) -> &[usize] {
+        match self.exact.of(&canonical(name)) {
+            [] => self.loose.of(&loose(name)),
+            found => found,
+        }
+    }
+}
+
+/// LightGBM stores `a b` as `a_b`.
+fn loose(name: &str) -> String {
+    folded(name).replace('_', " ")
+}
+
+/// A column to read.
+pub struct Selected {
+    pub name: String,
+    pub field: usize,
+    pub kind: Option<Kind>,
+}
+
+/// The columns to read, in the table's order.
+pub fn select(
+    layout: &Layout,
+    options: &CsvReader,
+    notes: &mut Notes,
+) -> Result<Vec<Selected>, ReadError> {
+    let header = Header::new(layout);
+    let mut ignored = vec![false; layout.names.len()];
+    for name in &options.ignore {
+        // Where the columns to read are listed, a misspelt name here cannot let one in.
+        let fields =
+            if options.only.is_some() { header.index.find(name) } else { header.all(name)? };
+        fields.iter().for_each(|&field| ignored[field] = true);
+    }
+    let kept = || layout.names.iter().enumerate().filter(|(field, _)| !ignored[*field]);
+    let named = kept().map(|(_, name)| name.clone()).filter(|name| !name.is_empty());
+    let names = options.only.clone().unwrap_or_else(|| named.collect());
+    if names.is_empty() {
+        return Err(ReadError::new("every column is ignored", &[Ignore]));
+    }
+    header.require_all(&names)?;
+
+    let mut kinds = BTreeMap::new();
+    for (name, kind) in &options.kinds {
+        kinds.insert(header.one(name)?, kind);
+    }
+    let mut taken = vec![None; layout.names.len()];
+    let mut selected = Vec::new();
+    for name in &names {
+        let field = header.one(name)?;
+        let spelled = &layout.names[field];
+        if ignored[field] {
+            return Err(ReadError::new("it is needed, but ignored", &[Ignore]).in_column(name));
+        }
+        if let Some(other) = taken[field].replace(name) {
+            let cause = format!("it matches both {} and {}", quoted(other), quoted(name));
+            return Err(header.fault(cause, &[]).in_column(spelled));
+        }
+        if canonical(name) != canonical(spelled) {
+            let message = || format!("took column {} for {}", quoted(spelled), quoted(name));
+            notes.add(NoteKind::NameSpelling, layout.header_line, message);
+        }
+        let kind = kinds.get(&field).map(|&kind| kind.clone());
+        selected.push(Selected { name: name.clone(), field, kind });
+    }
+
+    let extra =
+        kept().filter(|(field, name)| taken[*field].is_none() && (!name.is_empty() || *field == 0));
+    let extra =
+        Vec::from_iter(extra.map(|(_, name)| if name.is_empty() { "(no name)" } else { name }));
+    if !extra.is_empty() {
+        let message = || format!("columns left out: {}", quoted_list(&extra));
+        notes.add(NoteKind::ExtraColumns, None, message);
+    }
+    Ok(selected)
+}
+
+struct Header<'a> {
+    layout: &'a Layout,
+    index: NameIndex,
+}
+
+impl<'a> Header<'a> {
+    fn new(layout: &'a Layout) -> Self {
+        Self { layout, index: NameIndex::new(layout.names.iter().map(String::as_str)) }
+    }
+
+    fn require_all(&self, names: &[impl AsRef<str>]) -> Result<(), ReadError> {
+        let absent =
+            Vec::from_iter(names.iter().filter(|n| self.index.find(n.as_ref()).is_empty()));
+        if absent.is_empty() {
+            return Ok(());
+        }
+        let (absent, present) = (quoted_list(absent), quoted_list(&self.layout.names));
+        let cause = format!("no column is named {absent}; the header has {present}");
+        Err(self.fault(cause, &[HeaderLine, ColumnNames]))
+    }
+
+    fn all(&self, name: &str) -> Result<&[usize], ReadError> {
+        self.require_all(&[name]).map(|()| self.index.find(name))
+    }
+
+    fn one(&self, name: &str) -> Result<usize, ReadError> {
+        match self.all(name)? {
+            [first, second, ..] => {
+                let cause = format!("fields {} and {} both have this name", first + 1, second + 1);
+                Err(self.fault(cause, &[HeaderLine, Ignore]).in_column(name))
+            }
+            fields => Ok(fields[0]),
+        }
+    }
+
+    fn fault(&self, cause: String, options: &'static [super::CsvOption]) -> ReadError {
+        ReadError { line: self.layout.header_line, ..ReadError::new(cause, options) }
+    }
+}
