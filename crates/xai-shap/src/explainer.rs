@@ -1,7 +1,7 @@
 //! The model-agnostic explainer.
 
 use xai_core::{
-    Attribution, Error, Model, Result, Run, Scale, Stop, Table, Warning, WarningKind,
+    Attribution, Model, Result, Run, Scale, Stop, Table, Warning, WarningKind,
     internal::{
         batch::{ScoredRows, Wanted, explain_one, require_reference},
         construct,
@@ -55,13 +55,7 @@ impl<M: Model> Shap<M> {
         require_reference(data)?;
         let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
         let target = construct::target_index(&settings.target, model.outputs())?;
-        let (logit, scale) = (settings.link == Link::Logit, model.outputs().scale());
-        if logit && scale != Scale::Probability {
-            let cause =
-                format!("the logit link needs probabilities, but the model returns a {scale}");
-            return Err(Error::Unsupported(cause));
-        }
-        let background = Background::new(&evaluator, data, logit)?;
+        let background = Background::new(&evaluator, data, settings.link == Link::Logit)?;
         let estimator = settings.estimator;
         let default = estimator.default_budget(&background, settings.target_error.is_some());
         let (budget, least) =

@@ -16,7 +16,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::{merging, settings::require};
-use crate::{Error, Model, Monitor, Result, Schema};
+use crate::{Error, Model, Monitor, Outputs, Result, Schema};
 
 /// Inputs for a parallel model are made and scored in pieces that stay in the processor's cache.
 const PARALLEL_CHUNK_BYTES: usize = 256 << 10;
@@ -63,6 +63,11 @@ impl<'a> Evaluator<'a> {
         model.outputs().check()?;
         model.check_schema(schema)?;
         Ok(Self { model, resources, width: schema.columns().len() })
+    }
+
+    /// What the model returns.
+    pub fn outputs(&self) -> &Outputs {
+        self.model.outputs()
     }
 
     /// The checked scores of these rows: rows × outputs.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rand::RngExt;
 
 use crate::{
-    Result, Schema, Table,
+    Error, Result, Scale, Schema, Table,
     internal::{evaluator::Evaluator, random::Stream, stats::argmax},
 };
 
@@ -28,6 +28,11 @@ pub struct Background {
 impl Background {
     /// Scores every distinct row of `data`. With `logit`, the game is played on log-odds.
     pub fn new(evaluator: &Evaluator<'_>, data: &Table, logit: bool) -> Result<Self> {
+        let scale = evaluator.outputs().scale();
+        if logit && scale != Scale::Probability {
+            let cause = format!("log-odds need probabilities, but the model returns a {scale}");
+            return Err(Error::Unsupported(cause));
+        }
         let mut positions = HashMap::new();
         let (mut firsts, mut counts) = (Vec::new(), Vec::new());
         for (index, row) in data.rows().enumerate() {

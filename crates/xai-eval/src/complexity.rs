@@ -1,0 +1,46 @@
+//! How much of an explanation there is to read (section 1.5.2.3 of Skluzáček, 2020).
+
+use serde::{Deserialize, Serialize};
+use xai_core::{Explanation, SurrogateModel};
+
+/// An explanation's size. Only `features` can be compared between kinds of explanation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Complexity {
+    /// The features that it uses.
+    pub features: usize,
+    /// A rule's conditions, a tree's splits, or the weights or attributions that are not 0.
+    pub parts: usize,
+    /// The parts that bear on the explained row: for a tree, the length of its path.
+    pub parts_for_row: usize,
+}
+
+impl Complexity {
+    /// Counts an explanation's features and parts.
+    pub fn of(explanation: &Explanation) -> Self {
+        let flat = |features, parts| Self { features, parts, parts_for_row: parts };
+        let numbers: Vec<f64> = match explanation {
+            Explanation::Anchor(anchor) => {
+                return flat(anchor.effects.len(), anchor.rule.conditions().len());
+            }
+            Explanation::Surrogate(surrogate) => match &surrogate.model {
+                SurrogateModel::Linear(line) => line.terms.iter().map(|term| term.weight).collect(),
+                SurrogateModel::Tree(tree) => {
+                    let parts = tree.nodes.iter().filter(|node| node.split.is_some()).count();
+                    return Self {
+                        features: tree.importances.len(),
+                        parts,
+                        parts_for_row: tree.path.len(),
+                    };
+                }
+                _ => surrogate.attribution.values(),
+            },
+            _ => explanation
+                .attribution()
+                .map(|attribution| attribution.values())
+                .unwrap_or_default(),
+        };
+        let used = numbers.iter().filter(|&&number| number != 0.0).count();
+        flat(used, used)
+    }
+}

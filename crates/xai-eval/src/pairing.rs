@@ -1,0 +1,45 @@
+//! Checking that an explanation is about the row, model and features that it is scored against.
+
+use xai_core::{
+    Attribution, Error, Explanation, Result, Scale, Schema,
+    internal::{construct, settings::require},
+};
+
+pub(crate) fn require_one_each(explanations: usize, rows: usize) -> Result<()> {
+    let allowed = format_args!("{rows}, one per row");
+    require(explanations == rows, "the number of explanations", explanations, allowed)
+}
+
+/// The attribution's numbers in the schema's order, once its features and values are the row's.
+pub(crate) fn values_for(
+    attribution: &Attribution,
+    schema: &Schema,
+    row: &[f64],
+) -> Result<Vec<f64>> {
+    let own = construct::attribution(schema, row, "".into(), Scale::Value, attribution.run.clone());
+    let (found, expected) = (attribution.features.len(), own.features.len());
+    require(found == expected, "the number of attributed features", found, expected)?;
+    let value_of = |(place, own): (usize, &xai_core::FeatureAttribution)| {
+        let mut from_there = attribution.features.iter().cycle().skip(place).take(found);
+        match from_there.find(|feature| feature.name == own.name) {
+            Some(feature) if feature.value != own.value => Err(Error::Schema(format!(
+                "the attribution is of another row: its {:?} is {}, not {}",
+                own.name, feature.value, own.value
+            ))),
+            Some(feature) if feature.attribution.is_finite() => Ok(feature.attribution),
+            _ => Err(Error::Schema(format!("there is no finite attribution for {:?}", own.name))),
+        }
+    };
+    own.features.iter().enumerate().map(value_of).collect()
+}
+
+pub(crate) fn feature_index(schema: &Schema, name: &str) -> Result<usize> {
+    let index = schema.features().iter().position(|feature| feature.name() == name);
+    index.ok_or_else(|| Error::MissingColumn { name: name.into() })
+}
+
+/// The shares of an explanation that is not an anchor.
+pub(crate) fn attribution_of(explanation: &Explanation) -> Result<&Attribution> {
+    let unsupported = || Error::Unsupported("this kind of explanation has no attribution".into());
+    explanation.attribution().ok_or_else(unsupported)
+}
