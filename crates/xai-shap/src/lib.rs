@@ -5,12 +5,17 @@ mod builder;
 mod estimator;
 mod explainer;
 mod kernel;
+mod linear;
+mod tree;
 
 pub use builder::{Link, ShapBuilder};
 pub use estimator::Estimator;
 pub use explainer::Shap;
+pub use linear::{LinearShap, LinearShapBuilder};
+pub use tree::{DenseValues, Interactions, TreeShap, TreeShapBuilder};
 pub use xai_core::{
     Attribution, Column, ColumnKind, Error, FeatureAttribution, FnModel, Model, ModelAnswer,
     ModelError, Monitor, Outputs, Progress, Record, Result, Run, Scale, Schema, Stop, Table,
     Target, Value, Warning, WarningKind, ndarray,
 };
+pub use xai_core::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};

@@ -1,0 +1,64 @@
+//! Random ensembles against enumeration.
+
+use xai_shap::{Estimator, Shap, Table, TreeShap};
+
+use crate::{assert_close, brute_force::Game, random::Random};
+
+/// Checks every output of each row, and the target's interactions.
+fn check(shap: &TreeShap, rows: &Table, game: impl Fn(&[f64], usize) -> Game) {
+    let dense = shap.explain_dense(rows).unwrap();
+    for (index, outputs) in shap.explain_all_outputs(rows).unwrap().iter().enumerate() {
+        for (sum, found) in outputs.iter().enumerate() {
+            let game = game(rows.row(index), sum);
+            assert_close(&found.values(), &game.values(), 1e-12);
+            assert_close(&[found.base, found.prediction], &game.base_and_prediction(), 1e-12);
+            assert_eq!(dense.values.slice(ndarray::s![index, .., sum]).to_vec(), found.values());
+            assert_eq!(dense.base_values[sum], found.base);
+            if sum == 0 {
+                let split = shap.interactions(rows.row(index)).unwrap();
+                assert_close(&split.values.concat(), &game.interactions(), 1e-12);
+                assert_close(&split.attribution.values(), &game.values(), 1e-12);
+            }
+        }
+    }
+}
+
+#[test]
+fn path_dependent_values_equal_enumeration() {
+    for seed in 0..150 {
+        let mut random = Random::new(seed);
+        let schema = random.schema(1 + seed as usize % 11);
+        let model = random.ensemble(&schema, 1 + seed as usize % 13);
+        let shap = TreeShap::path_dependent(&model).unwrap();
+        check(&shap, &random.table(&schema, 2), |row, sum| Game::path_dependent(&model, row, sum));
+    }
+}
+
+#[test]
+fn interventional_values_equal_enumeration() {
+    for seed in 0..150 {
+        let mut random = Random::new(seed);
+        let schema = random.schema(1 + seed as usize % 11);
+        let model = random.ensemble(&schema, 1 + seed as usize % 13);
+        let data = random.table(&schema, 1 + seed as usize % 17);
+        let shap = TreeShap::new(&model, &data).unwrap();
+        let game = |row: &[f64], sum| Game::interventional(&model, &data, row, sum);
+        check(&shap, &random.table(&schema, 2), game);
+    }
+}
+
+#[test]
+fn interventional_values_equal_those_of_the_black_box() {
+    for seed in 0..20 {
+        let mut random = Random::new(seed);
+        let schema = random.schema(8);
+        let model = random.ensemble(&schema, 7);
+        let (data, rows) = (random.table(&schema, 150), random.table(&schema, 3));
+        let exact = Shap::builder().estimator(Estimator::Exact).build(&model, &data).unwrap();
+        let found = TreeShap::new(&model, &data).unwrap().explain_batch(&rows).unwrap();
+        for (found, expected) in found.iter().zip(exact.explain_batch(&rows).unwrap()) {
+            assert_close(&found.values(), &expected.values(), 1e-12);
+            assert_close(&[found.base], &[expected.base], 1e-12);
+        }
+    }
+}
