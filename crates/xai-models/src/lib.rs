@@ -1,7 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
+mod import;
 mod learn;
 
+#[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
+pub use import::{BoundModel, Format, InputColumn, InputKind, ModelFile};
 pub use learn::*;
 /// The version of smartcore whose models [`SmartcoreModel`] takes.
 #[cfg(feature = "smartcore")]

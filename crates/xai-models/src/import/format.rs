@@ -1,0 +1,66 @@
+//! Telling what kind of file some bytes are.
+
+use std::fmt;
+
+use xai_core::{Error, Result};
+
+/// A kind of model file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// What XGBoost's `save_model("model.json")` writes.
+    XgboostJson,
+    /// What XGBoost's `save_model("model.ubj")` writes.
+    XgboostUbjson,
+    /// What LightGBM's `save_model` writes.
+    Lightgbm,
+    /// An ONNX graph.
+    Onnx,
+}
+
+impl Format {
+    /// Goes by the first bytes, because XGBoost writes UBJSON under any extension but `.json`.
+    pub(super) fn of(bytes: &[u8]) -> Result<Self> {
+        let found = match bytes.trim_ascii_start() {
+            [b'{', b'L' | b'l' | b'I' | b'i' | b'U' | b'#', ..] => return Ok(Self::XgboostUbjson),
+            [b'{', ..] => return Ok(Self::XgboostJson),
+            [b't', b'r', b'e', b'e', b'\n' | b'\r' | b' ' | b'\t', ..] => {
+                return Ok(Self::Lightgbm);
+            }
+            [0x08, ..] => return Ok(Self::Onnx),
+            [] => "empty",
+            [0x80, 2..=5, ..] => "a Python pickle",
+            [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, ..] => "a compressed archive",
+            [b'b', b'i', b'n', b'f', ..] => "in XGBoost's retired binary format",
+            [b'[', ..] | [b'b', b'o', b'o', b's', b't', b'e', b'r', b'[', ..] => {
+                "a list or a dump of trees, and not a whole model"
+            }
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "UTF-16 text, and not UTF-8",
+            _ => "not a model of a known kind",
+        };
+        Err(Error::Format(format!(
+            "the file is {found}; give one that XGBoost's or LightGBM's save_model wrote, or an \
+             ONNX file"
+        )))
+    }
+
+    /// What a column's name becomes on its way into such a file.
+    pub(super) fn spelling(self, name: &str) -> String {
+        match self {
+            Self::XgboostJson | Self::XgboostUbjson => name.into(),
+            Self::Lightgbm => name.replace(' ', "_"),
+            Self::Onnx => name.replace(|c: char| !c.is_alphanumeric(), "_"),
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::XgboostJson => "XGBoost JSON",
+            Self::XgboostUbjson => "XGBoost UBJSON",
+            Self::Lightgbm => "LightGBM text",
+            Self::Onnx => "ONNX",
+        })
+    }
+}

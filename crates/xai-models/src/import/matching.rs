@@ -1,0 +1,143 @@
+//! Matching a table's columns and levels to a model's.
+
+use std::{collections::HashMap, sync::Arc};
+
+use xai_core::{Column, ColumnKind, Error, Result, Schema};
+
+use super::{
+    Format, InputColumn,
+    input::Takes,
+    levels::{Levels, number},
+    listed,
+};
+
+/// Where a table keeps one of a model's columns.
+#[derive(Debug, Clone)]
+pub(super) struct Source {
+    pub column: usize,
+    /// For each of the table's levels, what the model is to see. `None` if cells pass as they are.
+    pub recoding: Option<Vec<f64>>,
+}
+
+/// For each of the model's columns, the position of the table's.
+pub(super) fn positions(
+    inputs: &[InputColumn],
+    schema: &Schema,
+    format: Format,
+) -> Result<Vec<usize>> {
+    let columns = schema.columns();
+    let Some(names) = inputs.iter().map(InputColumn::name).collect::<Option<Vec<_>>>() else {
+        let (expected, found) = (inputs.len(), columns.len());
+        if expected != found {
+            return Err(Error::Schema(format!(
+                "the model has no column names, so the table must have just its {expected} \
+                 columns, in their order in training, but it has {found}"
+            )));
+        }
+        return Ok((0..expected).collect());
+    };
+    let mut spelt = HashMap::<String, Vec<usize>>::new();
+    for (position, column) in columns.iter().enumerate() {
+        spelt.entry(format.spelling(column.name().trim())).or_default().push(position);
+    }
+    let mut taken = vec![false; columns.len()];
+    let find = |name: &str| {
+        let alike = spelt.get(&format.spelling(name.trim())).map_or(&[][..], Vec::as_slice);
+        let exact = alike.iter().find(|&&position| columns[position].name() == name);
+        let position = match (exact, alike) {
+            (Some(&position), _) | (None, &[position]) => position,
+            (None, []) => return Err(Error::MissingColumn { name: name.into() }),
+            (None, _) => {
+                let alike = listed(&Vec::from_iter(alike.iter().map(|&p| columns[p].name())));
+                return Err(Error::Schema(format!("the model's {name:?} may be any of {alike}")));
+            }
+        };
+        if std::mem::replace(&mut taken[position], true) {
+            let column = columns[position].name();
+            return Err(Error::Schema(format!("column {column:?} fits two of the model's names")));
+        }
+        Ok(position)
+    };
+    names.into_iter().map(find).collect()
+}
+
+/// The [`Source::recoding`] with which `column` gives the model what it `takes`.
+pub(super) fn recoding(
+    takes: &Takes,
+    column: &Column,
+    notes: &mut Vec<String>,
+) -> Result<Option<Vec<f64>>> {
+    let refuse = |cause: &str| Err(Error::Schema(format!("column {:?} {cause}", column.name())));
+    if matches!(takes, Takes::Codes) {
+        notes.push(format!(
+            "the model has no level names for column {:?}, so its numbers are taken to be the \
+             codes used in training; a pandas category's codes count its levels from 0",
+            column.name()
+        ));
+    }
+    match (takes, column.levels()) {
+        (Takes::OneOf { lists, codes }, _) => match decide(lists, *codes, column) {
+            Some(takes) => recoding(&takes, column, notes),
+            None => refuse(
+                "may have been a pandas category, but the model file does not say which of its \
+                 lists of levels that would be; state the column's levels in their order in training",
+            ),
+        },
+        (Takes::Number, None) | (Takes::Text, Some(_)) => Ok(None),
+        (Takes::Codes, None) if *column.kind() == ColumnKind::Integer => Ok(None),
+        (Takes::Codes, None) => refuse(
+            "is continuous, but the model takes category codes; make it whole or categorical",
+        ),
+        (Takes::Levels(_) | Takes::Text, None) => {
+            refuse("holds numbers, but the model takes categories by name; make it categorical")
+        }
+        (Takes::Levels(levels), Some(names)) => {
+            by_name(levels, column.name(), names, notes).map(Some)
+        }
+        (Takes::Number | Takes::Codes, Some(names)) => {
+            let codes = matches!(takes, Takes::Codes);
+            let cell = |name: &str| number(name).filter(|cell| !codes || cell.fract() == 0.0);
+            match names.iter().find(|name| cell(name).is_none()) {
+                None => Ok(names.iter().map(|name| cell(name)).collect()),
+                Some(name) => refuse(&format!(
+                    "holds {name:?}, but the model takes {} and its file has no names for them; \
+                     give the numbers that it was trained on, or state the levels in their order",
+                    if codes { "category codes" } else { "numbers" }
+                )),
+            }
+        }
+    }
+}
+
+/// Which of `lists` is `column`'s, or that none is. `None` if its cells do not tell.
+fn decide(lists: &[Arc<Levels>], codes: bool, column: &Column) -> Option<Takes> {
+    let plain = if codes { Takes::Codes } else { Takes::Number };
+    let names = column.levels().unwrap_or_default();
+    if names.iter().all(|name| number(name).is_some()) {
+        return (!lists.iter().any(|list| list.renumbers())).then_some(plain);
+    }
+    let mut known = lists.iter().filter(|list| names.iter().any(|name| list.code(name).is_some()));
+    match known.next() {
+        None => Some(plain),
+        Some(first) => known.all(|other| other == first).then(|| Takes::Levels(first.clone())),
+    }
+}
+
+fn by_name(
+    levels: &Levels,
+    column: &str,
+    names: &[Arc<str>],
+    notes: &mut Vec<String>,
+) -> Result<Vec<f64>> {
+    let unseen = Vec::from_iter(names.iter().filter(|name| levels.code(name).is_none()));
+    if !unseen.is_empty() {
+        let fact =
+            format!("column {column:?} holds {}, which the model never saw", listed(&unseen));
+        // A column with no known level at all is the wrong column, or is written another way.
+        if !levels.unseen_is_missing || unseen.len() == names.len() {
+            return Err(Error::Schema(format!("{fact}; it knows {}", listed(levels.names()))));
+        }
+        notes.push(format!("{fact} and takes to be missing"));
+    }
+    Ok(names.iter().map(|name| levels.code(name).map_or(f64::NAN, |code| code as f64)).collect())
+}

@@ -1,0 +1,47 @@
+//! Loading ONNX Runtime, and a graph into it.
+
+use std::{
+    env::{
+        self,
+        consts::{DLL_PREFIX, DLL_SUFFIX},
+    },
+    sync::Mutex,
+};
+
+use ort::{environment::Environment, logging::LogLevel, session::Session};
+use xai_core::{Error, Result};
+
+/// A session that runs on its caller's thread alone. The runtime's own threads would split sums by
+/// the size of the batch, and so make a row's last bits depend on its company.
+pub(super) fn session(bytes: &[u8]) -> Result<Session> {
+    let environment = environment()?;
+    let load = || -> ort::Result<Session> {
+        Session::builder(&environment)?
+            .with_intra_threads(1)?
+            // Its errors are returned, and need not be printed too.
+            .with_log_level(LogLevel::Fatal)?
+            .commit_from_memory(bytes)
+    };
+    load().map_err(|cause| Error::Format(format!("ONNX Runtime refuses the model: {cause}")))
+}
+
+/// The one environment that a process may have.
+fn environment() -> Result<Environment> {
+    static SHARED: Mutex<Option<Environment>> = Mutex::new(None);
+    let mut shared = SHARED.lock().expect("nothing panics while holding it");
+    if let Some(environment) = &*shared {
+        return Ok(environment.clone());
+    }
+    // Left to itself, ort looks in the same places and panics if the library is not there.
+    let path = env::var_os("ORT_DYLIB_PATH").filter(|path| !path.is_empty());
+    let path = path.unwrap_or_else(|| format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}").into());
+    let builder = ort::init_from(path).map_err(|cause| {
+        Error::Unsupported(format!(
+            "ONNX models need ONNX Runtime 1.17 or later ({cause}). Install it, for example with \
+             `pip install onnxruntime`, and set ORT_DYLIB_PATH to the library: in that package it \
+             is the file onnxruntime/capi/{DLL_PREFIX}onnxruntime*{DLL_SUFFIX}*"
+        ))
+    })?;
+    let environment = builder.with_telemetry(false).build().map_err(|e| Error::Model(e.into()))?;
+    Ok(shared.insert(environment).clone())
+}
