@@ -44,7 +44,10 @@ pub(crate) fn attribution(attribution: &Attribution) -> Result<()> {
 fn surrogate(surrogate: &Surrogate) -> Result<()> {
     attribution(&surrogate.attribution)?;
     let fit = &surrogate.fidelity;
-    numbers("the surrogate's value or fit", [surrogate.local_prediction, fit.held_out_r2])?;
+    numbers(
+        "the surrogate's value or fit",
+        [surrogate.local_prediction, fit.held_out_r2, fit.effective_samples],
+    )?;
     match &surrogate.model {
         SurrogateModel::Linear(linear) => {
             numbers("the intercept", [linear.intercept])?;

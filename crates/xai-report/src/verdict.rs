@@ -50,14 +50,12 @@ impl Verdict {
 
     fn of_surrogate(surrogate: &Surrogate) -> Option<Self> {
         let warned = surrogate.attribution.run.warnings.iter().any(|w| is_misfit(w.kind));
-        // R² means nothing where the model is constant and the surrogate makes no error.
-        let fit = &surrogate.fidelity;
-        let weak = fit.held_out_r2 < LEAST_HELD_OUT_R2 && fit.held_out_rmse != 0.0;
+        let weak = surrogate.fidelity.held_out_r2 < LEAST_HELD_OUT_R2;
         (warned || weak).then(Self::poor_fit)
     }
 
     fn poor_fit() -> Self {
-        let detail = "The surrogate does not follow the model here. Do not rely on these figures.";
+        let detail = "These figures do not describe the model. Do not rely on them.";
         Self::new(Tone::Unsound, "POOR FIT", detail)
     }
 
@@ -74,12 +72,12 @@ impl Verdict {
                 "No condition needed",
                 "The model gives this class to nearly any row, so nothing in this one explains it.",
             ),
-            Status::NotReached => unsound(
-                "No rule was shown to reach the precision asked for. This is only the best found.",
-            ),
-            Status::BudgetSpent => unsound(
-                "The budget ran out before a rule was confirmed. This is only the best found.",
-            ),
+            Status::NotReached => {
+                unsound("It may be less precise than was asked for. Do not rely on it.")
+            }
+            Status::BudgetSpent => {
+                unsound("The budget ran out before it was confirmed. Do not rely on it.")
+            }
             _ => {
                 unsound("Its precision was not confirmed on fresh samples, and may be overstated.")
             }

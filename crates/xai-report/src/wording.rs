@@ -123,5 +123,6 @@ pub(crate) fn run(run: &Run) -> String {
         Stop::BudgetSpent => format!("seed {}, stopped by its budget", run.seed),
         _ => format!("seed {}", run.seed),
     };
-    format!("Method: {}, {}, {ending}.", name(&run.method), counted(run.model_rows, "model row"))
+    let cost = (run.model_rows > 0).then(|| counted(run.model_rows, "model row") + ", ");
+    format!("Method: {}, {}{ending}.", name(&run.method), cost.unwrap_or_default())
 }

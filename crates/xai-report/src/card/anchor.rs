@@ -10,10 +10,14 @@ pub(super) fn describe(anchor: &Anchor, top: usize) -> (String, Vec<Block>) {
     let mut blocks = rule_lines(&anchor.rule);
     let samples = counted(anchor.precision_samples, "sample");
     blocks.push(Block::Text(match anchor.precision_samples {
-        0 => format!("how often the model predicts {label} was not measured."),
-        _ => format!("the model predicts {label} in {} of {samples}.", percent(anchor.precision)),
+        0 => format!("How often the model then predicts {label} was not measured."),
+        _ => format!(
+            "THEN the model predicts {label} in {} of {samples}.",
+            percent(anchor.precision)
+        ),
     }));
     blocks.push(Block::Bars(precisions(anchor, top)));
+    blocks.extend(asked_for(anchor).map(Block::Text));
     blocks.push(Block::Text(format!(
         "Coverage: {} of the reference data, {}.",
         percent(anchor.coverage),
@@ -24,6 +28,15 @@ pub(super) fn describe(anchor: &Anchor, top: usize) -> (String, Vec<Block>) {
         blocks.push(Block::Note(format!("Not shown: the effect of {}.", others(hidden))));
     }
     (format!("Rule for {label}"), blocks)
+}
+
+fn asked_for(anchor: &Anchor) -> Option<String> {
+    let share = |name: &str| {
+        anchor.run.settings.get(name)?.parse().ok().filter(|x: &f64| (0.0..=1.0).contains(x))
+    };
+    let exactly = |share: f64| (share * 1e12).round() / 1e10;
+    let (precision, confidence) = (exactly(share("precision")?), exactly(1.0 - share("delta")?));
+    Some(format!("Asked for: precision {precision}%, at {confidence}% confidence."))
 }
 
 /// Every condition is shown in full, for a part of a rule is another rule.

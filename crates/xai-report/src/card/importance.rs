@@ -16,7 +16,7 @@ pub(crate) fn importance(summary: &Summary, top: usize) -> Result<Card> {
     let (shown, rest) = split_top(&importances, top);
     let bar = |feature: &Importance| {
         let (size, margin) = (feature.mean_absolute, feature.mean_margin);
-        let figure = digits.level(size) + &digits.margin(margin);
+        let figure = digits.level(size) + &margin.map_or(" ± ?".into(), |_| digits.margin(margin));
         let bar = Bar::new(BarKind::Size, wording::name(&feature.name), figure, size);
         let bar = bar.with_margin(margin);
         Bar { interval: bar.interval.map(|(low, high)| (low.max(0.0), high)), ..bar }
@@ -34,7 +34,7 @@ pub(crate) fn importance(summary: &Summary, top: usize) -> Result<Card> {
         note += " ± and whiskers: the mean of the rows' 95% margins of error.";
     }
     if shown.iter().any(|feature| feature.mean_margin.is_none()) {
-        note += " Where no margin is given, the sampling error may be unknown.";
+        note += " ± ?: the sampling error is not known for every row.";
     }
     blocks.push(Block::Note(note));
     Ok(Card { title: format!("What moves {subject}"), verdict: summary.verdict(), blocks })

@@ -57,7 +57,7 @@ fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64
         steps.push(Bar { interval: None, ..step(others(rest.len()), rest) });
     }
     let gap = end - attribution.base - steps.iter().map(|step| step.to).sum::<f64>();
-    // Models that compute in 32 bits leave gaps a thousand times those of 64-bit rounding and more.
+    // Wide enough for the rounding of a model that computes in 32 bits.
     if gap.abs() > margin::rounding(attribution) * 1e5 {
         let gap = change("Not attributed to any feature".into(), gap, None, digits);
         steps.push(Bar { kind: BarKind::Size, ..gap });

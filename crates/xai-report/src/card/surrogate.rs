@@ -1,8 +1,7 @@
 //! A surrogate itself: a line's weights, or a tree's path and importances.
 
 use xai_core::{
-    Basis, LinearSurrogate, Surrogate, SurrogateModel, Term, TreeSurrogate,
-    internal::text::short_value,
+    Basis, LinearSurrogate, Surrogate, SurrogateModel, Term, TreeSurrogate, internal::stats::t_95,
 };
 
 use super::{
@@ -12,13 +11,12 @@ use super::{
 };
 use crate::wording::{self, Digits};
 
-/// Standard errors in half of a normal 95% interval.
-const Z_95: f64 = 1.96;
-
 pub(super) fn describe(surrogate: &Surrogate, top: usize) -> (String, Vec<Block>) {
     let output = wording::output(&surrogate.attribution);
     let (kind, blocks) = match &surrogate.model {
-        SurrogateModel::Linear(linear) => ("Linear", weights(linear, &output, top)),
+        SurrogateModel::Linear(linear) => {
+            ("Linear", weights(linear, surrogate.fidelity.effective_samples, &output, top))
+        }
         SurrogateModel::Tree(tree) => ("Tree", path_and_importances(tree, &output, top)),
         _ => ("A", Vec::new()),
     };
@@ -30,20 +28,30 @@ pub(super) fn fit(surrogate: &Surrogate) -> Block {
     let digits = Digits::of(surrogate.attribution.values());
     let model = digits.level(surrogate.attribution.prediction);
     let local = digits.level(surrogate.local_prediction);
-    // Rounded down, so that only a perfect fit is 1.00 and a poor one never reaches a threshold.
-    let r2 = short_value(&((surrogate.fidelity.held_out_r2 * 100.0 + 1e-9).floor() / 100.0).into());
+    let r2 = match surrogate.fidelity.held_out_r2 {
+        r2 if r2 > 0.99 && r2 < 1.0 => "above 0.99".into(),
+        r2 if r2.abs() < 1e6 => format!("{r2:.2}"),
+        r2 => format!("{r2:.1e}"),
+    };
     Block::Text(format!(
         "At this row the model gives {model} and the surrogate {local}. Held-out R² is {r2}, \
          where 1 is a perfect fit."
     ))
 }
 
-fn weights(linear: &LinearSurrogate, output: &str, top: usize) -> Vec<Block> {
+fn weights(
+    linear: &LinearSurrogate,
+    effective_samples: f64,
+    output: &str,
+    top: usize,
+) -> Vec<Block> {
     let mut terms: Vec<_> = linear.terms.iter().collect();
     terms.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
     let digits = Digits::of(terms.iter().map(|term| term.weight));
     let (shown, rest) = split_top(&terms, top);
-    let bar = |t: &&Term| change(term_label(t), t.weight, Some(t.std_error * Z_95), digits);
+    // As LIME does for the margins of the shares, so that the two plots agree.
+    let reach = t_95(effective_samples - terms.len() as f64 - 1.0);
+    let bar = |t: &&Term| change(term_label(t), t.weight, Some(t.std_error * reach), digits);
     let bars = Bars::from_zero(shown.iter().map(bar).collect(), format!("Weight on {output}"));
 
     let mut notes = vec![format!("Intercept {}.", digits.level(linear.intercept))];

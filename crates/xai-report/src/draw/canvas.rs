@@ -189,6 +189,8 @@ impl Canvas {
     /// Points of several styles, which take turns, or the last would hide the others.
     pub fn cloud(&mut self, points: &[Point]) {
         const TURNS: usize = 6;
+        // So few small dots would be lost on the page.
+        const FEW: usize = 60;
         let mut styles = Vec::new();
         for (style, _) in points {
             if !styles.contains(style) {
@@ -198,7 +200,11 @@ impl Canvas {
         for turn in 0..TURNS {
             for &style in &styles {
                 let alike = points.iter().filter(|point| point.0 == style);
-                self.marks(style, alike.skip(turn).step_by(TURNS).map(|point| point.1));
+                self.marks(
+                    style,
+                    points.len() <= FEW,
+                    alike.skip(turn).step_by(TURNS).map(|point| point.1),
+                );
             }
         }
     }
@@ -222,11 +228,16 @@ impl Canvas {
         self.shapes.push(Shape::Line { from, to, ink });
     }
 
-    fn marks(&mut self, style: (Marker, Ink), points: impl IntoIterator<Item = (f64, f64)>) {
+    fn marks(
+        &mut self,
+        style: (Marker, Ink),
+        large: bool,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) {
         let (marker, ink) = style;
         let path: String = points.into_iter().map(|point| marker.path_at(point)).collect();
         if !path.is_empty() {
-            self.shapes.push(Shape::Marks { marker, ink, path });
+            self.shapes.push(Shape::Marks { marker, ink, large, path });
         }
     }
 
@@ -240,7 +251,7 @@ impl Canvas {
             if x + width > RIGHT {
                 (x, self.y) = (LEFT, self.y + font.line_height());
             }
-            self.marks(style, [(x + 4.0, self.y - 4.5)]);
+            self.marks(style, true, [(x + 4.0, self.y - 4.5)]);
             self.label((x + INDENT, self.y), (font, Ink::Plain, Justify::Start), room, &name);
             x += width + 14.0;
         }

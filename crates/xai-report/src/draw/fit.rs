@@ -46,7 +46,12 @@ pub(crate) fn wrap(text: &str, room: f64, measure: impl Fn(&str) -> f64) -> Vec<
     while let Some(first) = rest.graphemes(true).next() {
         let fits = fitting_bytes(rest.graphemes(true), room, &measure).max(first.len());
         let mid_word = fits < rest.len() && !rest[fits..].starts_with(' ');
-        let end = rest[..fits].rfind(' ').filter(|_| mid_word).unwrap_or(fits);
+        // A word that has to be broken anyway may as well start on this line.
+        let next_line_helps = |&space: &usize| {
+            rest[space + 1..].split(' ').next().is_some_and(|word| measure(word) <= room)
+        };
+        let end =
+            rest[..fits].rfind(' ').filter(|at| mid_word && next_line_helps(at)).unwrap_or(fits);
         lines.push(rest[..end].trim_end());
         rest = rest[end..].trim_start();
     }

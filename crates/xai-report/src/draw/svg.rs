@@ -52,6 +52,7 @@ pub(super) enum Shape {
     Marks {
         marker: Marker,
         ink: Ink,
+        large: bool,
         path: String,
     },
 }

@@ -103,17 +103,20 @@ impl Anchors {
     }
 
     fn commonest(&self, label: &str, rows: u64, top: usize) -> [Part; 2] {
-        let header = ["Rule", "Status", "Rows", "Lowest precision bound", "Coverage"];
-        let (mut grid, mut listed) = (Grid::new(header, &[2, 3, 4]), 0);
+        let header = ["Rule", "Rows", "Precision bound", "Coverage"];
+        let (mut grid, mut listed) = (Grid::new(header, &[1, 2, 3]), 0);
         let rules = self.rules.ranked().into_iter().filter(|(key, ..)| *key.0 == *label);
         for ((_, rule, (tone, status)), count, worst) in rules.take(top) {
             let (precision, coverage) =
                 (percent_at_least(worst.precision_lower), percent(worst.coverage));
-            grid.push(*tone, [rule.clone(), status.clone(), grouped(count), precision, coverage]);
+            grid.push(*tone, [format!("{status}: {rule}"), grouped(count), precision, coverage]);
             listed += count;
         }
-        let mut note =
-            format!("These commonest rules account for {} of the rows.", part_of(listed, rows));
+        let mut note = format!(
+            "These commonest rules account for {} of the rows. Each precision is the lowest of \
+             their lower bounds.",
+            part_of(listed, rows)
+        );
         if self.rules.shortfall() > 0 {
             note += &format!(
                 " There were too many distinct rules to count them all: any count may be short by \

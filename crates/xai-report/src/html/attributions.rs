@@ -75,12 +75,12 @@ fn overview(outputs: &[&(Subject, Summary)]) -> [Part; 2] {
     for (subject, summary) in outputs.iter().take(LISTED_OUTPUTS) {
         let importances = summary.importances();
         let leading = importances.iter().take(3).filter(|feature| feature.mean_absolute > 0.0);
-        let mut leading: Vec<_> = leading.map(|feature| wording::name(&feature.name)).collect();
+        let mut leading = leading.map(|f| wording::name(&f.name)).collect::<Vec<_>>().join(", ");
         let verdict = summary.verdict();
-        leading.extend(verdict.as_ref().map(|verdict| format!("({})", verdict.headline)));
+        leading.extend(verdict.as_ref().map(|verdict| format!(" ({})", verdict.headline)));
         let (method, rows) = (wording::name(&subject.method), grouped(summary.rows()));
         let tone = verdict.map_or(Tone::Sound, |verdict| verdict.tone);
-        grid.push(tone, [subject.to_string(), method, rows, leading.join(", ")]);
+        grid.push(tone, [subject.to_string(), method, rows, leading]);
     }
     let mut note = String::from(
         "Each output is summed up over its own rows, and never averaged with another. Where each \

@@ -158,9 +158,12 @@ impl HtmlReport {
     }
 
     fn reasons_for(&self, record: &Record) -> Result<Option<Reasons>> {
-        let pair = self.reason_codes.as_ref().zip(record.explanation.attribution());
-        let pair = pair.filter(|(codes, attribution)| codes.output == attribution.output);
-        pair.map(|(codes, attribution)| codes.reasons(attribution)).transpose()
+        match (&self.reason_codes, record.explanation.attribution()) {
+            (Some(codes), Some(shares)) if codes.output == shares.output => {
+                codes.reasons_for(&record.explanation).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
     fn noting_if_late(mut self, setting: &'static str) -> Self {

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 use super::page::{Grid, Part, part_of};
 use crate::{
     ReasonCodes, Reasons,
-    verdict::Tone,
+    verdict::{Tone, Verdict},
     wording::{self, counted, grouped},
 };
 
@@ -19,6 +19,7 @@ pub(super) struct ReasonCounts(BTreeMap<(String, Arc<str>), Tally>);
 struct Tally {
     rows: u64,
     unsettled: u64,
+    poorly_fitted: u64,
     without_reasons: u64,
     reasons: BTreeMap<Arc<str>, Counts>,
 }
@@ -34,6 +35,7 @@ impl ReasonCounts {
     pub fn push(&mut self, method: &Arc<str>, reasons: &Reasons) {
         let tally = self.0.entry((reasons.heading(), method.clone())).or_default();
         tally.rows += 1;
+        tally.poorly_fitted += u64::from(reasons.rest_on_a_poor_fit());
         tally.unsettled += u64::from(!reasons.is_settled());
         tally.without_reasons += u64::from(reasons.reasons.is_empty());
         for (index, reason) in reasons.reasons.iter().enumerate() {
@@ -59,7 +61,7 @@ impl ReasonCounts {
 }
 
 impl Tally {
-    fn parts(&self, heading: &str, method: &str) -> [Part; 3] {
+    fn parts(&self, heading: &str, method: &str) -> Vec<Part> {
         let mut reasons: Vec<_> = self.reasons.iter().collect();
         reasons.sort_by_key(|(_, counts)| Reverse(counts.given));
         let mut grid = Grid::new(["Reason", "Given", "Given first", "Place in doubt"], &[1, 2, 3]);
@@ -81,6 +83,14 @@ impl Tally {
                 reasons.len()
             );
         }
-        [Part::Heading(heading.into()), Part::Table(grid), Part::Note(note)]
+        let mut parts = vec![Part::Heading(heading.into())];
+        if self.poorly_fitted > 0 {
+            let headline =
+                format!("POOR FIT in {} of the rows", part_of(self.poorly_fitted, self.rows));
+            let detail = "Their reasons cannot be relied on, and are counted here.";
+            parts.push(Part::Banner(Verdict::new(Tone::Unsound, &headline, detail)));
+        }
+        parts.extend([Part::Table(grid), Part::Note(note)]);
+        parts
     }
 }

@@ -9,11 +9,11 @@ const THICKNESS: f64 = 11.0;
 
 pub(super) fn draw(canvas: &mut Canvas, bars: &Bars, unsound: bool) {
     let axis = Axis::spanning(bars.extent(), LEFT + 2.0, RIGHT - 2.0);
-    canvas.y += 4.0;
+    canvas.y += 7.0;
     for bar in &bars.bars {
         draw_caption(canvas, bar);
         // The grid is drawn only behind the bars, where it cannot strike through a label.
-        let top = canvas.y + 4.0;
+        let top = canvas.y + 3.0;
         canvas.y = top + THICKNESS + 4.0;
         let middle = (top + canvas.y) / 2.0;
         canvas.line(Ink::Grid, (LEFT, middle), (RIGHT, middle));
@@ -23,9 +23,10 @@ pub(super) fn draw(canvas: &mut Canvas, bars: &Bars, unsound: bool) {
             let start = axis.at(bar.from);
             canvas.line(Ink::Muted, (start, top - 1.0), (start, canvas.y + 1.0));
         }
-        canvas.y -= 2.0;
+        // More than above it, so that a bar is not read with the next one's label.
+        canvas.y += 6.0;
     }
-    canvas.y += 2.0;
+    canvas.y -= 6.0;
     axis.draw_labels(canvas, &bars.axis_title);
     canvas.y += 4.0;
 }

@@ -19,12 +19,15 @@ pub(super) fn draw(canvas: &mut Canvas, swarms: &[Swarm], axis_title: &str) {
     let axis = Axis::spanning(values.chain([0.0]), LEFT + 4.0, RIGHT - 4.0);
     let mut points = Vec::new();
     for swarm in swarms {
+        canvas.y += 4.0;
         canvas.paragraph(Font::Body, Ink::Plain, &swarm.label);
-        let top = canvas.y + 5.0;
+        let top = canvas.y + 3.0;
         canvas.y = top + HEIGHT;
         axis.draw_grid(canvas, top);
+        let middle = top + HEIGHT / 2.0;
+        canvas.line(Ink::Grid, (LEFT, middle), (RIGHT, middle));
         canvas.line(Ink::Muted, (axis.at(0.0), top), (axis.at(0.0), canvas.y));
-        points.extend(spread(swarm, &axis, top + HEIGHT / 2.0));
+        points.extend(spread(swarm, &axis, middle));
     }
     canvas.cloud(&points);
     axis.draw_labels(canvas, axis_title);

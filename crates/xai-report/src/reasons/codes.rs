@@ -5,10 +5,14 @@ use std::{
     sync::Arc,
 };
 
-use xai_core::{Attribution, Error, FeatureAttribution, Result};
+use xai_core::{Attribution, Error, Explanation, FeatureAttribution, Result, Warning, WarningKind};
 
 use super::{Adverse, Reason, Reasons, ranking};
-use crate::{card::require_top, check, margin};
+use crate::{
+    card::require_top,
+    check, margin,
+    verdict::{Tone, tone_of},
+};
 
 /// Turns attributions into [`Reasons`].
 ///
@@ -84,6 +88,22 @@ impl ReasonCodes {
             contenders,
             warnings: attribution.run.warnings.clone(),
         })
+    }
+
+    /// The same for a stored explanation. A surrogate's poor fit is passed on as a warning, even if
+    /// its record has none.
+    ///
+    /// # Errors
+    /// As [`ReasonCodes::reasons`], and if it is an anchor.
+    pub fn reasons_for(&self, explanation: &Explanation) -> Result<Reasons> {
+        check::explanation(explanation)?;
+        let no_shares = || Error::Unsupported("an anchor has no attributions to rank".into());
+        let mut reasons = self.reasons(explanation.attribution().ok_or_else(no_shares)?)?;
+        if tone_of(explanation) == Tone::Unsound && !reasons.rest_on_a_poor_fit() {
+            let message = "the surrogate does not follow the model near this row";
+            reasons.warnings.push(Warning::new(WarningKind::PoorFit, message));
+        }
+        Ok(reasons)
     }
 
     /// Sorted by name throughout, so that no sum depends on the order of columns or of calls.

@@ -25,12 +25,6 @@ pub enum Adverse {
     Lower,
 }
 
-impl fmt::Display for Adverse {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Higher { "higher" } else { "lower" })
-    }
-}
-
 /// One row's reasons. `Display` gives a table for the terminal.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -100,10 +94,16 @@ impl Reasons {
         no_doubts && self.contenders.is_empty() && self.warnings.is_empty()
     }
 
+    pub(crate) fn rest_on_a_poor_fit(&self) -> bool {
+        self.warnings.iter().any(|warning| is_misfit(warning.kind))
+    }
+
     pub(crate) fn heading(&self) -> String {
         let against = self.reference.as_deref().unwrap_or("the reference data");
         let (output, against) = (wording::name(&self.output), printable(against));
-        format!("Reasons why {output} ({}) is {} than for {against}", self.scale, self.adverse)
+        // Not "why it is higher": a row can have adverse reasons and still be better off.
+        let moves = if self.adverse == Adverse::Higher { "raise" } else { "lower" };
+        format!("Reasons that {moves} {output} ({}), compared with {against}", self.scale)
     }
 
     pub(crate) const COLUMNS: [&str; 4] = ["#", "Reason", "Attribution", "Doubts"];
@@ -125,7 +125,7 @@ impl Reasons {
     pub(crate) fn remarks(&self) -> Vec<String> {
         const NAMED: usize = 5;
         let mut remarks = Vec::new();
-        if self.warnings.iter().any(|warning| is_misfit(warning.kind)) {
+        if self.rest_on_a_poor_fit() {
             remarks.push("POOR FIT: do not rely on these reasons.".into());
         }
         if self.reasons.is_empty() {

@@ -47,7 +47,8 @@ fn a_surrogates_shares_lead_to_its_own_value_not_the_models() {
 fn weights_start_at_zero_and_have_95_percent_whiskers() {
     let picture = natural(linear(0.9));
     assert_near(&picture.bars("lowers"), &[[-0.4, 0.0]], 1e-3);
-    assert_near(&picture.whiskers(), &[[-0.498, -0.302], [0.1804, 0.2196]], 1e-3);
+    // Student's t with 10 degrees of freedom is 2.228.
+    assert_near(&picture.whiskers(), &[[-0.5114, -0.2886], [0.1777, 0.2223]], 1e-3);
     assert!(picture.words().contains("income, per sd (-0.0200 per unit)"));
 }
 

@@ -45,7 +45,7 @@ pub fn warned(mut attribution: Attribution, kind: WarningKind) -> Attribution {
 fn surrogate(held_out_r2: f64, model: SurrogateModel) -> Surrogate {
     let (mut attribution, mut fidelity) = (applicant(), Fidelity::default());
     attribution.prediction = 0.9;
-    (fidelity.held_out_r2, fidelity.held_out_rmse) = (held_out_r2, 0.1);
+    (fidelity.held_out_r2, fidelity.effective_samples) = (held_out_r2, 13.0);
     construct::surrogate(attribution, fidelity, model)
 }
 

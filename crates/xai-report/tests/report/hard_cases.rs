@@ -2,7 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 use xai_core::{Condition, Rule, Status};
-use xai_report::{Attribution, Explanation, Plot, Svg, Terminal, Value, WarningKind};
+use xai_report::{
+    Attribution, Explanation, Plot, Scatter, Svg, Table, Terminal, Value, WarningKind,
+};
 
 use crate::{fixtures::*, picture::Picture};
 
@@ -53,11 +55,21 @@ pub fn explanations() -> Vec<Explanation> {
     all
 }
 
+fn scatter() -> Svg {
+    let wave = |rate: f64| (0..2000).map(move |i| (f64::from(i) * rate).sin() * 1e5);
+    let rows = Table::builder().continuous(LONG, wave(1.0)).continuous(WIDE, wave(0.377));
+    let labels: Vec<_> = wave(1.0).map(|x| (x / 5e4 + 2.0) as usize).collect();
+    Scatter::new(LONG, WIDE)
+        .draw(&rows.build().unwrap(), &labels, &["0", MARKUP, LONG, WIDE])
+        .unwrap()
+}
+
 pub fn pictures() -> Vec<Svg> {
     let plot = Plot::new();
     let mut pictures: Vec<_> =
         explanations().iter().map(|e| plot.explanation(e).unwrap()).collect();
     pictures.push(plot.waterfall(&linear(0.2).into()).unwrap());
+    pictures.push(scatter());
     let alone = attributions().into_iter().map(|attribution| records([attribution]));
     for records in alone.chain([records((0..3000).map(member))]) {
         let summary = summary(&records);

@@ -122,7 +122,7 @@ fn a_rule_is_counted_in_any_order_of_its_conditions_and_apart_by_status() {
     let rules: Vec<_> = page.lines().filter(|line| line.contains("housing = rent and")).collect();
     assert_eq!(rules.len(), 2);
     assert!(
-        [">Certified<", ">2<", ">95.0%<"].iter().all(|cell| rules[0].contains(cell)),
+        [">Certified: ", ">2<", ">95.0%<"].iter().all(|cell| rules[0].contains(cell)),
         "{rules:?}"
     );
     assert!(rules[1].contains("NOT CERTIFIED") && rules[1].contains(">1<"));
@@ -138,7 +138,7 @@ fn a_common_rule_is_found_among_more_distinct_ones_than_are_kept() {
         anchor
     };
     let page = page(&records((0..25_000).map(explain)));
-    let first = page.lines().find(|line| line.contains("<td class=\"words\">x = ")).unwrap();
+    let first = page.lines().find(|line| line.contains(">Certified: x = ")).unwrap();
     assert!(first.contains("x = -1<") && first.contains(">1,000<"), "{first}");
     assert!(page.contains("any count may be short by up to 2,"));
 }

@@ -9,6 +9,7 @@ mod global_plots;
 mod hard_cases;
 mod html;
 mod picture;
+mod real_explanations;
 mod reasons;
 mod scatter;
 mod terminal;

@@ -80,6 +80,8 @@ fn an_unknown_error_or_a_poor_fit_settles_nothing() {
     let poor =
         codes().reasons(&warned(shares(&[("a", 0.3, EXACT)]), WarningKind::PoorFit)).unwrap();
     assert!(!poor.is_settled() && poor.to_string().contains("POOR FIT"));
+    let warnings = |r2| codes().reasons_for(&linear(r2).into()).unwrap().warnings.len();
+    assert_eq!([warnings(0.2), warnings(0.9)], [1, 0]);
 }
 
 #[test]
