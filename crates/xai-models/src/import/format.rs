@@ -44,12 +44,15 @@ impl Format {
         )))
     }
 
-    /// What a column's name becomes on its way into such a file.
+    /// What a column's name becomes on its way into such a file, less any padding. pandas keeps a
+    /// header's padding, which then turns into underscores too.
     pub(super) fn spelling(self, name: &str) -> String {
+        let name = name.trim();
+        let underscored = |lost: fn(char) -> bool| name.replace(lost, "_").trim_matches('_').into();
         match self {
             Self::XgboostJson | Self::XgboostUbjson => name.into(),
-            Self::Lightgbm => name.replace(' ', "_"),
-            Self::Onnx => name.replace(|c: char| !c.is_alphanumeric(), "_"),
+            Self::Lightgbm => underscored(|c| c == ' '),
+            Self::Onnx => underscored(|c| !c.is_alphanumeric()),
         }
     }
 }

@@ -38,11 +38,11 @@ pub(super) fn positions(
     };
     let mut spelt = HashMap::<String, Vec<usize>>::new();
     for (position, column) in columns.iter().enumerate() {
-        spelt.entry(format.spelling(column.name().trim())).or_default().push(position);
+        spelt.entry(format.spelling(column.name())).or_default().push(position);
     }
     let mut taken = vec![false; columns.len()];
     let find = |name: &str| {
-        let alike = spelt.get(&format.spelling(name.trim())).map_or(&[][..], Vec::as_slice);
+        let alike = spelt.get(&format.spelling(name)).map_or(&[][..], Vec::as_slice);
         let exact = alike.iter().find(|&&position| columns[position].name() == name);
         let position = match (exact, alike) {
             (Some(&position), _) | (None, &[position]) => position,

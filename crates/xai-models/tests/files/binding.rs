@@ -81,6 +81,19 @@ fn a_name_that_lightgbm_changed_must_fit_one_column() {
 }
 
 #[test]
+fn a_header_that_was_padded_in_training_matches_a_trimmed_one() {
+    for (case, file, from, to) in [
+        ("xgboost-binary", "model.json", "\"debt\"", "\" debt\""),
+        ("lightgbm-binary", "model.txt", " debt", " _debt"),
+    ] {
+        let (file, expected) =
+            (edited(&format!("{case}/{file}"), from, to).unwrap(), Expected::of(case));
+        assert_ne!(file.columns()[2].name(), Some("debt"));
+        assert_close(case, &answers(&file, &expected.table()), &expected.predictions);
+    }
+}
+
+#[test]
 fn levels_match_through_padding_and_the_spelling_of_numbers() {
     for (case, file) in CATEGORICAL {
         let expected = Expected::of(case);

@@ -18,7 +18,8 @@ impl<'a> Sections<'a> {
     pub fn split(text: &'a str) -> Result<Self> {
         // Level names come last, so a file that is cut after its trees would still mislead.
         let cut_short = || damaged("it is cut short");
-        let mut lines = text.lines().map(str::trim_ascii).filter(|line| !line.is_empty());
+        let mut lines =
+            text.split(['\n', '\r']).map(str::trim_ascii).filter(|line| !line.is_empty());
         let (mut header, mut trees) = (Fields::default(), Vec::<Fields<'_>>::new());
         loop {
             match lines.next().ok_or_else(cut_short)? {
