@@ -1,6 +1,10 @@
 //! A user's own smartcore model behind the checks that smartcore lacks.
 
-use std::{fmt, marker::PhantomData};
+use std::{
+    fmt,
+    marker::PhantomData,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
 
 use ndarray::{Array2, ArrayView2};
 use smartcore::{
@@ -12,6 +16,8 @@ use super::signature::{Signature, declared_by_signature};
 
 /// A fitted smartcore model as a [`Model`]. smartcore panics on a missing cell or a wrong width,
 /// so both are refused first. Its classifiers give labels, and no probabilities.
+///
+/// smartcore keeps no record of columns, so it is for the caller to give the training schema.
 ///
 /// ```
 /// use xai_models::smartcore::{linalg::basic::matrix::DenseMatrix, naive_bayes::gaussian::GaussianNB};
@@ -66,12 +72,7 @@ where
     }
 
     fn new(model: M, schema: Schema, outputs: Outputs, labels: Vec<f64>) -> Result<Self> {
-        // smartcore does not tell a model's width, so one trial row finds a schema that is wrong.
-        let width = schema.columns().len();
-        let trial = matrix(Array2::zeros((1, width)).view())?;
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| model.predict(&trial)))
-            .map_err(|_| Error::Schema(format!("the model does not take rows of {width} columns")))?
-            .map_err(failed)?;
+        ask(&model, Array2::zeros((1, schema.columns().len())).view())?;
         let signature = Signature { model: "a smartcore model", schema, outputs };
         Ok(Self { model, signature, labels, answer: PhantomData })
     }
@@ -97,7 +98,7 @@ where
         if rows.is_empty() {
             return Ok(Array2::zeros((0, 1)));
         }
-        let answers = self.model.predict(&matrix(rows)?)?.into_iter();
+        let answers = ask(&self.model, rows)?.into_iter();
         let outputs = answers.map(|y| self.output(to_number(y))).collect::<Result<_, _>>()?;
         Ok(Array2::from_shape_vec((rows.nrows(), 1), outputs)?)
     }
@@ -107,6 +108,18 @@ impl<M, Y> fmt::Debug for SmartcoreModel<M, Y> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("SmartcoreModel").field("signature", &self.signature).finish_non_exhaustive()
     }
+}
+
+/// smartcore does not tell a model's width, and a tree finds a column lacking only on a path that
+/// uses it. So a schema that is too narrow can show as a panic in any call.
+fn ask<Y>(
+    model: &impl Predictor<DenseMatrix<f64>, Vec<Y>>,
+    rows: ArrayView2<'_, f64>,
+) -> Result<Vec<Y>> {
+    let (matrix, width) = (matrix(rows)?, rows.ncols());
+    catch_unwind(AssertUnwindSafe(|| model.predict(&matrix)))
+        .map_err(|_| Error::Schema(format!("smartcore panicked on rows of {width} columns")))?
+        .map_err(failed)
 }
 
 fn to_number(answer: impl Number) -> f64 {

@@ -6,7 +6,7 @@ use xai_models::{
     predict,
     smartcore::{
         linalg::basic::matrix::DenseMatrix, linear::linear_regression::LinearRegression,
-        naive_bayes::gaussian::GaussianNB,
+        naive_bayes::gaussian::GaussianNB, tree::decision_tree_regressor::DecisionTreeRegressor,
     },
 };
 
@@ -45,4 +45,12 @@ fn a_classifiers_labels_are_matched_to_their_names() {
     assert_eq!(predict(&model, &rows).unwrap().labels(), [1, 0]);
     assert_refused(predict(&classifier([(3, "low"), (4, "high")]).unwrap(), &rows), "predicted 7");
     assert_refused(classifier([(3, "low"), (3, "high")]), "given twice");
+}
+
+#[test]
+fn a_column_that_only_some_paths_lack_gives_an_error() {
+    let x = DenseMatrix::from_2d_array(&[&[0.0, 0.0], &[1.0, 0.0], &[1.0, 1.0]]);
+    let fitted = DecisionTreeRegressor::fit(&x.unwrap(), &vec![0.0, 8.0, 9.0], Default::default());
+    let model = SmartcoreModel::regression(fitted.unwrap(), schema(1), "y").unwrap();
+    assert_refused(predict(&model, &Table::from_rows(schema(1), [[1.0]]).unwrap()), "1 columns");
 }
