@@ -12,19 +12,38 @@ use super::TreeShap;
 /// | setting | default | range |
 /// |---|---|---|
 /// | [`target`](Self::target) | [`Target::Auto`] | |
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+/// | [`table_memory`](Self::table_memory) | 256 MiB | from 0 |
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default)]
 #[must_use]
 pub struct TreeShapBuilder {
     pub(crate) target: Target,
+    pub(crate) table_memory: usize,
     #[serde(skip)]
     pub(crate) resources: Resources,
+}
+
+impl Default for TreeShapBuilder {
+    fn default() -> Self {
+        Self { target: Target::Auto, table_memory: 256 << 20, resources: Resources::default() }
+    }
 }
 
 impl TreeShapBuilder {
     /// The class or output to explain: a [`Target`], or a name.
     pub fn target(mut self, target: impl Into<Target>) -> Self {
         self.target = target.into();
+        self
+    }
+
+    /// The most bytes that the explainer keeps in pattern tables, shared equally among the model's
+    /// raw sums. Trees whose tables do not fit are walked, which is slower, and changes results only
+    /// by rounding. A hundred trees of depth 6 take about 10 MiB.
+    ///
+    /// Calls that are the first to need the tables at the same time each build them, and one copy
+    /// is kept.
+    pub fn table_memory(mut self, bytes: usize) -> Self {
+        self.table_memory = bytes;
         self
     }
 

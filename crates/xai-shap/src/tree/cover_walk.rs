@@ -9,16 +9,18 @@
 //!
 //! Every f is between 0 and 1, and no divisor is below the smallest t, so depth does no harm.
 
-use std::array::from_fn;
-
 use super::{
     quadrature::{POINTS, Points},
     question::asking,
     shape::{Fork, Term},
+    simd::from_fn,
 };
 
 /// A number for each point of the quadrature and each of `ROWS` rows.
 type Grid<const ROWS: usize> = [[f64; ROWS]; POINTS];
+
+/// Yes or no in every bit, to choose between numbers without a jump that could be guessed wrong.
+type Mask = u64;
 
 /// A node on the path, with the edge that leads to it.
 #[derive(Clone)]
@@ -29,9 +31,9 @@ struct Level<const ROWS: usize> {
     /// The sum of value × `reach` over the leaves seen below.
     below: Grid<ROWS>,
     /// a, for the edge's feature.
-    follows: [f64; ROWS],
-    /// At a fork, 1 for the rows that go left and 0 for the others.
-    goes_left: [f64; ROWS],
+    follows: [Mask; ROWS],
+    /// At a fork, the rows that go left.
+    goes_left: [Mask; ROWS],
     /// 1 / f and g, for a row whose a is 1.
     inverse: [f64; POINTS],
     gain: [f64; POINTS],
@@ -81,7 +83,7 @@ impl<const ROWS: usize> CoverWalk<ROWS> {
                 let cells = &cells[fork.column as usize];
                 asking!(&fork.question, |goes_left| {
                     for (answer, &cell) in level.goes_left.iter_mut().zip(cells) {
-                        *answer = if goes_left(cell) { 1.0 } else { 0.0 };
+                        *answer = mask(goes_left(cell));
                     }
                 });
                 level.below = [[0.0; ROWS]; POINTS];
@@ -110,8 +112,8 @@ impl<const ROWS: usize> CoverWalk<ROWS> {
         let root = Level {
             reach: grid(|point, _| points.weight[point]),
             below: [[0.0; ROWS]; POINTS],
-            follows: [1.0; ROWS],
-            goes_left: [0.0; ROWS],
+            follows: [mask(true); ROWS],
+            goes_left: [mask(false); ROWS],
             inverse: [1.0; POINTS],
             gain: [0.0; POINTS],
             share: 1.0,
@@ -134,18 +136,19 @@ impl<const ROWS: usize> CoverWalk<ROWS> {
         let factor: [f64; POINTS] = from_fn(|point| points.present[point] + if_absent[point]);
         let kept: [f64; POINTS] = from_fn(|point| factor[point] * earlier.inverse[point]);
         let dropped: [f64; POINTS] = from_fn(|point| if_absent[point] * earlier.inverse[point]);
-        let (side, followed) = (f64::from(is_left), earlier.follows);
-        let follows: [f64; ROWS] = from_fn(|row| {
-            std::hint::select_unpredictable(parent.goes_left[row] == side, followed[row], 0.0)
-        });
+        let (other_side, followed) = (mask(!is_left), earlier.follows);
+        let mut follows = followed;
+        for (follows, goes_left) in follows.iter_mut().zip(&parent.goes_left) {
+            *follows &= goes_left ^ other_side;
+        }
         let reach = grid(|point, row| {
             let otherwise = pick(followed[row], dropped[point], edge_share);
             parent.reach[point][row] * pick(follows[row], kept[point], otherwise)
         });
-        let inverse = factor.map(|factor| 1.0 / factor);
+        let inverse = from_fn(|point| 1.0 / factor[point]);
         let level = &mut rest[0];
         (level.reach, level.follows, level.share, level.inverse) = (reach, follows, share, inverse);
-        level.gain = inverse.map(|inverse| (1.0 - share) * inverse);
+        level.gain = from_fn(|point| (1.0 - share) * inverse[point]);
     }
 
     /// Hands a finished level's sum to its parent, and returns its edge's credit.
@@ -198,8 +201,13 @@ fn grid<const ROWS: usize>(cell: impl Fn(usize, usize) -> f64) -> Grid<ROWS> {
 }
 
 #[inline(always)]
-fn pick(flag: f64, set: f64, clear: f64) -> f64 {
-    std::hint::select_unpredictable(flag > 0.0, set, clear)
+fn mask(yes: bool) -> Mask {
+    Mask::from(yes).wrapping_neg()
+}
+
+#[inline(always)]
+fn pick(mask: Mask, yes: f64, no: f64) -> f64 {
+    f64::from_bits((yes.to_bits() & mask) | (no.to_bits() & !mask))
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
-//! The values of a raw sum, by whichever method suits each tree.
+//! What is derived from an ensemble, and the choice of a method for a batch.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::OnceLock};
 
 use xai_core::{
     Result, Schema, Table, TreeEnsemble,
@@ -8,84 +8,143 @@ use xai_core::{
 };
 
 use super::{
-    columns::Columns,
-    cover_walk::CoverWalk,
-    hybrid_walk::HybridWalk,
+    TreeShapBuilder,
+    plan::Plan,
     quadrature::{Points, rule, rule_size},
+    reference::Reference,
     shape::{Shape, Term},
+    simd::Instructions,
+    tables::Tables,
 };
 
-/// What is derived from an ensemble and its reference data.
+/// Path-dependent tables take about as long to build as this many rows take to walk.
+const ROWS_WORTH_TABLES: usize = 512;
+
+/// The same for interventional tables, in pairs of a row and a reference row.
+const PAIRS_WORTH_TABLES: usize = 1024;
+
+/// With fewer rows than this on either side, classes are too small to repay finding them.
+const ROWS_WORTH_CLASSES: usize = 16;
+
+/// How a batch is explained. It depends on the batch's size alone, never on threads or on what was
+/// explained before.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Method {
+    pub tables: bool,
+    /// Whether interventional values that are not in tables come from pairing classes of rows.
+    pub classes: bool,
+}
+
+/// The trees behind one raw sum.
+#[derive(Debug, Default)]
+struct Sum {
+    /// Each tree's index, and which of its leaves' values counts.
+    terms: Vec<(usize, usize)>,
+    tables: OnceLock<Tables>,
+}
+
 #[derive(Debug)]
 pub(super) struct Engine {
     shapes: Vec<Shape>,
-    /// For each raw sum, the trees that add to it and which of their leaves' values does.
-    sums: Vec<Vec<(usize, usize)>>,
-    reference: Option<Columns>,
+    sums: Vec<Sum>,
+    /// By size, those that the path-dependent walk may need.
     rules: BTreeMap<usize, Vec<Points>>,
-    width: usize,
-    features: usize,
+    /// For each sum.
+    table_memory: usize,
+    pub reference: Option<Reference>,
+    pub resources: Resources,
+    pub instructions: Instructions,
+    pub width: usize,
+    pub features: usize,
 }
 
 impl Engine {
-    pub fn new(ensemble: &TreeEnsemble, schema: &Schema, reference: Option<&Table>) -> Self {
+    pub fn new(
+        ensemble: &TreeEnsemble,
+        schema: &Schema,
+        background: Option<&Table>,
+        settings: &TreeShapBuilder,
+    ) -> Self {
         let owners = construct::feature_of_columns(schema);
         let shapes: Vec<_> =
             ensemble.trees().iter().map(|tree| Shape::new(tree, &owners)).collect();
-        let mut sums = vec![Vec::new(); ensemble.base().len()];
+        let mut sums: Vec<_> = ensemble.base().iter().map(|_| Sum::default()).collect();
         for (index, tree) in ensemble.trees().iter().enumerate() {
-            tree.outputs().enumerate().for_each(|(value, sum)| sums[sum].push((index, value)));
+            tree.outputs()
+                .enumerate()
+                .for_each(|(value, sum)| sums[sum].terms.push((index, value)));
         }
         let mut rules = BTreeMap::new();
-        for size in shapes.iter().map(|shape| rule_size(shape.most_features)) {
+        for shape in shapes.iter().filter(|_| background.is_none()) {
+            let size = rule_size(shape.most_features);
             rules.entry(size).or_insert_with(|| rule(size));
         }
-        let width = owners.len();
-        let reference =
-            reference.map(|table| Columns::new(table.values().to_slice().unwrap(), width));
-        Self { shapes, sums, reference, rules, width, features: schema.features().len() }
+        Self {
+            table_memory: settings.table_memory / sums.len(),
+            shapes,
+            sums,
+            rules,
+            reference: background.map(Reference::new),
+            resources: settings.resources.clone(),
+            instructions: Instructions::Widest,
+            width: owners.len(),
+            features: schema.features().len(),
+        }
+    }
+
+    /// The mean of a raw sum's trees with every feature absent.
+    pub fn mean(&self, sum: usize) -> Result<f64> {
+        let Some(reference) = &self.reference else {
+            return Ok(self.terms(sum).map(Term::cover_mean).sum());
+        };
+        // If even one row needs tables, they are built now, and their counts give the mean.
+        let plan = self.plan(sum, 1)?;
+        let walk = |&term| self.resources.check_cancelled().map(|()| reference.mean(term));
+        let walked = plan.walked.iter().map(walk).sum::<Result<f64>>()?;
+        Ok(plan.tables.map_or(0.0, Tables::reference_mean) + walked)
+    }
+
+    /// The quickest way to explain a raw sum for this many rows. Builds the tables if it needs them.
+    pub fn plan(&self, sum: usize, rows: usize) -> Result<Plan<'_>> {
+        let method = match self.reference.as_ref().map(Reference::rows) {
+            None => Method { tables: rows >= ROWS_WORTH_TABLES, classes: false },
+            Some(others) => Method {
+                tables: rows.saturating_mul(others) >= PAIRS_WORTH_TABLES,
+                classes: rows.min(others) >= ROWS_WORTH_CLASSES,
+            },
+        };
+        self.plan_by(sum, method)
+    }
+
+    pub fn plan_by(&self, sum: usize, method: Method) -> Result<Plan<'_>> {
+        let tables = method.tables.then(|| self.tables(sum)).transpose()?;
+        let walked = match tables {
+            Some(tables) => tables.rest(self.terms(sum)),
+            None => self.terms(sum).collect(),
+        };
+        Ok(Plan::new(self, tables, walked, method.classes))
+    }
+
+    /// The quadrature that is exact for a tree, or for the part that its tables leave out, which
+    /// always has its longest path.
+    pub fn rule(&self, term: Term<'_>) -> &[Points] {
+        &self.rules[&rule_size(term.shape.most_features)]
     }
 
     fn terms(&self, sum: usize) -> impl Iterator<Item = Term<'_>> {
-        self.sums[sum].iter().map(|&(tree, value)| self.shapes[tree].term(value))
+        self.sums[sum].terms.iter().map(|&(tree, value)| self.shapes[tree].term(value))
     }
 
-    pub fn cover_mean(&self, sum: usize) -> f64 {
-        self.terms(sum).map(Term::cover_mean).sum()
-    }
-
-    /// Rows × features.
-    pub fn values(&self, sum: usize, cells: &[f64], resources: &Resources) -> Result<Vec<f64>> {
-        let mut values = vec![0.0; cells.len() / self.width * self.features];
-        for (row, values) in cells.chunks(self.width).zip(values.chunks_mut(self.features)) {
-            resources.check_cancelled()?;
-            self.walk::<false>(sum, row, values, &mut []);
+    fn tables(&self, sum: usize) -> Result<&Tables> {
+        let cell = &self.sums[sum].tables;
+        if let Some(tables) = cell.get() {
+            return Ok(tables);
         }
-        Ok(values)
-    }
-
-    pub fn walk<const PAIRS: bool>(
-        &self,
-        sum: usize,
-        row: &[f64],
-        values: &mut [f64],
-        pairs: &mut [f64],
-    ) {
-        if let Some(reference) = &self.reference {
-            let mut walk = HybridWalk::new(reference, self.features);
-            return self.terms(sum).for_each(|term| walk.add::<PAIRS>(term, row, values, pairs));
-        }
-        let mut walk = CoverWalk::<1>::default();
-        for term in self.terms(sum) {
-            for points in &self.rules[&rule_size(term.shape.most_features)] {
-                walk.add::<PAIRS>(
-                    term,
-                    points,
-                    row.as_chunks().0,
-                    values.as_chunks_mut().0,
-                    pairs.as_chunks_mut().0,
-                );
-            }
-        }
+        // Not built inside the cell: a rayon thread that waits may take up another task that wants
+        // the same tables, and would then wait for itself.
+        let (reference, memory) = (self.reference.as_ref(), self.table_memory);
+        let built =
+            Tables::new(self.terms(sum), reference, memory, self.instructions, &self.resources)?;
+        Ok(cell.get_or_init(|| built))
     }
 }

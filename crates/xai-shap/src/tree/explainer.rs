@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ndarray::{Array3, Axis};
+use ndarray::Array3;
 use rayon::prelude::*;
 use xai_core::{
     Attribution, Error, Model, Node, Result, Run, Schema, Stop, Table, Tree, TreeEnsemble,
@@ -14,7 +14,12 @@ use xai_core::{
     },
 };
 
-use super::{DenseValues, Interactions, TreeShapBuilder, engine::Engine};
+use super::{
+    DenseValues, Interactions, TreeShapBuilder,
+    engine::{Engine, Method},
+    plan::Plan,
+    reference::cells,
+};
 
 /// One row's matrix of interactions takes 128 MiB at this many features.
 const MOST_INTERACTING: usize = 4096;
@@ -41,6 +46,22 @@ const MOST_INTERACTING: usize = 4096;
 /// probabilities or a plain regression, it is the model's own output. A regression with another
 /// link has outputs named `"<output> (margin)"`. Values are never rescaled to probabilities, as
 /// that would not give Shapley values: [`Shap`](crate::Shap) samples those, with error bars.
+///
+/// # Methods
+/// The size of a batch chooses among methods that agree to rounding, about 1e-12 of the largest
+/// value. The number of threads, the processor's vector instructions and earlier calls change no
+/// bit.
+///
+/// | method | used for | a row's cost grows with |
+/// |---|---|---|
+/// | pattern tables, after Woodelf (arXiv 2511.09376) | paths of up to 8 distinct features, from 512 rows on, or from 1,024 pairs of a row and a reference row | the leaves |
+/// | Gauss-Legendre quadrature (arXiv 2605.04497) | other path-dependent values | leaves × features on a path |
+/// | pairing classes of rows that answer alike | other interventional values, from 16 rows and 16 reference rows on, in trees of up to 128 levels and 64 features on a path | the same, and the distinct answers among the reference rows |
+/// | a walk with the reference rows | the remaining interventional values | the reference rows |
+///
+/// Interactions always come from the quadrature or the walk. Tables are built when they are first
+/// needed and then kept, within [`TreeShapBuilder::table_memory`]. Deep trees against much
+/// reference data are far quicker in one large batch than in many small ones.
 ///
 /// ```
 /// use xai_shap::{Node, Outputs, Scale, Split, Table, Tree, TreeEnsemble, TreeLink, TreeShap};
@@ -114,21 +135,17 @@ impl TreeShap {
             None => require_covers(ensemble)?,
         }
         let margins = ensemble.margins();
-        let evaluator = Evaluator::new(&margins, schema, &settings.resources)?;
+        margins.check_schema(schema)?;
         // A link may rename the outputs, and a target may use either name.
         let target =
             construct::target_index(&settings.target, ensemble.outputs()).or_else(|error| {
                 construct::target_index(&settings.target, margins.outputs()).map_err(|_| error)
             })?;
-        let engine = Engine::new(ensemble, schema, background);
-        let sums = ensemble.base().len();
-        let base = match background {
-            Some(data) => {
-                let mean = evaluator.score(data.values())?.mean_axis(Axis(0)).unwrap().to_vec();
-                mean[mean.len() - sums..].to_vec()
-            }
-            None => (0..sums).map(|sum| ensemble.base()[sum] + engine.cover_mean(sum)).collect(),
-        };
+        let engine = Engine::new(ensemble, schema, background, &settings);
+        let base =
+            ensemble.base().iter().enumerate().map(|(sum, base)| Ok(base + engine.mean(sum)?));
+        let base = base.collect::<Result<Vec<_>>>()?;
+        require_finite(&base)?;
         let method = if background.is_some() { "tree-shap" } else { "tree-path" };
         let mut run = describe_run(method, 0, &settings);
         (run.model_rows, run.stop) = (1, Stop::Exact);
@@ -200,14 +217,15 @@ impl TreeShap {
         let (features, outputs) = (self.schema.features().len(), self.output_count());
         let resources = &self.settings.resources;
         let mut values = Array3::zeros((rows.len(), features, outputs));
-        let block_rows = 64;
+        let plans = self.plans(vec![rows.len(); self.base.len()])?;
+        let block_rows = block_rows(&plans, rows.len());
         let numbers = values.as_slice_mut().expect("a new array is contiguous");
         let blocks = numbers.par_chunks_mut(block_rows * features * outputs);
         let cells = cells(&rows).par_chunks(block_rows * self.schema.columns().len());
         blocks.zip(cells).try_for_each(|(block, cells)| {
-            for sum in 0..self.base.len() {
-                let values = self.engine.values(sum, cells, resources)?;
-                require_finite(values.iter().chain([&self.base[sum]]))?;
+            for (sum, plan) in plans.iter().enumerate() {
+                let values = plan.values(cells)?;
+                require_finite(&values)?;
                 for (output, sign) in self.outputs_of(sum) {
                     let places = block[output..].iter_mut().step_by(outputs);
                     places.zip(&values).for_each(|(place, &value)| *place = signed(sign, value));
@@ -239,15 +257,16 @@ impl TreeShap {
         let allowed = format_args!("at most {MOST_INTERACTING} for interactions");
         require(features <= MOST_INTERACTING, "the number of features", features, allowed)?;
         let rows = self.score(rows)?;
+        let walk = |sum| self.engine.plan_by(sum, Method { tables: false, classes: false });
+        let plans = (0..self.base.len()).map(walk).collect::<Result<Vec<_>>>()?;
         let explain = |row| {
             resources.check_cancelled()?;
             let output = self.target.unwrap_or_else(|| rows.label(row));
             let (sum, sign) = self.sum_of(output);
-            let (mut values, mut pairs) = (vec![0.0; features], vec![0.0; features * features]);
-            self.engine.walk::<true>(sum, rows.table().row(row), &mut values, &mut pairs);
+            let (values, mut pairs) = plans[sum].interactions(rows.table().row(row))?;
             pairs.iter_mut().for_each(|pair| *pair = signed(sign, *pair));
             let result = Interactions::new(self.attribution(&rows, row, output, &values)?, &pairs);
-            require_finite(result.values.iter().flatten())?;
+            result.values.iter().try_for_each(|row| require_finite(row))?;
             resources.count_explained(1);
             Ok(result)
         };
@@ -258,10 +277,15 @@ impl TreeShap {
     fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Attribution>> {
         let rows = self.score(rows)?;
         let count = rows.table().len();
-        let block_rows = 64;
+        let mut rows_by_sum = vec![0; self.base.len()];
+        for row in 0..count {
+            self.sums_of(&wanted.of(&rows, row)).for_each(|sum| rows_by_sum[sum] += 1);
+        }
+        let plans = self.plans(rows_by_sum)?;
+        let block_rows = block_rows(&plans, count);
         let explain = |block: usize| {
             let start = block * block_rows;
-            self.explain_block(&rows, start..count.min(start + block_rows), wanted)
+            self.explain_block(&plans, &rows, start..count.min(start + block_rows), wanted)
         };
         let blocks: Result<Vec<_>> =
             (0..count.div_ceil(block_rows)).into_par_iter().map(explain).collect();
@@ -270,6 +294,7 @@ impl TreeShap {
 
     fn explain_block(
         &self,
+        plans: &[Plan<'_>],
         rows: &ScoredRows,
         block: Range<usize>,
         wanted: Wanted,
@@ -283,9 +308,8 @@ impl TreeShap {
                 cells[sum].extend_from_slice(rows.table().row(row));
             }
         }
-        let values = (cells.iter().enumerate())
-            .map(|(sum, cells)| self.engine.values(sum, cells, resources))
-            .collect::<Result<Vec<_>>>()?;
+        let values = plans.iter().zip(&cells).map(|(plan, cells)| plan.values(cells));
+        let values = values.collect::<Result<Vec<_>>>()?;
         let features = self.schema.features().len();
         let mut done = vec![0; values.len()];
         let mut attributions = Vec::with_capacity(block.len());
@@ -299,6 +323,10 @@ impl TreeShap {
         }
         resources.count_explained(block.len());
         Ok(attributions)
+    }
+
+    fn plans(&self, rows_by_sum: Vec<usize>) -> Result<Vec<Plan<'_>>> {
+        rows_by_sum.into_iter().enumerate().map(|(sum, rows)| self.engine.plan(sum, rows)).collect()
     }
 
     fn score(&self, rows: &Table) -> Result<ScoredRows> {
@@ -354,8 +382,10 @@ impl TreeShap {
     }
 }
 
-fn cells(table: &Table) -> &[f64] {
-    table.values().to_slice().expect("a table's rows are contiguous")
+/// A size of block that suits the plans, and gives each thread equally many.
+fn block_rows(plans: &[Plan<'_>], rows: usize) -> usize {
+    let most = plans.iter().map(Plan::block_rows).max().unwrap_or(1);
+    rows.div_ceil(rows.div_ceil(most).next_multiple_of(rayon::current_num_threads()))
 }
 
 /// Adding 0 keeps −0 out of results.
@@ -363,8 +393,8 @@ fn signed(sign: f64, value: f64) -> f64 {
     sign * value + 0.0
 }
 
-fn require_finite<'a>(mut numbers: impl Iterator<Item = &'a f64>) -> Result<()> {
-    if numbers.all(|number| number.is_finite()) {
+fn require_finite(numbers: &[f64]) -> Result<()> {
+    if numbers.iter().all(|number| number.is_finite()) {
         return Ok(());
     }
     Err(Error::Numeric("the values are not finite; are the leaves too large?".into()))

@@ -6,7 +6,7 @@
 //! when each is present with chance t, and Shapley values and interactions are integrals of that
 //! chance's derivatives. Reference rows travel together for as long as they answer alike.
 
-use super::{columns::Columns, question::asking, shape::Term};
+use super::{reference::Reference, shape::Term};
 
 /// Where a feature takes its value from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,7 +48,7 @@ struct Choice {
 
 /// Walks trees for one row at a time.
 pub(super) struct HybridWalk<'a> {
-    reference: &'a Columns,
+    reference: &'a Reference,
     /// The reference rows' indices, in an order that keeps each party together.
     order: Vec<u32>,
     sources: Vec<Source>,
@@ -58,7 +58,7 @@ pub(super) struct HybridWalk<'a> {
 }
 
 impl<'a> HybridWalk<'a> {
-    pub fn new(reference: &'a Columns, features: usize) -> Self {
+    pub fn new(reference: &'a Reference, features: usize) -> Self {
         let none =
             Choice { feature: 0, present: 0.0, absent: 0.0, chance: 1.0, gain: 0.0, loss: 0.0 };
         Self {
@@ -115,12 +115,8 @@ impl<'a> HybridWalk<'a> {
             if source == Source::Row {
                 continue;
             }
-            let cells = self.reference.column(fork.column);
             let rows = &mut self.order[start as usize..end as usize];
-            let middle = start
-                + asking!(&fork.question, |goes_left| {
-                    partition(rows, |index| goes_left(cells[index as usize]) == left)
-                });
+            let middle = start + self.reference.partition(rows, fork, left) as u32;
             if middle == end {
                 continue;
             }
@@ -189,16 +185,4 @@ impl<'a> HybridWalk<'a> {
             }
         }
     }
-}
-
-/// Moves the rows that `stays` holds for to the front, without a branch, and counts them.
-#[inline(always)]
-fn partition(rows: &mut [u32], stays: impl Fn(u32) -> bool) -> u32 {
-    let mut count = 0;
-    for index in 0..rows.len() {
-        let row = rows[index];
-        rows.swap(index, count);
-        count += usize::from(stays(row));
-    }
-    count as u32
 }

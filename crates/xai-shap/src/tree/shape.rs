@@ -126,6 +126,25 @@ impl Term<'_> {
         }
         means[0]
     }
+
+    /// This tree with a leaf of 0 in place of each subtree whose root is marked in `cut`.
+    pub fn without(self, cut: &[bool]) -> Shape {
+        let (mut places, mut values) = (Vec::new(), Vec::new());
+        let mut moved_to = vec![0; cut.len()];
+        let mut cut_depth = u32::MAX;
+        for (index, place) in self.shape.places.iter().enumerate() {
+            if place.depth <= cut_depth {
+                cut_depth = if cut[index] { place.depth } else { u32::MAX };
+                moved_to[index] = places.len() as u32;
+                places.push(Place { fork: place.fork.clone().filter(|_| !cut[index]), ..*place });
+                values.push(if cut[index] { 0.0 } else { self.values[index] });
+            }
+        }
+        for fork in places.iter_mut().filter_map(|place| place.fork.as_mut()) {
+            fork.right = moved_to[fork.right as usize];
+        }
+        Shape { places, values, ..*self.shape }
+    }
 }
 
 /// The parent's own cover is not the divisor: it is their sum only to the source's rounding, and

@@ -48,6 +48,25 @@ fn interventional_values_equal_enumeration() {
 }
 
 #[test]
+fn large_batches_equal_enumeration() {
+    for seed in 0..12 {
+        let mut random = Random::new(seed);
+        let schema = random.schema(10);
+        let model = random.ensemble(&schema, 3 + seed as usize);
+        let (data, rows) = (random.table(&schema, 130), random.table(&schema, 1100));
+        let last = rows.row(rows.len() - 1);
+        for (shap, game) in [
+            (TreeShap::new(&model, &data), Game::interventional(&model, &data, last, 0)),
+            (TreeShap::path_dependent(&model), Game::path_dependent(&model, last, 0)),
+        ] {
+            let found = shap.unwrap().explain_batch(&rows).unwrap().pop().unwrap();
+            assert_close(&found.values(), &game.values(), 1e-12);
+            assert_close(&[found.base, found.prediction], &game.base_and_prediction(), 1e-12);
+        }
+    }
+}
+
+#[test]
 fn interventional_values_equal_those_of_the_black_box() {
     for seed in 0..20 {
         let mut random = Random::new(seed);

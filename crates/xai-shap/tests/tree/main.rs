@@ -2,7 +2,10 @@
 
 mod brute_force;
 mod exactness;
+mod extremes;
+mod libraries;
 mod random;
+mod usage;
 
 /// Fails unless the lists agree to `tolerance` times the largest expected number, or 1 if that is
 /// more.

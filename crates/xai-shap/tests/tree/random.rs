@@ -1,8 +1,10 @@
 //! Seeded ensembles and rows with every kind of split, and many cells on a threshold.
 
 use rand::{RngExt, SeedableRng};
-use xai_core::internal::random::Stream;
-use xai_shap::{Column, Node, Outputs, Schema, Split, Table, Tree, TreeEnsemble, TreeLink};
+use xai_core::{
+    Column, Node, Outputs, Schema, Split, Table, Tree, TreeEnsemble, TreeLink,
+    internal::random::Stream,
+};
 
 pub struct Random(Stream);
 

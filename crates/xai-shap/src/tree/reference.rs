@@ -1,0 +1,78 @@
+//! The reference rows, and ways to send them down a tree.
+
+use xai_core::Table;
+
+use super::{
+    question::asking,
+    shape::{Fork, Term},
+    tiles::Tiles,
+};
+
+/// The reference data, in the layouts that the methods read.
+#[derive(Debug)]
+pub(super) struct Reference {
+    table: Table,
+    /// Column after column.
+    columns: Vec<f64>,
+}
+
+impl Reference {
+    pub fn new(table: &Table) -> Self {
+        let mut columns = Vec::with_capacity(table.values().len());
+        table.values().columns().into_iter().for_each(|column| columns.extend(column));
+        Self { table: table.clone(), columns }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.table.len()
+    }
+
+    pub fn width(&self) -> usize {
+        self.table.schema().columns().len()
+    }
+
+    /// Row after row.
+    pub fn cells(&self) -> &[f64] {
+        cells(&self.table)
+    }
+
+    pub fn tiles(&self) -> Tiles {
+        Tiles::from_rows(self.cells(), self.width())
+    }
+
+    /// Moves to the front those of `rows` that go to the stated side, and counts them. It does not
+    /// branch on an answer, which a processor could not guess.
+    #[inline(always)]
+    pub fn partition(&self, rows: &mut [u32], fork: &Fork, left: bool) -> usize {
+        let cells = &self.columns[fork.column as usize * self.rows()..][..self.rows()];
+        let mut count = 0;
+        asking!(&fork.question, |goes_left| for index in 0..rows.len() {
+            let row = rows[index];
+            rows.swap(index, count);
+            count += usize::from(goes_left(cells[row as usize]) == left);
+        });
+        count
+    }
+
+    /// The mean of the leaves that the rows reach.
+    pub fn mean(&self, term: Term<'_>) -> f64 {
+        let mut order: Vec<u32> = (0..self.rows() as u32).collect();
+        let (mut waiting, mut mean) = (vec![(0, &mut order[..])], 0.0);
+        while let Some((place, rows)) = waiting.pop() {
+            match &term.shape.places[place].fork {
+                Some(fork) if !rows.is_empty() => {
+                    let count = self.partition(rows, fork, true);
+                    let (left, right) = rows.split_at_mut(count);
+                    waiting.extend([(fork.right as usize, right), (place + 1, left)]);
+                }
+                _ => mean += term.values[place] * (rows.len() as f64 / self.rows() as f64),
+            }
+        }
+        mean
+    }
+}
+
+/// A table's cells, row after row.
+pub(super) fn cells(table: &Table) -> &[f64] {
+    table.values().to_slice().expect("a table's rows are contiguous")
+}

@@ -1,0 +1,186 @@
+//! The tables of a run of trees: few enough that a block's patterns stay in the cache.
+
+use std::hint::black_box;
+
+use rayon::prelude::*;
+use xai_core::{Result, internal::evaluator::Resources};
+
+use super::{
+    BITS, Entry,
+    bundles::{Bundle, bundle},
+    fill::{Absence, Filler},
+    patterns::{Patterns, Step},
+    units::Unit,
+};
+use crate::tree::{
+    quadrature::{rule, rule_size},
+    reference::Reference,
+    simd::Instructions,
+    tiles::{TILE, Tiles},
+};
+
+/// The rows whose sums are held in the processor's registers at once.
+const HELD_ROWS: usize = 8;
+
+/// The units that are counted in step, as most rows add to the same count, and would wait in turn.
+const TALLIED_UNITS: usize = 8;
+
+/// From this many rows on, enough of a table is looked up to read all of it beforehand.
+const ROWS_WORTH_FETCHING: usize = 256;
+
+/// A section without its tables.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub steps: Vec<Step>,
+    pub units: Vec<Unit>,
+    pub registers: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Section {
+    steps: Vec<Step>,
+    pub registers: usize,
+    bundles: Vec<Bundle>,
+    /// For each unit, its register and its entries.
+    pub tables: Vec<(usize, Vec<Entry>)>,
+    /// The mean of its leaves over the reference rows, if there are any.
+    pub reference_mean: f64,
+}
+
+impl Section {
+    pub fn new(
+        draft: Draft,
+        reference: Option<&Reference>,
+        instructions: Instructions,
+        resources: &Resources,
+    ) -> Result<Self> {
+        resources.check_cancelled()?;
+        let Draft { steps, units, registers } = draft;
+        let (bundles, units) = bundle(units);
+        let mut section =
+            Self { steps, registers, bundles, tables: Vec::new(), reference_mean: 0.0 };
+        let counts = reference
+            .map(|rows| section.count(&units, rows, instructions, resources))
+            .transpose()?;
+        let points = rule(rule_size(BITS))[0];
+        let lanes: Vec<_> = (section.bundles.iter())
+            .flat_map(|bundle| bundle.units.clone().map(|_| &bundle.features))
+            .collect();
+        let fill = |filler: &mut Box<Filler>, index: usize| {
+            let absence = match &counts {
+                Some(counts) => Absence::Reference(&counts[index][..1 << units[index].bits]),
+                None => Absence::Covers(&points),
+            };
+            instructions.run(
+                #[inline(always)]
+                || filler.fill(&units[index], lanes[index], absence),
+            )
+        };
+        let filled: Vec<_> = (0..units.len()).into_par_iter().map_init(Filler::new, fill).collect();
+        for (unit, (entries, mean)) in units.iter().zip(filled) {
+            section.tables.push((unit.register, entries));
+            section.reference_mean += mean;
+        }
+        Ok(section)
+    }
+
+    /// For each unit, how many reference rows have each pattern.
+    fn count(
+        &self,
+        units: &[Unit],
+        reference: &Reference,
+        instructions: Instructions,
+        resources: &Resources,
+    ) -> Result<Vec<[u32; 1 << BITS]>> {
+        let (width, block_rows) = (reference.width(), super::block_rows(self.registers));
+        let share = reference.rows().div_ceil(rayon::current_num_threads()).max(block_rows);
+        let count_share = |cells: &[f64]| {
+            let (mut counts, mut patterns) = (
+                vec![[0; 1 << BITS]; units.len().next_multiple_of(TALLIED_UNITS)],
+                Patterns::default(),
+            );
+            for cells in cells.chunks(block_rows * width) {
+                resources.check_cancelled()?;
+                let rows = Tiles::from_rows(cells, width);
+                instructions.run(
+                    #[inline(always)]
+                    || patterns.find(&self.steps, self.registers, &rows),
+                );
+                for (units, counts) in units.chunks(TALLIED_UNITS).zip(counts.as_chunks_mut().0) {
+                    // The counts that pad the last run tally its last unit again, and are never read.
+                    let register = |index: usize| units[index.min(units.len() - 1)].register;
+                    tally(
+                        std::array::from_fn(|index| {
+                            &patterns.register(register(index)).as_flattened()[..rows.rows()]
+                        }),
+                        counts,
+                    );
+                }
+            }
+            Ok(counts)
+        };
+        let merge = |mut counts: Vec<[u32; 1 << BITS]>, more: Vec<[u32; 1 << BITS]>| {
+            let pairs = counts.as_flattened_mut().iter_mut().zip(more.as_flattened());
+            pairs.for_each(|(count, more)| *count += more);
+            Ok(counts)
+        };
+        let shares = reference.cells().par_chunks(share * width).map(count_share);
+        shares.try_reduce_with(merge).expect("the reference data has rows")
+    }
+
+    /// Adds the values of `rows` to the tiles of `values`.
+    #[inline(always)]
+    pub fn add(&self, rows: &Tiles, patterns: &mut Patterns, values: &mut [&mut [[f64; TILE]]]) {
+        patterns.find(&self.steps, self.registers, rows);
+        let mut lookups = Vec::new();
+        for bundle in &self.bundles {
+            lookups.clear();
+            lookups.extend(self.tables[bundle.units.clone()].iter().map(|(register, entries)| {
+                (patterns.register(*register).as_flattened().as_chunks().0, &entries[..])
+            }));
+            if rows.rows() >= ROWS_WORTH_FETCHING {
+                lookups.iter().for_each(|(_, entries)| fetch(entries));
+            }
+            for (index, tile) in values.iter_mut().enumerate() {
+                let first = index * TILE;
+                for start in (0..TILE.min(rows.rows() - first)).step_by(HELD_ROWS) {
+                    // Seeing the sums read across rows below, the compiler would add them across
+                    // rows too, a number at a time instead of an entry at a time.
+                    let sums = black_box(look_up(&lookups, (first + start) / HELD_ROWS));
+                    for (lane, &feature) in bundle.features.iter().enumerate().take(BITS) {
+                        let strip = &mut tile[feature as usize][start..start + HELD_ROWS];
+                        for (value, sum) in strip.iter_mut().zip(&sums) {
+                            *value += sum.0[lane];
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn tally(patterns: [&[u8]; TALLIED_UNITS], counts: &mut [[u32; 1 << BITS]; TALLIED_UNITS]) {
+    for row in 0..patterns[0].len() {
+        for (patterns, counts) in patterns.iter().zip(&mut *counts) {
+            counts[usize::from(patterns[row])] += 1;
+        }
+    }
+}
+
+/// Reads a table in order, which brings it into the cache much sooner than look-ups would.
+#[inline(always)]
+fn fetch(entries: &[Entry]) {
+    black_box(entries.iter().fold(0, |seen, entry| seen | entry.0[0].to_bits()));
+}
+
+/// The sum of the units' entries, for each row of one run.
+#[inline(always)]
+fn look_up(units: &[(&[[u8; HELD_ROWS]], &[Entry])], run: usize) -> [Entry; HELD_ROWS] {
+    let mut sums = [Entry::ZERO; HELD_ROWS];
+    for (patterns, entries) in units {
+        for (sum, &pattern) in sums.iter_mut().zip(&patterns[run]) {
+            sum.add_scaled(&entries[usize::from(pattern)], 1.0);
+        }
+    }
+    sums
+}

@@ -1,0 +1,89 @@
+//! Each fast method against the walk of one row, which the integration tests compare with
+//! enumeration.
+
+#[path = "../../tests/tree/random.rs"]
+mod random;
+
+use super::{
+    TreeShapBuilder,
+    engine::{Engine, Method},
+    reference::cells,
+    simd::Instructions,
+};
+
+const WALK: Method = Method { tables: false, classes: false };
+
+/// Calls `check` with a maker of engines, and rows, for both kinds on many random ensembles.
+fn for_random_cases(check: impl Fn(&dyn Fn(usize) -> Engine, &[f64], &[Method])) {
+    for seed in 0..120 {
+        let mut random = random::Random::new(seed);
+        let schema = random.schema([1, 4, 9, 14, 80][seed as usize % 5]);
+        let model = random.ensemble(&schema, seed as usize % 13);
+        let counts = [1 + random.below(70), 1 + random.below(70)];
+        let [data, rows] = counts.map(|count| random.table(&schema, count));
+        let methods = [(false, false), (true, false), (false, true), (true, true)]
+            .map(|(tables, classes)| Method { tables, classes });
+        for (data, methods) in [(None, &methods[..2]), (Some(&data), &methods[..])] {
+            let engine = |memory| {
+                Engine::new(&model, &schema, data, &TreeShapBuilder::default().table_memory(memory))
+            };
+            check(&engine, cells(&rows), methods);
+        }
+    }
+}
+
+fn in_blocks(engine: &Engine, method: Method, cells: &[f64], rows: usize) -> Vec<f64> {
+    let plan = engine.plan_by(0, method).unwrap();
+    cells.chunks(rows * engine.width).flat_map(|cells| plan.values(cells).unwrap()).collect()
+}
+
+fn bits(values: Vec<f64>) -> Vec<u64> {
+    values.into_iter().map(f64::to_bits).collect()
+}
+
+#[test]
+fn every_method_agrees_with_the_walk_under_any_memory_cap() {
+    for_random_cases(|engine, cells, methods| {
+        let expected = in_blocks(&engine(0), WALK, cells, 1);
+        for engine in [0, 100_000, usize::MAX].map(engine) {
+            for &method in methods {
+                let found = in_blocks(&engine, method, cells, 100);
+                assert_eq!(found.len(), expected.len());
+                for (found, expected) in found.iter().zip(&expected) {
+                    assert!(
+                        (found - expected).abs() < 1e-12,
+                        "{method:?}: {found}, not {expected}"
+                    );
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn neither_the_block_nor_the_instruction_set_changes_a_bit() {
+    for_random_cases(|engine, cells, methods| {
+        let (widest, mut portable) = (engine(usize::MAX), engine(usize::MAX));
+        portable.instructions = Instructions::Portable;
+        for &method in methods {
+            let expected = bits(in_blocks(&widest, method, cells, 100));
+            assert_eq!(bits(in_blocks(&portable, method, cells, 100)), expected, "{method:?}");
+            assert_eq!(bits(in_blocks(&widest, method, cells, 3)), expected, "{method:?}");
+        }
+    });
+}
+
+#[test]
+fn tables_stay_within_their_memory() {
+    let largest = std::cell::Cell::new(0);
+    for_random_cases(|engine, _, _| {
+        let bytes = |memory| {
+            let method = Method { tables: true, classes: false };
+            engine(memory).plan_by(0, method).unwrap().tables.unwrap().entry_bytes()
+        };
+        assert_eq!(bytes(0), 0);
+        assert!(bytes(100_000) <= 100_000);
+        largest.set(largest.get().max(bytes(usize::MAX)));
+    });
+    assert!(largest.get() > 100_000, "the cap never mattered");
+}
