@@ -61,7 +61,8 @@ const MOST_INTERACTING: usize = 4096;
 ///
 /// Interactions always come from the quadrature or the walk. Tables are built when they are first
 /// needed and then kept, within [`TreeShapBuilder::table_memory`]. Deep trees against much
-/// reference data are far quicker in one large batch than in many small ones.
+/// reference data are far quicker in one large batch than in many small ones. While it pairs
+/// classes, a thread holds up to 8 bytes for each reference row and level of the tree.
 ///
 /// ```
 /// use xai_shap::{Node, Outputs, Scale, Split, Table, Tree, TreeEnsemble, TreeLink, TreeShap};
