@@ -4,7 +4,9 @@ use std::{fmt, fs::File, io::Read, iter::FusedIterator, path::Path};
 
 use xai_core::{Schema, Table, internal::settings::require};
 
-use super::{CsvReader, Note, layout::Layout, note::Notes, records::Head, rows::Rows};
+use super::{
+    CsvReader, Note, layout::Layout, note::Notes, records::Head, rows::Rows, selection::ignored,
+};
 use crate::{Error, Result};
 
 /// A whole file's rows.
@@ -77,17 +79,27 @@ impl CsvReader {
     }
 
     /// The names of a file's columns in their order, for a model that knows its inputs by position.
-    /// Columns without a name are left out.
+    /// Columns without a name are left out, and so are those to [`ignore`](CsvReader::ignore).
     ///
     /// # Errors
     /// As [`CsvReader::read`], for faults in the shape of the first rows.
     pub fn header(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        let (name, file) = open(path.as_ref())?;
+        self.header_from(&name, file)
+    }
+
+    /// As [`CsvReader::header`], from any source. Errors call it `name`.
+    ///
+    /// # Errors
+    /// As [`CsvReader::header`].
+    pub fn header_from(&self, name: &str, mut source: impl Read) -> Result<Vec<String>> {
         self.check()?;
-        let (name, mut file) = open(path.as_ref())?;
         let found =
-            Head::read(&mut file).and_then(|h| Layout::find(&h, self, &mut Notes::default()));
-        let (layout, _) = found.map_err(|error| error.in_file(&name))?;
-        Ok(layout.names.into_iter().filter(|name| !name.is_empty()).collect())
+            Head::read(&mut source).and_then(|h| Layout::find(&h, self, &mut Notes::default()));
+        let (layout, _) = found.map_err(|error| error.in_file(name))?;
+        let ignored = ignored(&layout, self).map_err(|error| Error::from(error).in_file(name))?;
+        let kept = layout.names.into_iter().zip(ignored).filter(|(_, ignored)| !ignored);
+        Ok(kept.map(|(name, _)| name).filter(|name| !name.is_empty()).collect())
     }
 }
 

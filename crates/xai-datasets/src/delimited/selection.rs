@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    CsvOption::{ColumnNames, HeaderLine, Ignore},
+    CsvOption::{ColumnNames, HeaderLine, Ignore, Separator},
     CsvReader, Kind, NoteKind, ReadError,
     layout::Layout,
     note::Notes,
@@ -42,12 +42,8 @@ pub struct Selected {
     pub kind: Option<Kind>,
 }
 
-/// The columns to read, in the table's order.
-pub fn select(
-    layout: &Layout,
-    options: &CsvReader,
-    notes: &mut Notes,
-) -> Result<Vec<Selected>, ReadError> {
+/// For each field, whether the options leave it out.
+pub fn ignored(layout: &Layout, options: &CsvReader) -> Result<Vec<bool>, ReadError> {
     let header = Header::new(layout);
     let mut ignored = vec![false; layout.names.len()];
     for name in &options.ignore {
@@ -56,6 +52,17 @@ pub fn select(
             if options.only.is_some() { header.index.find(name) } else { header.all(name)? };
         fields.iter().for_each(|&field| ignored[field] = true);
     }
+    Ok(ignored)
+}
+
+/// The columns to read, in the table's order.
+pub fn select(
+    layout: &Layout,
+    options: &CsvReader,
+    notes: &mut Notes,
+) -> Result<Vec<Selected>, ReadError> {
+    let header = Header::new(layout);
+    let ignored = ignored(layout, options)?;
     let kept = || layout.names.iter().enumerate().filter(|(field, _)| !ignored[*field]);
     let named = kept().map(|(_, name)| name.clone()).filter(|name| !name.is_empty());
     let names = options.only.clone().unwrap_or_else(|| named.collect());
@@ -117,7 +124,8 @@ impl<'a> Header<'a> {
         }
         let (absent, present) = (quoted_list(absent), quoted_list(&self.layout.names));
         let cause = format!("no column is named {absent}; the header has {present}");
-        Err(self.fault(cause, &[HeaderLine, ColumnNames]))
+        let options = &[Separator, HeaderLine, ColumnNames];
+        Err(self.fault(cause, if self.layout.names.len() == 1 { options } else { &options[1..] }))
     }
 
     fn all(&self, name: &str) -> Result<&[usize], ReadError> {

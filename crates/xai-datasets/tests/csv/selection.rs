@@ -50,6 +50,10 @@ fn the_header_can_be_read_alone() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, format!("Title\n{TEXT}")).unwrap();
     assert_eq!(CsvReader::new().header(&file).unwrap(), ["id", "Net Income", "age", "remark"]);
+    assert_eq!(
+        CsvReader::new().ignore(["ID", "remark"]).header(&file).unwrap(),
+        ["Net Income", "age"]
+    );
 }
 
 #[test]
