@@ -69,6 +69,14 @@ impl<W: Write> CsvWriter<W> {
         self.lines("reasons", indices.map(|index| reason_line(row, reasons, index)))
     }
 
+    /// Sends what is buffered to the destination.
+    ///
+    /// # Errors
+    /// If the destination fails.
+    pub fn flush(&mut self) -> Result<(), CsvError> {
+        Ok(self.writer.flush()?)
+    }
+
     /// Flushes what is buffered, and gives the destination back.
     ///
     /// # Errors
