@@ -1,0 +1,209 @@
+//! `xai explain`.
+
+use std::{ops::ControlFlow, path::Path, sync::Arc};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use xai_core::{Record, Scale, Target};
+
+use super::selection::Selection;
+use crate::{
+    console::Console,
+    failure::{require_usage, usage},
+    input::{Chunk, InputFlags, Inputs},
+    method::{Explainer, Method, OutputScale, Settings, Subject, Wanted},
+    output::{OutputFlags, ReasonFlags, Writer, state_reference},
+};
+
+/// About how many features' attributions are in memory at once.
+const CHUNK_ATTRIBUTIONS: usize = 1 << 16;
+/// Sampling is slow enough that larger chunks would only delay the first results.
+const SAMPLED_ROWS_PER_THREAD: usize = 64;
+
+#[derive(Args)]
+pub struct Explain {
+    /// How to explain
+    #[arg(long, default_value = "shap")]
+    method: Method,
+    /// The scale to explain [default: margin for XGBoost and LightGBM, else the model's own]
+    #[arg(long, value_name = "SCALE")]
+    output: Option<OutputScale>,
+    /// The class or output to explain [default: the second of two classes, else each row's own]
+    #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
+    class: Option<String>,
+    /// Explain each row's predicted class
+    #[arg(long, conflicts_with_all = ["class", "all_classes", "reasons"])]
+    predicted_class: bool,
+    /// Explain every class or output of each row
+    #[arg(long, conflicts_with_all = ["class", "reasons"])]
+    all_classes: bool,
+    #[command(flatten)]
+    input: InputFlags,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    results: OutputFlags,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    reasons: ReasonFlags,
+}
+
+impl Explain {
+    pub fn run(&self) -> Result<()> {
+        self.require_flags_to_apply()?;
+        let mut writer = Writer::open(&self.results, &self.reasons, self.input.paths())?;
+        let console = &mut Console::new();
+        let inputs = self.input.load(console)?;
+        let subject =
+            Subject::new(Arc::new(inputs.model.clone()), inputs.model.trees(), self.output)?;
+        let wanted = self.wanted(&subject)?;
+        let monitor = console.progress("Explaining", self.selection.count(inputs.rows.count()));
+        let explainer = Explainer::new(
+            self.method,
+            &self.settings,
+            &subject,
+            wanted,
+            &inputs.reference,
+            monitor,
+        )?;
+        self.note_surprises(&subject, &explainer, console);
+        self.state_facts(&inputs, &mut writer);
+
+        let (size, mut seen) = (self.chunk_rows(&inputs, &subject, &explainer), 0);
+        inputs.rows.for_each_chunk(size, console, |chunk, console| {
+            seen += chunk.table.len() as u64;
+            let records = self.explain(&chunk, &explainer, &inputs.reference_name)?;
+            console.suspend(|| {
+                records.iter().try_for_each(|record| writer.write(record))?;
+                writer.flush()
+            })?;
+            Ok(if self.selection.reaches(seen) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            })
+        })?;
+        self.selection.require_present(|row| row < seen)?;
+        writer.finish(console)
+    }
+
+    fn require_flags_to_apply(&self) -> Result<()> {
+        let method = self.method;
+        self.settings.require_use_by(&[method])?;
+        let of_outputs = [
+            ("--output", self.output.is_some()),
+            ("--class", self.class.is_some()),
+            ("--predicted-class", self.predicted_class),
+            ("--all-classes", self.all_classes),
+        ];
+        let of_outputs = of_outputs.into_iter().find_map(|(flag, given)| given.then_some(flag));
+        let (flag, why) = match (method, of_outputs, self.input.reference.given()) {
+            (Method::Anchors, Some(flag), _) => (flag, "a rule is about the predicted class"),
+            (Method::TreePath, _, Some(flag)) => (flag, "it uses no reference data"),
+            _ if self.reasons.are_wanted() && !Method::SHAPLEY.contains(&method) => {
+                ("--reasons", "reasons need Shapley values against a reference group")
+            }
+            _ => return Ok(()),
+        };
+        Err(usage(format_args!("{flag} does not apply to {method}: {why}")))
+    }
+
+    fn wanted(&self, subject: &Subject) -> Result<Wanted> {
+        let outputs = subject.outputs();
+        if self.reasons.are_wanted() {
+            let names = outputs.names();
+            let fault =
+                format!("--reasons needs --class, to say which of {names:?} --adverse is about");
+            require_usage(self.class.is_some() || names.len() == 1, fault)?;
+            require_usage(
+                self.output.is_some() || !is_one_of_many_margins(subject),
+                "with more than two classes, --reasons needs --output: a feature can raise a \
+                 class's margin and yet lower its probability",
+            )?;
+        }
+        Ok(match &self.class {
+            Some(name) => Wanted::One(subject.output_named(name)?.into()),
+            None if self.all_classes => Wanted::All,
+            None if self.predicted_class => {
+                require_usage(outputs.is_classifier(), "--predicted-class needs a classifier")?;
+                Wanted::One(Target::Predicted)
+            }
+            None => Wanted::One(Target::Auto),
+        })
+    }
+
+    fn note_surprises(&self, subject: &Subject, explainer: &Explainer, console: &mut Console) {
+        let Settings { seed, budget, target_error, .. } = self.settings;
+        if explainer.reads_trees() && (seed.is_some() || budget.is_some() || target_error.is_some())
+        {
+            console.note("the values are exact, so they need no seed, budget or target error");
+        }
+        if self.method == Method::TreePath {
+            console.note("tree-path compares with the training data as the trees record it, and not with --data");
+        }
+        if self.method != Method::Anchors
+            && self.output.is_none()
+            && is_one_of_many_margins(subject)
+        {
+            console.note(
+                "these are margins; with more than two classes, a feature can raise a class's \
+                 margin and yet lower its probability (see --output)",
+            );
+        }
+    }
+
+    fn state_facts(&self, inputs: &Inputs, writer: &mut Writer) {
+        // A page is handed on, and the folders of this computer mean nothing to its reader.
+        let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+        let InputFlags { model, data, rows, .. } = &self.input;
+        writer.fact("Model", format_args!("{} ({})", name(model), inputs.format));
+        writer.fact("Rows explained", name(rows.as_ref().unwrap_or(data)));
+        if self.method != Method::TreePath {
+            writer.fact(
+                "Compared with",
+                format_args!("{}, in {}", inputs.reference_name, name(data)),
+            );
+        }
+    }
+
+    fn chunk_rows(&self, inputs: &Inputs, subject: &Subject, explainer: &Explainer) -> usize {
+        let outputs = if self.all_classes { subject.outputs().names().len() } else { 1 };
+        let fitting = CHUNK_ATTRIBUTIONS / (inputs.reference.schema().columns().len() * outputs);
+        let threads = rayon::current_num_threads();
+        let useful =
+            if explainer.reads_trees() { usize::MAX } else { SAMPLED_ROWS_PER_THREAD * threads };
+        fitting.clamp(1, useful)
+    }
+
+    fn explain(
+        &self,
+        chunk: &Chunk,
+        explainer: &Explainer,
+        reference: &str,
+    ) -> Result<Vec<Record>> {
+        let number = |index: usize| chunk.start + index as u64;
+        let chosen =
+            Vec::from_iter((0..chunk.table.len()).filter(|&i| self.selection.includes(number(i))));
+        let (Some(&first), Some(&last)) = (chosen.first(), chosen.last()) else {
+            return Ok(Vec::new());
+        };
+        let explained = explainer
+            .explain(&chunk.table.select(chosen.iter().copied())?)
+            .with_context(|| format!("in rows {} to {}", number(first), number(last)))?;
+        let mut records = Vec::new();
+        for (index, explanations) in chosen.into_iter().zip(explained) {
+            for mut explanation in explanations {
+                if self.method != Method::TreePath {
+                    state_reference(&mut explanation, reference);
+                }
+                records.push(Record::new(number(index), explanation));
+            }
+        }
+        Ok(records)
+    }
+}
+
+fn is_one_of_many_margins(subject: &Subject) -> bool {
+    subject.scale() == Scale::Margin && subject.outputs().names().len() > 2
+}

@@ -1,0 +1,6 @@
+//! A module for each command.
+
+mod explain;
+mod selection;
+
+pub use explain::Explain;

@@ -1,0 +1,63 @@
+//! What goes to standard error: notes, errors and progress.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    time::Duration,
+};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use xai_core::{Monitor, internal::text::printable};
+
+pub fn say(label: &str, message: impl Display) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(&message.to_string()));
+}
+
+/// A run's progress bar, which is drawn only on a terminal, and its notes.
+pub struct Console {
+    bar: ProgressBar,
+    notes: Vec<String>,
+}
+
+impl Console {
+    pub fn new() -> Self {
+        Self { bar: ProgressBar::hidden(), notes: Vec::new() }
+    }
+
+    /// Prints a note, and keeps it for readers of the report, who never see the terminal.
+    pub fn note(&mut self, note: impl Display) {
+        self.suspend(|| say("note", &note));
+        self.notes.push(note.to_string());
+    }
+
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Starts a bar that follows the rows explained under the returned monitor.
+    pub fn progress(&mut self, task: &'static str, rows: Option<u64>) -> Monitor {
+        let template = match rows {
+            Some(_) => "{msg} {wide_bar} {human_pos} of {human_len} rows, {eta} left",
+            None => "{msg} {spinner} {human_pos} rows in {elapsed}",
+        };
+        self.bar.finish_and_clear();
+        self.bar = rows
+            .map_or_else(ProgressBar::no_length, ProgressBar::new)
+            .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+            .with_message(task)
+            .with_finish(ProgressFinish::AndClear);
+        self.bar.enable_steady_tick(Duration::from_millis(200));
+        let bar = self.bar.clone();
+        Monitor::with_listener(move |progress| bar.set_position(progress.rows_explained))
+    }
+
+    pub fn end_progress(&self) {
+        self.bar.finish_and_clear();
+    }
+
+    /// Takes the bar off the screen while `write` uses it.
+    pub fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.bar.suspend(write)
+    }
+}

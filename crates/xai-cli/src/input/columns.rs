@@ -1,0 +1,149 @@
+//! Which columns of a table the model takes, and how each is read.
+
+use std::str::FromStr;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use xai_core::{Schema, Table};
+use xai_datasets::{CsvReader, Kind};
+use xai_models::{InputColumn, InputKind, ModelFile};
+
+use super::csv_flags::worded;
+use crate::{
+    failure::{in_flag, usage},
+    flag_values::{List, Named},
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "Columns")]
+pub struct ColumnFlags {
+    /// Leave a column out, such as a label or an identifier; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    ignore: Vec<String>,
+    /// Explain columns as one feature, such as those of a one-hot encoding; may be repeated
+    #[arg(long, value_name = "NAME=A,B")]
+    group: Vec<Named<List>>,
+    /// The categories that the model knows as 0, 1 and so on; may be repeated
+    #[arg(long, value_name = "COLUMN=A,B")]
+    levels: Vec<Named<List>>,
+    /// Read a column as continuous, integer or categorical; may be repeated
+    #[arg(long, value_name = "COLUMN=KIND")]
+    kind: Vec<Named<StatedKind>>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum StatedKind {
+    Continuous,
+    Integer,
+    Categorical,
+}
+
+impl FromStr for StatedKind {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        ValueEnum::from_str(text, true).map_err(|_| "expected continuous, integer or categorical")
+    }
+}
+
+impl ColumnFlags {
+    pub fn ignoring(&self, reader: CsvReader) -> CsvReader {
+        reader.ignore(&self.ignore)
+    }
+
+    /// The names to read the model's columns under, in the model's order. `head` starts the table.
+    pub fn find_inputs(
+        &self,
+        model: &ModelFile,
+        reader: &CsvReader,
+        table: &str,
+        head: &[u8],
+    ) -> Result<Vec<String>> {
+        let header = |reader: CsvReader| reader.header_from(table, head).map_err(worded("--"));
+        let own: Option<Vec<&str>> = model.columns().iter().map(InputColumn::name).collect();
+        let Some(own) = own else {
+            let names = header(self.ignoring(reader.clone()))?;
+            let (found, expected) = (names.len(), model.columns().len());
+            ensure!(
+                found == expected,
+                "the model has no column names, so {table} must have just its {expected} columns, \
+                 in their order in training, but it has {found} (see --ignore, --model-columns)"
+            );
+            return Ok(names);
+        };
+        // LightGBM and ONNX exporters rewrite names, and people know the table's. If the model
+        // cannot place them all, the reader matches its names more loosely or says what is absent.
+        let in_table = Schema::continuous(header(reader.clone().only(&own))?)
+            .and_then(|schema| model.select_columns(&schema));
+        Ok(match in_table {
+            Ok(schema) => schema.columns().iter().map(|column| column.name().into()).collect(),
+            Err(_) => own.into_iter().map(Into::into).collect(),
+        })
+    }
+
+    pub fn with_levels(&self, mut model: ModelFile, inputs: &[String]) -> Result<ModelFile> {
+        for Named { name, value: List(levels) } in &self.levels {
+            let unknown = || usage(format_args!("--levels: the model has no column {name:?}"));
+            let index = inputs.iter().position(|input| input == name).ok_or_else(unknown)?;
+            model = match model.columns()[index].kind() {
+                InputKind::Text => model,
+                InputKind::Levels => {
+                    let cause = format_args!("--levels: the levels of {name:?} are known already");
+                    return Err(usage(cause));
+                }
+                _ => model.with_levels(index, levels).map_err(in_flag("--levels"))?,
+            };
+        }
+        Ok(model)
+    }
+
+    /// A reader of the model's `inputs` as the model takes them, followed by the `extra` column.
+    pub fn reading(
+        &self,
+        reader: CsvReader,
+        model: &ModelFile,
+        inputs: &[String],
+        extra: Option<&str>,
+    ) -> CsvReader {
+        let extra = extra.filter(|&extra| inputs.iter().all(|input| input != extra));
+        let mut reader = reader
+            .only(inputs.iter().map(String::as_str).chain(extra))
+            .ignore(self.ignore.iter().filter(|name| Some(name.as_str()) != extra));
+        for (name, column) in inputs.iter().zip(model.columns()) {
+            if let Some(kind) = kind_of(column) {
+                reader = reader.kind(name, kind);
+            }
+        }
+        for Named { name, value } in &self.kind {
+            let kind = match value {
+                StatedKind::Continuous => Kind::Continuous,
+                StatedKind::Integer => Kind::Integer,
+                StatedKind::Categorical => Kind::Categorical,
+            };
+            reader = reader.kind(name, kind);
+        }
+        self.levels.iter().fold(reader, |reader, Named { name, value }| {
+            reader.kind(name, Kind::Levels(value.0.clone()))
+        })
+    }
+
+    /// The first `inputs` columns of `table`, grouped into features.
+    pub fn schema(&self, table: &Table, inputs: usize) -> Result<Schema> {
+        let schema = Schema::new(table.schema().columns()[..inputs].iter().cloned())?;
+        self.group.iter().try_fold(schema, |schema, Named { name, value }| {
+            schema.with_group(name, value.trimmed()).map_err(in_flag("--group"))
+        })
+    }
+}
+
+/// Taken from the model and not from `--data`, so that `--rows` may hold a fraction or a level
+/// that `--data` happens to lack.
+fn kind_of(column: &InputColumn) -> Option<Kind> {
+    match (column.kind(), column.levels()) {
+        (_, Some(levels)) => Some(Kind::Levels(levels.iter().map(ToString::to_string).collect())),
+        (InputKind::Number, _) => Some(Kind::Continuous),
+        (InputKind::Codes, _) => Some(Kind::Integer),
+        (InputKind::Text, _) => Some(Kind::Categorical),
+        _ => None,
+    }
+}

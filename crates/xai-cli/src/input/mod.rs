@@ -1,0 +1,94 @@
+//! From a model file and tables to a model, its reference data and the rows to explain.
+
+mod columns;
+mod csv_flags;
+mod model;
+mod reference;
+mod rows;
+pub mod source;
+
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use xai_core::Table;
+use xai_models::{BoundModel, Format};
+
+pub use self::rows::{Chunk, Rows};
+use self::{
+    columns::ColumnFlags,
+    csv_flags::{CsvFlags, worded},
+    model::ModelFlags,
+    reference::ReferenceFlags,
+};
+use crate::console::Console;
+
+/// More than the reader looks at to find a header.
+const HEAD_BYTES: u64 = 8 << 20;
+
+#[derive(Args)]
+pub struct InputFlags {
+    /// An XGBoost (JSON or UBJSON), LightGBM (text) or ONNX file
+    #[arg(long, value_name = "FILE")]
+    pub model: PathBuf,
+    /// The CSV or TSV file that rows are compared with, such as the training data
+    #[arg(long, value_name = "TABLE")]
+    pub data: PathBuf,
+    /// The rows to explain, a file of any length, or - for standard input [default: --data]
+    #[arg(long, value_name = "TABLE")]
+    pub rows: Option<PathBuf>,
+    #[command(flatten)]
+    pub reference: ReferenceFlags,
+    #[command(flatten)]
+    model_flags: ModelFlags,
+    #[command(flatten)]
+    columns: ColumnFlags,
+    #[command(flatten)]
+    csv: CsvFlags,
+}
+
+pub struct Inputs {
+    pub model: BoundModel,
+    pub format: Format,
+    /// The rows of `--data` that are in the reference group.
+    pub reference: Table,
+    pub reference_name: String,
+    pub rows: Rows,
+}
+
+impl InputFlags {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.model, &self.data].into_iter().chain(&self.rows).map(PathBuf::as_path)
+    }
+
+    pub fn load(&self, console: &mut Console) -> Result<Inputs> {
+        let file = self.model_flags.open(&self.model)?;
+        let (name, reader) = (self.data.display().to_string(), self.csv.data_reader());
+
+        // The start is kept so that a pipe, which can be read only once, will do.
+        let mut source = File::open(&self.data).context(name.clone())?;
+        let mut head = Vec::new();
+        source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).context(name.clone())?;
+        let names = self.columns.find_inputs(&file, &reader, &name, &head)?;
+        let file = self.columns.with_levels(file, &names)?;
+        let reader = self.columns.reading(reader, &file, &names, self.reference.column());
+        let read = reader.read_from(&name, head.chain(source)).map_err(worded("--"))?;
+        read.notes.iter().for_each(|note| console.note(format_args!("{name}: {note}")));
+
+        let data = read.table.aligned_to(&self.columns.schema(&read.table, names.len())?)?;
+        let model = file
+            .bind(data.schema())
+            .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
+        model.notes().iter().for_each(|note| console.note(note));
+        let (reference, reference_name) = self.reference.select(&read.table, &data, &model)?;
+        let rows = match &self.rows {
+            Some(path) => Rows::file(path, self.columns.ignoring(self.csv.rows_reader()), &data),
+            None => Rows::Table(data),
+        };
+        Ok(Inputs { model, format: file.format(), reference, reference_name, rows })
+    }
+}

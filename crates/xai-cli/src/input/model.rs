@@ -1,0 +1,100 @@
+//! Opening a model file, and adding what it does not say.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use xai_core::Outputs;
+use xai_models::{Format, ModelFile};
+
+use crate::{
+    failure::{in_flag, require_usage},
+    flag_values::List,
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "What the model file does not say")]
+pub struct ModelFlags {
+    /// Names for classes 0, 1 and so on, or for a regression's outputs
+    #[arg(long, value_name = "A,B")]
+    class_names: Option<List>,
+    /// The model's columns in their order in training, if it has no names or other ones
+    #[arg(long, value_name = "A,B")]
+    model_columns: Option<List>,
+    /// Treat the plain numbers of an ONNX graph or a custom objective as a classifier's scores
+    #[arg(long, value_name = "SCORES")]
+    model_returns: Option<Scores>,
+    /// Use the XGBoost rounds after the best one too, as Booster.predict does
+    #[arg(long)]
+    all_rounds: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Scores {
+    Probability,
+    Margin,
+}
+
+impl ModelFlags {
+    pub fn open(&self, path: &Path) -> Result<ModelFile> {
+        let mut file = ModelFile::open(path).with_context(|| path.display().to_string())?;
+        if let Some(names) = &self.model_columns {
+            require_no_reordering(
+                "--model-columns",
+                names,
+                file.columns().iter().map(|c| c.name()),
+            )?;
+            file = file.with_column_names(names.trimmed()).map_err(in_flag("--model-columns"))?;
+        }
+        if let Some(scores) = self.model_returns {
+            let outputs = as_classes(file.outputs(), scores);
+            file = file.with_outputs(outputs).map_err(in_flag("--model-returns"))?;
+        }
+        if let Some(names) = &self.class_names {
+            let own = file.outputs().names().iter().map(|name| Some(&**name));
+            require_no_reordering("--class-names", names, own)?;
+            let named = if file.outputs().is_classifier() {
+                file.with_classes(names.trimmed())
+            } else {
+                file.with_outputs(Outputs::values(names.trimmed()))
+            };
+            file = named.map_err(in_flag("--class-names"))?;
+        }
+        if self.all_rounds {
+            let is_xgboost = matches!(file.format(), Format::XgboostJson | Format::XgboostUbjson);
+            require_usage(is_xgboost, "--all-rounds applies only to XGBoost models")?;
+            file = file.with_all_rounds();
+        }
+        Ok(file)
+    }
+}
+
+fn as_classes(outputs: &Outputs, scores: Scores) -> Outputs {
+    let names: Vec<String> = if outputs.is_classifier() {
+        outputs.names().iter().map(ToString::to_string).collect()
+    } else {
+        (0..outputs.names().len().max(2)).map(|class| class.to_string()).collect()
+    };
+    match scores {
+        Scores::Probability => Outputs::probabilities(names),
+        Scores::Margin => Outputs::margins(names),
+    }
+}
+
+/// Giving one column or class the name that the file has for another would swap their results.
+/// Numbers are exempt: a file's classes 0, 1 and 2 may well stand for grades 1, 2 and 3.
+fn require_no_reordering<'a>(
+    flag: &str,
+    names: &List,
+    own: impl Iterator<Item = Option<&'a str>>,
+) -> Result<()> {
+    for (place, own) in own.enumerate() {
+        let Some(own) = own.filter(|own| own.parse() != Ok(place)) else { continue };
+        let given = names.trimmed().position(|name| name == own).unwrap_or(place);
+        let (given, place) = (given + 1, place + 1);
+        let fault =
+            format_args!("{flag} has {own:?} in place {given}, but the model in place {place}");
+        require_usage(given == place, fault)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! The part of `--data` that rows are compared with.
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use xai_core::{Model, Table, Value, predict};
+
+use crate::{
+    failure::{in_flag, require_usage},
+    flag_values::Named,
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "Reference group (all of --data unless one is chosen)")]
+pub struct ReferenceFlags {
+    /// Compare with the rows of --data that have this value; the column need not be the model's
+    #[arg(long, value_name = "COLUMN=VALUE")]
+    reference_where: Option<Named<String>>,
+    /// Compare with the rows of --data for which the model predicts this class
+    #[arg(long, value_name = "CLASS", conflicts_with = "reference_where")]
+    reference_predicted: Option<String>,
+    /// What the results call the group, such as "approved applicants"
+    #[arg(long, value_name = "TEXT")]
+    reference_name: Option<String>,
+}
+
+impl ReferenceFlags {
+    pub fn column(&self) -> Option<&str> {
+        self.reference_where.as_ref().map(|test| test.name.as_str())
+    }
+
+    /// The first of these flags that was given.
+    pub fn given(&self) -> Option<&'static str> {
+        (self.reference_where.as_ref().map(|_| "--reference-where"))
+            .or(self.reference_predicted.as_ref().map(|_| "--reference-predicted"))
+            .or(self.reference_name.as_ref().map(|_| "--reference-name"))
+    }
+
+    /// The group's rows of `data`, and its description. `read` is `data` with [`Self::column`].
+    pub fn select(
+        &self,
+        read: &Table,
+        data: &Table,
+        model: &impl Model,
+    ) -> Result<(Table, String)> {
+        let (group, which) = match (&self.reference_where, &self.reference_predicted) {
+            (Some(Named { name, value }), _) => (
+                data.select(rows_with(read, name, value.trim())?)?,
+                format!(" where {name} is {value}"),
+            ),
+            (_, Some(class)) => (
+                data.select(rows_predicted(data, model, class)?)?,
+                format!(" predicted to be {class}"),
+            ),
+            _ => (data.clone(), String::new()),
+        };
+        ensure!(!group.is_empty(), "--data has no row{which}");
+        let rows = match group.len() {
+            1 => format!("the one reference row{which}"),
+            count => format!("the {} reference rows{which}", indicatif::HumanCount(count as u64)),
+        };
+        Ok((
+            group,
+            self.reference_name.as_ref().map_or(rows.clone(), |name| format!("{name} ({rows})")),
+        ))
+    }
+}
+
+fn rows_with(table: &Table, column: &str, wanted: &str) -> Result<Vec<usize>> {
+    let index = table.schema().index_of(column)?;
+    let column = &table.schema().columns()[index];
+    let matches = |&row: &usize| match column.value(table.row(row)[index]) {
+        Value::Number(number) => wanted.parse() == Ok(number),
+        Value::Text(level) => level.trim() == wanted,
+        _ => false,
+    };
+    Ok((0..table.len()).filter(matches).collect())
+}
+
+fn rows_predicted(table: &Table, model: &impl Model, class: &str) -> Result<Vec<usize>> {
+    require_usage(model.outputs().is_classifier(), "--reference-predicted needs a classifier")?;
+    let class = model.outputs().index_of(class).map_err(in_flag("--reference-predicted"))?;
+    let labels = predict(model, table)?.labels();
+    Ok((0..table.len()).filter(|&row| labels[row] == class).collect())
+}

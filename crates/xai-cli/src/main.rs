@@ -1,0 +1,47 @@
+//! The `xai` command. `docs/command-line.md` in the repository is its manual.
+
+mod commands;
+mod console;
+mod failure;
+mod flag_values;
+mod input;
+mod method;
+mod output;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::commands::Explain;
+
+/// Explain the predictions of an XGBoost, LightGBM or ONNX model on a CSV file.
+#[derive(Parser)]
+#[command(name = "xai", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to work on; results do not depend on it [default: one per core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Resources")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Explain each row's prediction
+    Explain(Box<Explain>),
+}
+
+fn main() -> ExitCode {
+    run(Cli::parse()).map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+}
+
+fn run(cli: Cli) -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(cli.threads.map_or(0, usize::from))
+        .build_global()?;
+    match cli.command {
+        Command::Explain(command) => command.run(),
+    }
+}

@@ -1,0 +1,75 @@
+//! From records to a table, JSON lines, CSV or a page.
+
+mod destination;
+mod reasons;
+mod reference;
+mod text;
+mod writer;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+pub use self::{
+    destination::Destination, reasons::ReasonFlags, reference::state_reference, writer::Writer,
+};
+use crate::{
+    failure::require_usage,
+    flag_values::{count, spelling},
+};
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Results")]
+pub struct OutputFlags {
+    /// [default: as --out ends in .jsonl, .csv or .html, else table]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write to this file, once the results are complete [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// table, html: how many features get a line of their own [default: 10]
+    #[arg(long, value_name = "N", value_parser = count())]
+    top: Option<usize>,
+    /// html: the page's title
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// html: how many explanations are shown one by one [default: 50]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=10_000))]
+    row_sections: Option<u16>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Jsonl,
+    Csv,
+    Html,
+}
+
+impl OutputFlags {
+    fn format(&self) -> Format {
+        self.format.or_else(|| format_of(self.out.as_deref()?)).unwrap_or(Format::Table)
+    }
+
+    /// Refuses a flag that the format has no use for.
+    pub fn check(&self, reasons: &ReasonFlags) -> Result<()> {
+        let format = self.format();
+        let flags = [
+            ("--top", self.top.is_some(), matches!(format, Format::Table | Format::Html)),
+            ("--title", self.title.is_some(), format == Format::Html),
+            ("--row-sections", self.row_sections.is_some(), format == Format::Html),
+        ];
+        for (flag, given, applies) in flags {
+            let fault = format!("{flag} does not apply to --format {}", spelling(&format));
+            require_usage(applies || !given, fault)?;
+        }
+        let tops_reasons = self.top.is_some() && format == Format::Table && reasons.are_wanted();
+        require_usage(!tops_reasons, "--top does not apply to a table of reasons; use --reasons N")
+    }
+}
+
+/// The format that a file's extension names.
+pub fn format_of<F: ValueEnum>(path: &Path) -> Option<F> {
+    F::from_str(path.extension()?.to_str()?, true).ok()
+}

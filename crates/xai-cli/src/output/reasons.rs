@@ -1,0 +1,119 @@
+//! Reason codes from flags and a file of wordings.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use xai_core::{Explanation, Value};
+use xai_datasets::{CsvReader, Kind};
+use xai_report::{Adverse, ReasonCodes, Reasons};
+
+use super::reference::reference_of;
+use crate::flag_values::{With, count};
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Reason codes")]
+pub struct ReasonFlags {
+    /// Give each row's N most adverse reasons; needs --adverse, and --class for a classifier
+    #[arg(long, value_name = "N", requires = "adverse", value_parser = count())]
+    reasons: Option<usize>,
+    /// The direction of the explained class or output that is bad for the person
+    #[arg(long, value_name = "DIRECTION", requires = "reasons")]
+    adverse: Option<Direction>,
+    /// A CSV file with the columns feature and reason; features with one reason are added up
+    #[arg(long, value_name = "FILE", requires = "reasons")]
+    wording: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Direction {
+    Higher,
+    Lower,
+}
+
+/// What is asked for, before the output and the reference group are known from a record.
+pub struct Request {
+    top: usize,
+    adverse: Adverse,
+    /// Each feature and its reason.
+    wordings: Vec<[String; 2]>,
+}
+
+/// Reason codes for records like the first.
+pub struct Coder {
+    pub codes: ReasonCodes,
+    reference: Option<String>,
+}
+
+impl ReasonFlags {
+    pub fn are_wanted(&self) -> bool {
+        self.reasons.is_some()
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.wording.as_deref()
+    }
+
+    pub(super) fn request(&self) -> Result<Option<Request>> {
+        let (Some(top), Some(direction)) = (self.reasons, self.adverse) else { return Ok(None) };
+        let adverse = match direction {
+            Direction::Higher => Adverse::Higher,
+            Direction::Lower => Adverse::Lower,
+        };
+        let wordings = self.path().map(read_wordings).transpose().context("--wording")?;
+        Ok(Some(Request { top, adverse, wordings: wordings.unwrap_or_default() }))
+    }
+}
+
+fn read_wordings(path: &Path) -> Result<Vec<[String; 2]>> {
+    let reader = CsvReader::new()
+        .only(["feature", "reason"])
+        .kind("feature", Kind::Categorical)
+        .kind("reason", Kind::Categorical)
+        .missing_markers([""; 0])
+        .match_case(true);
+    let read = reader.read(path).map_err(|error| match error {
+        xai_datasets::Error::Read(error) => anyhow::anyhow!(error.message(|_| None)),
+        other => other.into(),
+    })?;
+    let columns = read.table.schema().columns();
+    let pair = |(index, row): (usize, &[f64])| match [0, 1].map(|c| columns[c].value(row[c])) {
+        [Value::Text(feature), Value::Text(reason)] => {
+            Ok([feature.to_string(), reason.to_string()])
+        }
+        _ => {
+            anyhow::bail!("{}: entry {} lacks its feature or its reason", path.display(), index + 1)
+        }
+    };
+    read.table.rows().enumerate().map(pair).collect()
+}
+
+impl Request {
+    pub fn coder(&self, first: &Explanation) -> Coder {
+        let output = first.attribution().map_or("", |shares| &shares.output);
+        let reference = reference_of(first);
+        let codes = ReasonCodes::new(output, self.adverse)
+            .top(self.top)
+            .with(reference, ReasonCodes::reference);
+        let codes = self
+            .wordings
+            .iter()
+            .fold(codes, |codes, [feature, reason]| codes.reason(reason, [feature]));
+        Coder { codes, reference: reference.map(Into::into) }
+    }
+}
+
+impl Coder {
+    pub fn reasons(&self, explanation: &Explanation) -> Result<Reasons> {
+        let method = &*explanation.run().method;
+        ensure!(
+            matches!(explanation, Explanation::Attribution(_)) && method != "tree-path",
+            "reasons need Shapley values against a reference group, which {method} does not give"
+        );
+        ensure!(
+            reference_of(explanation) == self.reference.as_deref(),
+            "reasons need one reference group, and these explanations have several"
+        );
+        Ok(self.codes.reasons_for(explanation)?)
+    }
+}

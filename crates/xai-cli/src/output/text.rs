@@ -1,0 +1,73 @@
+//! Explanations for a terminal, with a summary after several.
+
+use std::{collections::BTreeMap, io::Write};
+
+use anyhow::Result;
+use xai_core::Record;
+use xai_report::{Reasons, Summary, Terminal};
+
+use super::reference::reference_of;
+use crate::flag_values::With;
+
+/// More summaries than this would not be read, and each holds a sample of rows.
+const MOST_SUMMARIES: usize = 20;
+
+pub struct Text {
+    terminal: Terminal,
+    /// By method, output and scale.
+    summaries: BTreeMap<[String; 3], Summary>,
+    reference: Option<String>,
+    separator: &'static str,
+}
+
+impl Text {
+    pub fn new(top: Option<usize>) -> Self {
+        let terminal = Terminal::new().with(top, Terminal::top);
+        Self { terminal, summaries: BTreeMap::new(), reference: None, separator: "" }
+    }
+
+    pub fn write(
+        &mut self,
+        out: &mut impl Write,
+        record: &Record,
+        reasons: Option<&Reasons>,
+    ) -> Result<()> {
+        let body = match reasons {
+            Some(reasons) => reasons.to_string(),
+            None => self.terminal.explanation(&record.explanation)?,
+        };
+        write!(out, "{}", std::mem::replace(&mut self.separator, "\n"))?;
+        if reasons.is_none() {
+            self.state_reference(out, record)?;
+            self.summarise(record)?;
+        }
+        Ok(writeln!(out, "Row {}\n{}", record.row, body.trim_end())?)
+    }
+
+    pub fn finish(self, out: &mut impl Write) -> Result<()> {
+        for summary in self.summaries.values().filter(|summary| summary.rows() > 1) {
+            writeln!(out, "\n{}", self.terminal.summary(summary)?)?;
+        }
+        Ok(())
+    }
+
+    fn state_reference(&mut self, out: &mut impl Write, record: &Record) -> Result<()> {
+        let reference = reference_of(&record.explanation);
+        if reference != self.reference.as_deref() {
+            self.reference = reference.map(Into::into);
+            let group = xai_core::internal::text::printable(reference.unwrap_or("no stated group"));
+            writeln!(out, "Compared with {group}.\n")?;
+        }
+        Ok(())
+    }
+
+    fn summarise(&mut self, record: &Record) -> Result<()> {
+        let Some(shares) = record.explanation.attribution() else { return Ok(()) };
+        let key =
+            [shares.run.method.to_string(), shares.output.to_string(), shares.scale.to_string()];
+        if self.summaries.len() < MOST_SUMMARIES || self.summaries.contains_key(&key) {
+            self.summaries.entry(key).or_default().push(record)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+//! Writing records one at a time in the chosen format.
+
+use std::{io::Write, path::Path};
+
+use anyhow::Result;
+use indicatif::HumanCount;
+use xai_core::Record;
+use xai_report::{CsvError, CsvWriter, HtmlReport, Reasons};
+
+use super::{
+    Destination, Format, OutputFlags, ReasonFlags,
+    reasons::{Coder, Request},
+    text::Text,
+};
+use crate::{
+    console::{self, Console},
+    flag_values::With,
+};
+
+pub struct Writer {
+    view: View,
+    request: Option<Request>,
+    coder: Option<Coder>,
+    written: u64,
+    doubtful: u64,
+}
+
+enum View {
+    Table(Destination, Text),
+    Jsonl(Destination),
+    Csv(Box<CsvWriter<Destination>>),
+    Html(Destination, Box<HtmlReport>),
+}
+
+impl Writer {
+    pub fn open<'a>(
+        flags: &OutputFlags,
+        reasons: &'a ReasonFlags,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self> {
+        flags.check(reasons)?;
+        let out =
+            Destination::open(flags.out.as_deref(), inputs.into_iter().chain(reasons.path()))?;
+        let view = match flags.format() {
+            Format::Table => View::Table(out, Text::new(flags.top)),
+            Format::Jsonl => View::Jsonl(out),
+            Format::Csv => View::Csv(CsvWriter::new(out).into()),
+            Format::Html => {
+                let report = HtmlReport::new(flags.title.as_deref().unwrap_or("Explanations"))
+                    .with(flags.top, HtmlReport::top)
+                    .with(flags.row_sections.map(usize::from), HtmlReport::row_sections);
+                View::Html(out, report.into())
+            }
+        };
+        Ok(Self { view, request: reasons.request()?, coder: None, written: 0, doubtful: 0 })
+    }
+
+    /// Adds a line under a page's title. The other formats have no place for it.
+    pub fn fact(&mut self, name: &str, value: impl ToString) {
+        self.edit_page(|page| page.fact(name, value));
+    }
+
+    pub fn write(&mut self, record: &Record) -> Result<()> {
+        if let Some(request) = self.request.take() {
+            let coder = request.coder(&record.explanation);
+            self.edit_page(|page| page.reason_codes(coder.codes.clone()));
+            self.coder = Some(coder);
+        }
+        let reasons =
+            self.coder.as_ref().map(|coder| coder.reasons(&record.explanation)).transpose()?;
+        match (&mut self.view, &reasons) {
+            (View::Table(out, text), _) => text.write(out, record, reasons.as_ref())?,
+            (View::Jsonl(out), _) => writeln!(out, "{}", json_line(record, reasons.as_ref())?)?,
+            (View::Csv(csv), None) => csv.write(record).map_err(unwrapped)?,
+            (View::Csv(csv), Some(reasons)) => {
+                csv.write_reasons(record.row, reasons).map_err(unwrapped)?
+            }
+            (View::Html(_, page), _) => page.push(record)?,
+        }
+        let warned = !record.explanation.run().warnings.is_empty();
+        self.written += 1;
+        self.doubtful += u64::from(warned || reasons.is_some_and(|reasons| !reasons.is_settled()));
+        Ok(())
+    }
+
+    /// Sends on what is buffered, so that a progress bar is not drawn into the middle of a line.
+    pub fn flush(&mut self) -> Result<()> {
+        match &mut self.view {
+            View::Table(out, _) | View::Jsonl(out) => Ok(out.flush()?),
+            View::Csv(csv) => csv.flush().map_err(unwrapped),
+            View::Html(..) => Ok(()),
+        }
+    }
+
+    pub fn finish(self, console: &Console) -> Result<()> {
+        console.end_progress();
+        let out = match self.view {
+            View::Table(mut out, text) => text.finish(&mut out).map(|()| out)?,
+            View::Jsonl(out) => out,
+            View::Csv(csv) => csv.finish().map_err(unwrapped)?,
+            View::Html(mut out, page) => {
+                let page = console
+                    .notes()
+                    .iter()
+                    .fold(*page, |page, note| page.note(&format!("Note: {note}")));
+                out.write_all(page.render()?.as_bytes()).map(|()| out)?
+            }
+        };
+        out.complete()?;
+        if self.doubtful > 0 {
+            let (doubtful, written) = (HumanCount(self.doubtful), HumanCount(self.written));
+            let what = if self.coder.is_some() { "warnings or doubts" } else { "warnings" };
+            console::say(
+                "warning",
+                format_args!("there are {what} on {doubtful} of {written} results"),
+            );
+        }
+        Ok(())
+    }
+
+    fn edit_page(&mut self, edit: impl FnOnce(HtmlReport) -> HtmlReport) {
+        if let View::Html(_, page) = &mut self.view {
+            **page = edit(std::mem::replace(page, HtmlReport::new("")));
+        }
+    }
+}
+
+/// Reasons are one more field, so that the line still reads as a record.
+fn json_line(record: &Record, reasons: Option<&Reasons>) -> Result<String> {
+    let mut line = record.to_json();
+    if let Some(reasons) = reasons {
+        line.pop();
+        line += &format!(r#","reason_codes":{}}}"#, serde_json::to_string(reasons)?);
+    }
+    Ok(line)
+}
+
+/// Lays an I/O error bare, so that a closed pipe is known as one.
+fn unwrapped(error: CsvError) -> anyhow::Error {
+    match error {
+        CsvError::Io(error) => error.into(),
+        other => other.into(),
+    }
+}

@@ -1,0 +1,88 @@
+//! Reference groups and reason codes.
+
+use crate::harness::*;
+
+const REASONS: &str = "--class-names repaid,default --class default --reasons 2 --adverse higher";
+
+fn with_wording() -> Folder {
+    let folder = Folder::of("xgboost-categorical");
+    folder.write("wording.csv", "feature,reason\ncity,\"Place, or branch\"\nbranch,\"Place, or branch\"\njob,Type of work\n");
+    folder
+}
+
+#[test]
+fn the_base_is_the_mean_over_the_chosen_group() {
+    let folder = Folder::of("xgboost-binary");
+    let margins =
+        Vec::from_iter(list(&folder.expected["margins"]).iter().map(|row| number(&row[0])));
+    let predicted = folder.records("--reference-predicted 0");
+    assert_eq!(predicted.len(), margins.len());
+    assert_close(number(&predicted[0]["base"]), mean(margins.iter().copied().filter(|&m| m < 0.0)));
+
+    folder.derive("data.csv", |index, line| {
+        format!(
+            "{line},{}",
+            if index == 0 { "outcome" } else { ["<=5", ">5", ">5"][(index - 1) % 3] }
+        )
+    });
+    for flags in ["", "--ignore outcome"] {
+        let record = &folder.records(&format!("--reference-where outcome=<=5 {flags}"))[0];
+        assert_eq!(shares(record).len(), 3);
+        assert_close(number(&record["base"]), mean(margins.iter().copied().step_by(3)));
+        assert_eq!(record["settings"]["reference"], "the 22 reference rows where outcome is <=5");
+    }
+    folder.explain("--reference-where outcome=5").assert_fails(1, "no row where outcome is 5");
+}
+
+#[test]
+fn reasons_are_the_most_adverse_sums_in_the_stated_direction() {
+    let folder = with_wording();
+    for (direction, sign) in [("higher", 1.0), ("lower", -1.0)] {
+        for record in folder
+            .records(&format!("{} --wording wording.csv", REASONS.replace("higher", direction)))
+        {
+            let [age, city, job, branch, debt] = shares(&record)[..] else {
+                panic!("five features")
+            };
+            let mut expected = vec![
+                ("age", age),
+                ("Place, or branch", city + branch),
+                ("Type of work", job),
+                ("debt", debt),
+            ];
+            expected.retain(|(_, share)| sign * share > 0.0);
+            expected.sort_by(|a, b| (sign * b.1).total_cmp(&(sign * a.1)));
+            expected.truncate(2);
+            let found = list(&record["reason_codes"]["reasons"]);
+            assert_eq!(found.len(), expected.len());
+            for (found, (wording, share)) in found.iter().zip(expected) {
+                assert_eq!(found["wording"], wording);
+                assert_close(number(&found["attribution"]), share);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_wording_that_does_not_fit_is_refused() {
+    let folder = with_wording();
+    for (content, cause) in [
+        ("feature,reason\nsalary,Low pay\n", "\"salary\", which is not a feature"),
+        ("feature,reason\nage,\n", "lacks its feature or its reason"),
+        ("name,text\nage,Too young\n", "no column is named \"feature\""),
+    ] {
+        folder.write("wording.csv", content);
+        folder.explain(&format!("{REASONS} --wording wording.csv")).assert_fails(1, cause);
+    }
+}
+
+#[test]
+fn what_people_read() {
+    let flags = format!(
+        "{REASONS} --wording wording.csv --reference-predicted repaid --reference-name good~payers"
+    );
+    let text = |more| {
+        with_wording().explain(&format!("{flags} --row 1,4 {more}")).succeeded().transcript()
+    };
+    insta::assert_snapshot!(["", "--method sampling-shap --budget 200"].map(text).join("\n"));
+}
