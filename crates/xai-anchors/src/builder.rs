@@ -20,9 +20,10 @@ pub enum Procedure {
     /// certified on fresh samples.
     #[default]
     Certified,
-    /// It is returned as it is, once the search's own samples give a mean of at least τ and a
-    /// lower bound above τ − 0.05, as in the `anchor-exp` package. Such rules often fall short of
-    /// τ, so their status is [`Accepted`](xai_core::Status::Accepted).
+    /// As the `anchor-exp` package does it. A longer rule inherits those samples of its parent that
+    /// happen to meet it, and is accepted once its samples give a mean of at least τ and a lower
+    /// bound above τ − 0.05. Both steps overstate precision, often by far where columns are
+    /// correlated, so such a rule is only [`Accepted`](xai_core::Status::Accepted).
     Thesis,
 }
 
@@ -33,7 +34,7 @@ pub enum Procedure {
 /// | [`precision`](Self::precision), τ | 0.95 | 0.95 | between 0 and 1 |
 /// | [`delta`](Self::delta), δ | 0.05 | 0.1 | between 0 and 1 |
 /// | [`epsilon`](Self::epsilon), ε | 0.15 | 0.15 | between 0 and 1 |
-/// | [`beam_width`](Self::beam_width) | 2 | 1 | 1 to 100 |
+/// | [`beam_width`](Self::beam_width) | 1 | 1 | 1 to 100 |
 /// | [`batch_size`](Self::batch_size) | 100 | 100 | 10 to 10,000 |
 /// | [`bins`](Self::bins) | 4 | 4 | 2 to 100 |
 /// | [`budget`](Self::budget) | 200,000, or 5,000 per column if more | 1,000,000 | 10 batches to 10⁹ |
@@ -62,7 +63,7 @@ impl Default for AnchorsBuilder {
             precision: 0.95,
             delta: 0.05,
             epsilon: 0.15,
-            beam_width: 2,
+            beam_width: 1,
             batch_size: 100,
             bins: 4,
             budget: None,
@@ -76,7 +77,7 @@ impl AnchorsBuilder {
 
     /// The settings of Skluzáček (2020), which are the `anchor-exp` package's defaults.
     pub fn thesis() -> Self {
-        Self::default().procedure(Procedure::Thesis).delta(0.1).beam_width(1).budget(1_000_000)
+        Self::default().procedure(Procedure::Thesis).delta(0.1).budget(1_000_000)
     }
 
     /// What is done after the search.
@@ -103,7 +104,8 @@ impl AnchorsBuilder {
         self
     }
 
-    /// How many rules the search extends at each step.
+    /// How many of the most precise rules the search extends at each step. The default procedure
+    /// also extends the one that gains most precision for the coverage that it gives up.
     pub fn beam_width(mut self, rules: usize) -> Self {
         self.beam_width = rules;
         self

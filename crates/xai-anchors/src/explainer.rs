@@ -1,26 +1,31 @@
 //! The explainer.
 
-use std::sync::Arc;
+use std::{
+    io::{Read, Write},
+    sync::Arc,
+};
 
 use xai_core::{
-    Anchor, Error, Model, Result, Rule, Run, Table,
+    Anchor, Error, Model, Monitor, Result, Rule, Run, Status, Table,
     internal::{
         batch::{ScoredRows, explain_one, require_reference},
         evaluator::Evaluator,
         predicate::Predicate,
+        saved,
         settings::describe_run,
     },
 };
 
 use crate::{
-    AnchorsBuilder,
+    AnchorsBuilder, Procedure,
     cache::Cache,
-    certify,
+    certified,
     conjunction::Conjunction,
-    procedure::{BY_END_OF_TESTING, find_rule},
     space::Space,
     summary::summarise,
+    thesis,
     trials::Trials,
+    verdict::{self, BY_END_OF_TESTING, Verdict},
 };
 
 /// If-then rules under which a classifier keeps its prediction.
@@ -33,7 +38,9 @@ use crate::{
 /// values that satisfy it. Those combinations may never occur, so the result also gives the
 /// precision on the real rows that the rule covers.
 ///
-/// By default it departs from the paper after the search:
+/// By default it departs from the paper in these ways:
+/// - The search can also tighten a chosen threshold, and after its first step keeps to the 32
+///   conditions that did best alone.
 /// - Conditions are dropped, and thresholds moved on a grid of 256 quantiles, while the rule stays
 ///   precise. If the search finds nothing, this starts from the smallest box around the row.
 /// - The rule is then tested on fresh samples, with exact binomial bounds that allow for every
@@ -101,7 +108,7 @@ impl<M: Model> Anchors<M> {
         let (schema, classes) = (space.schema(), model.outputs().names());
         let evaluator = Evaluator::new(model, schema, &settings.resources)?;
         let rows = &ScoredRows::new(&evaluator, schema, rows)?;
-        let candidates = settings.beam_width * settings.bins * schema.columns().len();
+        let candidates = (settings.beam_width + 1) * settings.bins * schema.columns().len();
         evaluator.run(
             rows.table().len(),
             candidates * settings.batch_size,
@@ -109,10 +116,40 @@ impl<M: Model> Anchors<M> {
                 let row = rows.table().row(index);
                 let mut trials =
                     Trials::new(space, settings, cache, scorer, rows.label(index), Some(row));
-                let verdict = find_rule(&mut trials, row).await?;
+                let empty = Verdict::of_empty_rule(&trials);
+                let verdict = match settings.procedure {
+                    _ if empty.status == Status::NoConditionNeeded => empty,
+                    Procedure::Certified => certified::find_rule(&mut trials, row).await?,
+                    Procedure::Thesis => thesis::find_rule(&mut trials, row).await?,
+                };
                 summarise(&mut trials, verdict, classes, run.clone()).await
             },
         )
+    }
+
+    /// Writes the settings and the reference data as versioned JSON. The model is not included.
+    ///
+    /// # Errors
+    /// If writing or the model fails.
+    pub fn save(&self, writer: impl Write) -> Result<()> {
+        saved::save_with_model(writer, "anchors", &self.settings, &self.model, self.space.data())
+    }
+
+    /// Rebuilds a saved explainer around the same `model`. It gives the same results to the bit.
+    ///
+    /// # Errors
+    /// If this is not a saved `Anchors`, or `model` answers otherwise than the saved one did.
+    pub fn load(reader: impl Read, model: M) -> Result<Self> {
+        let (settings, data): (AnchorsBuilder, _) =
+            saved::load_with_model(reader, "anchors", &model)?;
+        settings.build(model, &data)
+    }
+
+    /// The same explainer, reporting to another monitor.
+    #[must_use]
+    pub fn with_monitor(mut self, monitor: Monitor) -> Self {
+        self.settings.resources.monitor = monitor;
+        self
     }
 
     /// Measures how reliably the model predicts the class `label` under a rule of your own.
@@ -131,7 +168,7 @@ impl<M: Model> Anchors<M> {
         let mut scored = evaluator.run(1, settings.batch_size, |_, scorer| async move {
             let mut trials = Trials::new(space, settings, cache, scorer, label, None);
             trials.allow(BY_END_OF_TESTING);
-            let verdict = certify::score(&mut trials, rule).await?;
+            let verdict = verdict::score(&mut trials, rule).await?;
             summarise(&mut trials, verdict, classes, run.clone()).await
         })?;
         Ok(scored.remove(0))

@@ -8,14 +8,14 @@ use crate::{
     trials::{Purpose, Trials},
 };
 
-/// The `beam_width` most precise of `rules`, best first, to within ε. Each has been sampled once.
+/// The indices of the `beam_width` most precise of `rules`, to within ε. Each must have a sample.
 ///
 /// It settles for the best so far after `most_samples`, or when the budget ends.
 pub(crate) async fn most_precise(
     trials: &mut Trials<'_>,
-    rules: Vec<Conjunction>,
+    rules: &[&Conjunction],
     most_samples: u64,
-) -> Result<Vec<Conjunction>> {
+) -> Result<Vec<usize>> {
     let settings = trials.settings;
     let end = trials.spent().saturating_add(most_samples);
     let mut tallies: Vec<Tally> =
@@ -34,15 +34,16 @@ pub(crate) async fn most_precise(
             break;
         }
         let critical = [weakest, challenger];
-        let goals = critical.map(|rule| (&rules[rule], tallies[rule].samples + 1));
+        let goals = critical.map(|rule| (rules[rule], tallies[rule].samples + 1));
         if !trials.reach_all(Purpose::Search, &goals).await? {
             break;
         }
         critical
             .into_iter()
-            .for_each(|rule| tallies[rule] = trials.tally(Purpose::Search, &rules[rule]));
+            .for_each(|rule| tallies[rule] = trials.tally(Purpose::Search, rules[rule]));
     }
-    Ok(order.into_iter().take(settings.beam_width).map(|rule| rules[rule].clone()).collect())
+    order.truncate(settings.beam_width);
+    Ok(order)
 }
 
 /// `rules` are in descending order of their means.

@@ -43,8 +43,43 @@ pub(crate) async fn reaches(
     Ok(false)
 }
 
-/// `rule` and then ever wider forms of it that still reach `level`.
-pub(crate) async fn loosen(
+/// Up to three forms of `rule` to certify: the widest that still reaches `level`, a narrower one,
+/// and a last resort.
+pub(crate) async fn widest_first(
+    trials: &mut Trials<'_>,
+    row: &[f64],
+    rule: Conjunction,
+    level: f64,
+) -> Result<Vec<Conjunction>> {
+    let (space, last_resort) = (trials.space, pulled_in(trials, row, &rule));
+    let mut stages = loosen(trials, rule, level).await?;
+    // A condition may be there only to make up for another's loose threshold. With the thresholds
+    // pulled in to the row it can go, and what is left may then widen further.
+    let shorter = shorten(trials, pulled_in(trials, row, &stages[0]), level).await?;
+    if space.features_of(&shorter).len() < space.features_of(&stages[0]).len() {
+        let others = loosen(trials, shorter, level).await?;
+        if trials.covered_rows(&others[0]) >= trials.covered_rows(&stages[0]) {
+            stages = others;
+        }
+    }
+    stages.truncate(2);
+    if !stages.contains(&last_resort) {
+        stages.push(last_resort);
+    }
+    Ok(stages)
+}
+
+/// The rule with each threshold moved to the grid's edge nearest the row.
+fn pulled_in(trials: &Trials<'_>, row: &[f64], rule: &Conjunction) -> Conjunction {
+    let tightened = rule.predicates().iter().flat_map(|&loose| {
+        let tight = trials.space.tight_predicates(loose.column, row[loose.column]).into_iter();
+        tight.filter(move |tight| tight.op == loose.op).chain([loose])
+    });
+    tightened.collect()
+}
+
+/// The stages of dropping and widening, the last first.
+async fn loosen(
     trials: &mut Trials<'_>,
     rule: Conjunction,
     level: f64,
@@ -58,8 +93,7 @@ pub(crate) async fn loosen(
         safe = widen(trials, safe, nearly_free).await?;
     }
     let wide = widen(trials, safe.clone(), level).await?;
-    let wide = shorten(trials, wide, level).await?;
-    let mut stages = vec![rule, short, safe, wide];
+    let mut stages = vec![shorten(trials, wide, level).await?, safe, short, rule];
     stages.dedup();
     Ok(stages)
 }

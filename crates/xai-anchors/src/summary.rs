@@ -8,11 +8,12 @@ use xai_core::{
 
 use crate::{
     bounds::Tally,
-    certify::Verdict,
     conjunction::Conjunction,
-    trials::{COUNTER_EXAMPLES, Purpose, Trials},
+    trials::{Purpose, Sample, Trials},
+    verdict::Verdict,
 };
 
+const COUNTER_EXAMPLES: usize = 3;
 const EFFECT_SAMPLES: u64 = 400;
 const FEWEST_COVERED_ROWS: u64 = 5;
 
@@ -55,7 +56,8 @@ pub(crate) async fn summarise(
             ));
         }
     }
-    for (cells, class) in trials.misses(verdict.purpose, rule)? {
+    let misses = trials.samples(verdict.purpose, rule, |class| class != label)?;
+    for Sample { cells, class } in misses.take(COUNTER_EXAMPLES) {
         let example = construct::counter_example(schema, &cells, None, classes[class].clone());
         let shown = &mut anchor.counter_examples;
         if shown.len() < COUNTER_EXAMPLES
@@ -73,6 +75,7 @@ pub(crate) async fn summarise(
     anchor.run.stop = match verdict.status {
         Status::BudgetSpent => Stop::BudgetSpent,
         Status::NoConditionNeeded => Stop::Exact,
+        _ if verdict.cut_short => Stop::BudgetSpent,
         _ => Stop::Finished,
     };
     Ok(anchor)
@@ -120,7 +123,10 @@ fn warnings(trials: &Trials<'_>, status: Status, real: Tally) -> Vec<Warning> {
         ),
     }
     if real.samples < FEWEST_COVERED_ROWS {
-        let message = format!("the rule covers only {} of the reference rows", real.samples);
+        let message = format!(
+            "too few reference rows meet the rule to check it on real data ({})",
+            real.samples
+        );
         warn(WarningKind::LowCoverage, message);
     }
     warnings

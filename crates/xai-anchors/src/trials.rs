@@ -20,18 +20,19 @@ pub(crate) enum Purpose {
     Score,
 }
 
-/// A sample that got another class: its batch, its place there, and the class.
-#[derive(Clone, Copy)]
-struct Miss(StreamKey, usize, usize);
-
 #[derive(Default)]
 struct History {
     tally: Tally,
-    first_misses: Vec<Miss>,
+    /// The model's class for each sample of each batch.
+    batches: Vec<Arc<[u16]>>,
 }
 
-/// The most counter-examples that a result shows.
-pub(crate) const COUNTER_EXAMPLES: usize = 3;
+/// A perturbed row and the model's class for it.
+#[derive(Clone)]
+pub(crate) struct Sample {
+    pub cells: Vec<f64>,
+    pub class: usize,
+}
 
 pub(crate) struct Trials<'a> {
     pub space: &'a Space,
@@ -91,6 +92,15 @@ impl<'a> Trials<'a> {
             .map_or_else(Tally::default, |history| history.tally)
     }
 
+    /// The search's estimate of a rule's precision.
+    pub fn estimate(&self, rule: &Conjunction) -> f64 {
+        if rule.is_empty() {
+            self.space.base_rate(self.label)
+        } else {
+            self.tally(Purpose::Search, rule).mean()
+        }
+    }
+
     /// The number of reference rows that meet the rule.
     pub fn covered_rows(&self, rule: &Conjunction) -> usize {
         let key = rule.key_under(StreamKey::new(0, "coverage"));
@@ -119,11 +129,11 @@ impl<'a> Trials<'a> {
     ) -> Result<bool> {
         let size = self.settings.batch_size as u64;
         let batches_for = |&(rule, samples): &(&Conjunction, u64)| {
-            self.tally(purpose, rule).samples / size..samples.div_ceil(size)
+            let drawn = self.batches(purpose, rule).len() as u64;
+            drawn..drawn + samples.saturating_sub(self.tally(purpose, rule).samples).div_ceil(size)
         };
         let ranges: Vec<_> = goals.iter().map(batches_for).collect();
-        let cost =
-            size * ranges.iter().map(|range| range.end.saturating_sub(range.start)).sum::<u64>();
+        let cost = size * ranges.iter().map(|range| range.end - range.start).sum::<u64>();
         if cost > self.room() {
             return Ok(false);
         }
@@ -137,35 +147,50 @@ impl<'a> Trials<'a> {
                 if labels.is_none() {
                     unscored.push((key, perturbations.len()));
                 }
-                batches.push((rule_key, key, labels));
+                batches.push((rule_key, labels));
             }
             if unscored.len() > before {
                 perturbations.push(Perturbation::new(self.space, rule)?);
             }
         }
         let mut fresh = self.classify(&unscored, &perturbations).await?.into_iter();
-        for (rule_key, key, cached) in batches {
+        for (rule_key, cached) in batches {
             let labels = cached.or_else(|| fresh.next()).expect("each batch is cached or scored");
-            self.record(rule_key, key, &labels);
+            self.record(rule_key, labels);
         }
         Ok(true)
     }
 
-    /// The first samples of a rule that got another class, each with that class.
-    pub fn misses(&self, purpose: Purpose, rule: &Conjunction) -> Result<Vec<(Vec<f64>, usize)>> {
-        let Some(history) = self.histories.get(&self.key(purpose, rule)) else {
-            return Ok(Vec::new());
-        };
-        let perturbation = Perturbation::new(self.space, rule)?;
-        let redraw = |&Miss(batch, place, class): &Miss| {
-            let (mut stream, mut cells) = (batch.stream(), Vec::new());
-            for _ in 0..=place {
-                cells.clear();
+    /// Counts samples towards a rule that were not drawn for it. Only the thesis's search does so.
+    pub fn credit(&mut self, rule: &Conjunction, tally: Tally) {
+        let key = self.key(Purpose::Search, rule);
+        self.histories.entry(key).or_insert(History { tally, batches: Vec::new() });
+    }
+
+    /// Draws again those of a rule's samples whose class is `wanted`. Only classes are kept.
+    pub fn samples(
+        &self,
+        purpose: Purpose,
+        rule: &Conjunction,
+        wanted: impl Fn(usize) -> bool + Copy,
+    ) -> Result<impl Iterator<Item = Sample>> {
+        let (perturbation, key) = (Perturbation::new(self.space, rule)?, self.key(purpose, rule));
+        let batches = (0..).zip(self.batches(purpose, rule));
+        let batches =
+            batches.filter(move |(_, labels)| labels.iter().any(|&class| wanted(class.into())));
+        Ok(batches.flat_map(move |(batch, labels)| {
+            let mut stream = key.with(batch).stream();
+            let redraw = |&class: &u16| {
+                let mut cells = Vec::new();
                 perturbation.draw(&mut stream, &mut cells);
-            }
-            (cells, class)
-        };
-        Ok(history.first_misses.iter().map(redraw).collect())
+                Sample { cells, class: class.into() }
+            };
+            labels.iter().map(redraw).filter(|sample| wanted(sample.class)).collect::<Vec<_>>()
+        }))
+    }
+
+    fn batches(&self, purpose: Purpose, rule: &Conjunction) -> &[Arc<[u16]>] {
+        self.histories.get(&self.key(purpose, rule)).map_or(&[], |history| &history.batches)
     }
 
     fn key(&self, purpose: Purpose, rule: &Conjunction) -> StreamKey {
@@ -201,13 +226,10 @@ impl<'a> Trials<'a> {
         Ok(classified)
     }
 
-    fn record(&mut self, rule: StreamKey, batch: StreamKey, labels: &[u16]) {
-        let History { tally, first_misses } = self.histories.entry(rule).or_default();
-        let label = self.label as u16;
+    fn record(&mut self, rule: StreamKey, labels: Arc<[u16]>) {
+        let History { tally, batches } = self.histories.entry(rule).or_default();
         tally.samples += labels.len() as u64;
-        tally.hits += labels.iter().filter(|&&class| class == label).count() as u64;
-        let misses = labels.iter().enumerate().filter(|&(_, &class)| class != label);
-        let misses = misses.map(|(place, &class)| Miss(batch, place, class.into()));
-        first_misses.extend(misses.take(COUNTER_EXAMPLES - first_misses.len()));
+        tally.hits += labels.iter().filter(|&&class| class == self.label as u16).count() as u64;
+        batches.push(labels);
     }
 }

@@ -3,13 +3,15 @@
 use std::{collections::HashMap, sync::Arc};
 
 use ndarray::{Array2, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
 
 use crate::{Column, Error, Result, Schema, TableBuilder, internal::settings::out_of_range};
 
 /// Rows whose cells have been checked against a [`Schema`]. Cheap to clone.
 ///
 /// A missing cell is NaN, and a categorical cell is the index of its level.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "StoredTable", into = "StoredTable")]
 pub struct Table {
     schema: Schema,
     values: Arc<Array2<f64>>,
@@ -153,6 +155,32 @@ impl PartialEq for Table {
         let bits = |cell: &f64| cell.to_bits();
         self.schema == other.schema
             && self.values.iter().map(bits).eq(other.values.iter().map(bits))
+    }
+}
+
+/// The stored form. JSON has no NaN, so a missing cell is `null`.
+#[derive(Serialize, Deserialize)]
+struct StoredTable {
+    schema: Schema,
+    rows: Vec<Vec<Option<f64>>>,
+}
+
+impl From<Table> for StoredTable {
+    fn from(table: Table) -> Self {
+        let store =
+            |row: &[f64]| row.iter().map(|&cell| (!cell.is_nan()).then_some(cell)).collect();
+        Self { rows: table.rows().map(store).collect(), schema: table.schema }
+    }
+}
+
+impl TryFrom<StoredTable> for Table {
+    type Error = Error;
+
+    fn try_from(stored: StoredTable) -> Result<Self> {
+        let restore = |row: Vec<Option<f64>>| {
+            Vec::from_iter(row.into_iter().map(|cell| cell.unwrap_or(f64::NAN)))
+        };
+        Self::from_rows(stored.schema, stored.rows.into_iter().map(restore))
     }
 }
 

@@ -1,16 +1,20 @@
 //! The explainer: gets scored samples for each row, and has them fitted.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    io::{Read, Write},
+};
 
 use ndarray::Array2;
 use rand::seq::index;
 use xai_core::{
-    Error, Model, Result, Run, Surrogate, Table, Warning, WarningKind,
+    Error, Model, Monitor, Result, Run, Surrogate, Table, Warning, WarningKind,
     internal::{
         batch::{ScoredRows, Wanted, explain_one, require_reference},
         construct,
         evaluator::{Evaluator, Scorer},
         random::{Stream, StreamKey},
+        saved,
         settings::{describe_run, require},
         text::printable,
     },
@@ -122,6 +126,36 @@ impl<M: Model> Lime<M> {
     /// As [`Lime::explain_batch`].
     pub fn explain_all_outputs(&self, rows: &Table) -> Result<Vec<Vec<Surrogate>>> {
         self.explain_wanted(rows, Wanted::All)
+    }
+
+    /// Writes the settings and the reference data as versioned JSON. The model is not included.
+    ///
+    /// # Errors
+    /// If writing or the model fails.
+    pub fn save(&self, writer: impl Write) -> Result<()> {
+        saved::save_with_model(
+            writer,
+            "lime",
+            &self.sampler.settings,
+            &self.model,
+            self.sampler.neighbourhood.data(),
+        )
+    }
+
+    /// Rebuilds a saved explainer around the same `model`. It gives the same results to the bit.
+    ///
+    /// # Errors
+    /// If this is not a saved `Lime`, or `model` answers otherwise than the saved one did.
+    pub fn load(reader: impl Read, model: M) -> Result<Self> {
+        let (settings, data): (LimeBuilder, _) = saved::load_with_model(reader, "lime", &model)?;
+        settings.build(model, &data)
+    }
+
+    /// The same explainer, reporting to another monitor.
+    #[must_use]
+    pub fn with_monitor(mut self, monitor: Monitor) -> Self {
+        self.sampler.settings.resources.monitor = monitor;
+        self
     }
 
     fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Vec<Surrogate>>> {

@@ -12,6 +12,7 @@ use xai_core::{
 
 const FEWEST_SAMPLES: u64 = 10;
 const WARM_UP_SAMPLES: u64 = 100;
+const PRIOR_SAMPLES: f64 = 50.0;
 /// The variances are updated between rounds, so that the model gets batches.
 const ROUNDS: u64 = 16;
 
@@ -70,16 +71,21 @@ pub(crate) async fn estimate(
 
 /// Gives each of `size` samples to the feature with the largest σ²/m − σ²/(m+1).
 fn allot(size: u64, active: &[usize], moments: &[Vec<Moments>]) -> Vec<u64> {
-    let variance = |&feature: &usize| moments.iter().map(|m| m[feature].variance()).sum();
-    let variances: Vec<f64> = active.iter().map(variance).collect();
-    // A feature that has shown no variance yet may only be rarely active, so none is starved.
-    let floor =
-        0.01 * variances.iter().sum::<f64>() / active.len() as f64 + f64::MIN_POSITIVE.sqrt();
+    let variance = |&feature: &usize| moments.iter().map(|m| m[feature].variance()).sum::<f64>();
+    let typical = active.iter().map(variance).sum::<f64>() / active.len() as f64;
+    // A feature that has shown little variance may only be rarely active. Starving it would lock
+    // in its wrong value, so each variance is drawn towards the typical one.
+    let hedged = |feature: &usize| {
+        let samples = moments[0][*feature].count() as f64;
+        (samples * variance(feature) + PRIOR_SAMPLES * typical) / (samples + PRIOR_SAMPLES)
+    };
+    let variances: Vec<f64> =
+        active.iter().map(|f| if typical > 0.0 { hedged(f) } else { 1.0 }).collect();
     let mut counts = vec![0; active.len()];
     for _ in 0..size {
         let gains = active.iter().zip(&variances).zip(&counts).map(|((&feature, v), &more)| {
             let samples = moments[0][feature].count() as f64 + more as f64;
-            v.max(floor) / (samples * (samples + 1.0))
+            v / (samples * (samples + 1.0))
         });
         let next = argmax(gains);
         counts[next] += 1;

@@ -1,12 +1,15 @@
 //! The model-agnostic explainer.
 
+use std::io::{Read, Write};
+
 use xai_core::{
-    Attribution, Model, Result, Run, Scale, Stop, Table, Warning, WarningKind,
+    Attribution, Model, Monitor, Result, Run, Scale, Stop, Table, Warning, WarningKind,
     internal::{
         batch::{ScoredRows, Wanted, explain_one, require_reference},
         construct,
         evaluator::Evaluator,
         random::StreamKey,
+        saved,
         settings::{describe_run, require},
         shapley::{Background, Game, LOGIT_CLIP},
     },
@@ -29,6 +32,7 @@ use crate::{Link, ShapBuilder};
 pub struct Shap<M> {
     model: M,
     settings: ShapBuilder,
+    data: Table,
     background: Background,
     target: Option<usize>,
     budget: u64,
@@ -63,7 +67,7 @@ impl<M: Model> Shap<M> {
         require(budget >= least, "budget", budget, format_args!("at least {least} for this data"))?;
         let run =
             describe_run(estimator.method_name(), settings.seed, &settings.clone().budget(budget));
-        Ok(Self { model, settings, background, target, budget, run })
+        Ok(Self { model, settings, data: data.clone(), background, target, budget, run })
     }
 
     /// Explains one row, whose cells are in the order and coding of the reference data.
@@ -92,6 +96,30 @@ impl<M: Model> Shap<M> {
         self.explain_wanted(rows, Wanted::All)
     }
 
+    /// Writes the settings and the reference data as versioned JSON. The model is not included.
+    ///
+    /// # Errors
+    /// If writing or the model fails.
+    pub fn save(&self, writer: impl Write) -> Result<()> {
+        saved::save_with_model(writer, "shap", &self.settings, &self.model, &self.data)
+    }
+
+    /// Rebuilds a saved explainer around the same `model`. It gives the same results to the bit.
+    ///
+    /// # Errors
+    /// If this is not a saved `Shap`, or `model` answers otherwise than the saved one did.
+    pub fn load(reader: impl Read, model: M) -> Result<Self> {
+        let (settings, data): (ShapBuilder, _) = saved::load_with_model(reader, "shap", &model)?;
+        settings.build(model, &data)
+    }
+
+    /// The same explainer, reporting to another monitor.
+    #[must_use]
+    pub fn with_monitor(mut self, monitor: Monitor) -> Self {
+        self.settings.resources.monitor = monitor;
+        self
+    }
+
     fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Vec<Attribution>>> {
         // Tasks run on other threads, so they borrow everything but the model.
         let Self { model, settings, background, budget, run, .. } = self;
@@ -100,27 +128,34 @@ impl<M: Model> Shap<M> {
             if settings.link == Link::Logit { Scale::LogOdds } else { model.outputs().scale() };
         let evaluator = Evaluator::new(model, schema, &settings.resources)?;
         let rows = &ScoredRows::new(&evaluator, schema, rows)?;
-        evaluator.run(rows.table().len(), *budget as usize, |index, scorer| async move {
-            let row = rows.table().row(index);
-            let mut game =
-                Game::new(background, row, rows.scores(index), wanted.of(rows, index), scorer);
-            let key = StreamKey::new(settings.seed, "shap").with_row(row);
-            let (estimates, stop) =
-                settings.estimator.solve(&mut game, *budget, settings.target_error, key).await?;
+        evaluator.run(
+            rows.table().len(),
+            background.largest_request(*budget),
+            |index, scorer| async move {
+                let row = rows.table().row(index);
+                let mut game =
+                    Game::new(background, row, rows.scores(index), wanted.of(rows, index), scorer);
+                let key = StreamKey::new(settings.seed, "shap").with_row(row);
+                let (estimates, stop) = settings
+                    .estimator
+                    .solve(&mut game, *budget, settings.target_error, key)
+                    .await?;
 
-            let mut run = run.clone();
-            (run.model_rows, run.stop) = (game.spent(), stop);
-            run.warnings = warnings(&game, stop, settings.target_error);
-            let attribute = |(slot, &output): (usize, &usize)| {
-                let name = names[output].clone();
-                let mut attribution = construct::attribution(schema, row, name, scale, run.clone());
-                attribution.prediction = game.predictions()[slot];
-                attribution.base = background.base()[output];
-                estimates[slot].write_to(&mut attribution);
-                construct::finite(attribution)
-            };
-            game.outputs().iter().enumerate().map(attribute).collect()
-        })
+                let mut run = run.clone();
+                (run.model_rows, run.stop) = (game.spent(), stop);
+                run.warnings = warnings(&game, stop, settings.target_error);
+                let attribute = |(slot, &output): (usize, &usize)| {
+                    let name = names[output].clone();
+                    let mut attribution =
+                        construct::attribution(schema, row, name, scale, run.clone());
+                    attribution.prediction = game.predictions()[slot];
+                    attribution.base = background.base()[output];
+                    estimates[slot].write_to(&mut attribution);
+                    construct::finite(attribution)
+                };
+                game.outputs().iter().enumerate().map(attribute).collect()
+            },
+        )
     }
 }
 

@@ -6,6 +6,7 @@ mod estimator;
 mod explainer;
 mod kernel;
 mod linear;
+mod saved_trees;
 mod tree;
 
 pub use builder::{Link, ShapBuilder};

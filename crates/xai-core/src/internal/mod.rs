@@ -9,6 +9,7 @@ pub mod linalg;
 mod merging;
 pub mod predicate;
 pub mod random;
+pub mod saved;
 pub mod settings;
 pub mod shapley;
 pub mod stats;

@@ -118,11 +118,17 @@ impl<M: Model> Faithfulness<M> {
         let claims: &Vec<_> =
             &attributions.iter().zip(rows.table().rows()).map(claim).collect::<Result<_>>()?;
         let (background, budget, seed) = (&self.background, self.budget, self.settings.seed);
-        evaluator.run(claims.len(), budget as usize, |index, scorer| async move {
-            let (row, (output, values)) = (rows.table().row(index), &claims[index]);
-            let mut game = Game::new(background, row, rows.scores(index), vec![*output], scorer);
-            audit::run(&mut game, values, budget, StreamKey::new(seed, "audit").with_row(row)).await
-        })
+        evaluator.run(
+            claims.len(),
+            background.largest_request(budget),
+            |index, scorer| async move {
+                let (row, (output, values)) = (rows.table().row(index), &claims[index]);
+                let mut game =
+                    Game::new(background, row, rows.scores(index), vec![*output], scorer);
+                audit::run(&mut game, values, budget, StreamKey::new(seed, "audit").with_row(row))
+                    .await
+            },
+        )
     }
 
     /// Deletion and insertion curves of each row's explanation, of any kind.
@@ -166,18 +172,22 @@ impl<M: Model> Faithfulness<M> {
             rows.table().rows().enumerate().map(|(index, row)| rank(index, row, rows.label(index)));
         let rankings: &Vec<_> = &rankings.collect::<Result<_>>()?;
         let (background, budget, seed) = (&self.background, self.budget, self.settings.seed);
-        evaluator.run(rankings.len(), budget as usize, |index, scorer| async move {
-            let (row, ranking) = (rows.table().row(index), &rankings[index]);
-            let mut game =
-                Game::new(background, row, rows.scores(index), vec![ranking.output], scorer);
-            curves::run(
-                &mut game,
-                &ranking.support,
-                budget,
-                StreamKey::new(seed, "curves").with_row(row),
-            )
-            .await
-        })
+        evaluator.run(
+            rankings.len(),
+            background.largest_request(budget),
+            |index, scorer| async move {
+                let (row, ranking) = (rows.table().row(index), &rankings[index]);
+                let mut game =
+                    Game::new(background, row, rows.scores(index), vec![ranking.output], scorer);
+                curves::run(
+                    &mut game,
+                    &ranking.support,
+                    budget,
+                    StreamKey::new(seed, "curves").with_row(row),
+                )
+                .await
+            },
+        )
     }
 
     fn score(&self, rows: &Table) -> Result<(Evaluator<'_>, ScoredRows)> {

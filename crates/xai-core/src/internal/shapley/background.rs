@@ -106,6 +106,12 @@ impl Background {
         &self.base
     }
 
+    /// The most model rows that one explanation asks for at a time, given its budget.
+    pub fn largest_request(&self, budget: u64) -> usize {
+        let coalitions = 2_u64.saturating_pow(self.schema().features().len() as u32);
+        budget.min(coalitions.saturating_mul(self.weights.len() as u64)) as usize
+    }
+
     /// Draws a row by weight from stratum `index` of `count` equally heavy ones.
     pub fn draw(&self, index: usize, count: usize, stream: &mut Stream) -> usize {
         let point = (index as f64 + stream.random::<f64>()) / count as f64;

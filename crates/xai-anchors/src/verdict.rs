@@ -8,6 +8,8 @@ use crate::{
     trials::{Purpose, Trials},
 };
 
+/// The share of the budget that may be spent by now. The rest measures the features' effects.
+pub(crate) const BY_END_OF_TESTING: f64 = 0.95;
 /// How δ is shared among the rules that are tried, in order.
 const SHARES_OF_DELTA: [f64; 3] = [0.5, 0.25, 0.25];
 /// A rule's share is divided again among this many looks, each at twice the samples of the last.
@@ -21,6 +23,8 @@ pub(crate) struct Verdict {
     pub purpose: Purpose,
     pub tally: Tally,
     pub bounds: (f64, f64),
+    /// Whether more budget might have given a wider rule.
+    pub cut_short: bool,
 }
 
 impl Verdict {
@@ -35,6 +39,7 @@ impl Verdict {
             purpose: Purpose::Certify,
             tally: Tally { hits: (rate * samples as f64).round() as u64, samples },
             bounds: (rate, rate),
+            cut_short: false,
         }
     }
 
@@ -46,7 +51,7 @@ impl Verdict {
         } else {
             Status::NotReached
         };
-        Self { rule: rule.clone(), status, purpose, tally, bounds }
+        Self { rule: rule.clone(), status, purpose, tally, bounds, cut_short: false }
     }
 
     fn is_refuted(&self, trials: &Trials<'_>) -> bool {

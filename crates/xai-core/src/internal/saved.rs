@@ -1,0 +1,104 @@
+//! The stored form of an explainer: its inputs and settings, and nothing derived from them.
+
+use std::io::{BufWriter, Read, Write};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{Error, Model, Outputs, Result, Table, predict};
+
+/// Raise this, and migrate older files in [`load`], when a field changes meaning.
+const FORMAT_VERSION: u32 = 1;
+/// The model's answers for this many reference rows are kept, to notice another model.
+const WITNESS_ROWS: usize = 64;
+/// How far they may move, relative to the largest. The same model may run on other hardware.
+const WITNESS_SLACK: f64 = 1e-4;
+
+#[derive(Serialize, Deserialize)]
+struct File<T> {
+    format_version: u32,
+    explainer: String,
+    contents: T,
+}
+
+/// Writes the `contents` of one kind of `explainer`.
+pub fn save(writer: impl Write, explainer: &str, contents: &impl Serialize) -> Result<()> {
+    let file = File { format_version: FORMAT_VERSION, explainer: explainer.into(), contents };
+    let mut writer = BufWriter::new(writer);
+    let written =
+        serde_json::to_writer(&mut writer, &file).map_err(Into::into).and_then(|()| writer.flush());
+    written.map_err(|cause| Error::Format(format!("cannot write the explainer: {cause}")))
+}
+
+/// Reads what [`save`] wrote for this kind of `explainer`.
+pub fn load<T: DeserializeOwned>(reader: impl Read, explainer: &str) -> Result<T> {
+    let unreadable =
+        |cause: &dyn std::fmt::Display| Error::Format(format!("not a saved explainer: {cause}"));
+    let json = std::io::read_to_string(reader).map_err(|cause| unreadable(&cause))?;
+    let head: File<serde::de::IgnoredAny> =
+        serde_json::from_str(&json).map_err(|cause| unreadable(&cause))?;
+    if head.format_version != FORMAT_VERSION {
+        return Err(Error::Format(format!(
+            "the explainer has format version {}; this release reads version {FORMAT_VERSION}",
+            head.format_version
+        )));
+    }
+    if head.explainer != explainer {
+        return Err(Error::Format(format!(
+            "the saved explainer is {:?}, not {explainer:?}",
+            head.explainer
+        )));
+    }
+    Ok(serde_json::from_str::<File<T>>(&json).map_err(|cause| unreadable(&cause))?.contents)
+}
+
+#[derive(Serialize, Deserialize)]
+struct AroundModel<S> {
+    settings: S,
+    outputs: Outputs,
+    first_scores: Vec<f64>,
+    data: Table,
+}
+
+/// Saves an explainer whose model cannot be stored.
+pub fn save_with_model(
+    writer: impl Write,
+    explainer: &str,
+    settings: &impl Serialize,
+    model: &dyn Model,
+    data: &Table,
+) -> Result<()> {
+    let (outputs, first_scores) = (model.outputs().clone(), first_scores(model, data)?);
+    save(writer, explainer, &AroundModel { settings, outputs, first_scores, data: data.clone() })
+}
+
+/// The settings and reference data, once `model` has answered as the saved one did.
+pub fn load_with_model<S: DeserializeOwned>(
+    reader: impl Read,
+    explainer: &str,
+    model: &dyn Model,
+) -> Result<(S, Table)> {
+    let saved: AroundModel<S> = load(reader, explainer)?;
+    let another = |cause: &str| {
+        Err(Error::Format(format!("the explainer was saved with another model: {cause}")))
+    };
+    if saved.outputs != *model.outputs() {
+        return another(&format!(
+            "it had the {} outputs {:?}",
+            saved.outputs.scale(),
+            saved.outputs.names()
+        ));
+    }
+    let (then, now) = (&saved.first_scores, first_scores(model, &saved.data)?);
+    let slack =
+        WITNESS_SLACK * now.iter().fold(0.0, |largest: f64, score| largest.max(score.abs()));
+    if then.len() != now.len() || then.iter().zip(now).any(|(then, now)| (then - now).abs() > slack)
+    {
+        return another("it predicted otherwise for the first reference rows");
+    }
+    Ok((saved.settings, saved.data))
+}
+
+fn first_scores(model: &dyn Model, data: &Table) -> Result<Vec<f64>> {
+    let rows = data.select(0..data.len().min(WITNESS_ROWS))?;
+    Ok(predict(model, &rows)?.scores().iter().copied().collect())
+}

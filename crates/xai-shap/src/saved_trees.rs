@@ -1,0 +1,53 @@
+//! Saving and loading a [`TreeShap`], whose model is plain data and is stored with it.
+
+use std::io::{Read, Write};
+
+use serde::{Deserialize, Serialize};
+use xai_core::{Monitor, Result, Schema, Table, TreeEnsemble, internal::saved};
+
+use crate::{TreeShap, TreeShapBuilder};
+
+const KIND: &str = "tree-shap";
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    settings: TreeShapBuilder,
+    model: TreeEnsemble,
+    schema: Schema,
+    data: Option<Table>,
+}
+
+impl TreeShap {
+    /// Writes the model, the settings and the reference data as versioned JSON.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn save(&self, writer: impl Write) -> Result<()> {
+        let contents = Contents {
+            settings: self.settings.clone(),
+            model: self.ensemble.clone(),
+            schema: self.schema.clone(),
+            data: self.background.clone(),
+        };
+        saved::save(writer, KIND, &contents)
+    }
+
+    /// Rebuilds a saved explainer.
+    ///
+    /// # Errors
+    /// If this is not a saved `TreeShap`.
+    pub fn load(reader: impl Read) -> Result<Self> {
+        let Contents { settings, model, schema, data } = saved::load(reader, KIND)?;
+        match data {
+            Some(data) => settings.build(&model, &data),
+            None => settings.build_path_dependent(&model, &schema),
+        }
+    }
+
+    /// The same explainer, reporting to another monitor.
+    #[must_use]
+    pub fn with_monitor(mut self, monitor: Monitor) -> Self {
+        self.settings.resources.monitor = monitor;
+        self
+    }
+}
