@@ -29,7 +29,7 @@ pub(crate) struct Best {
 impl Best {
     /// Whether `rule`, were it accepted, would take this one's place.
     pub fn is_narrower_than(&self, trials: &Trials<'_>, rule: &Conjunction) -> bool {
-        !self.accepted || trials.covered_rows(&self.rule) < trials.covered_rows(rule)
+        !self.accepted || trials.coverage(&self.rule) < trials.coverage(rule)
     }
 
     pub fn accept(&mut self, rule: &Conjunction) {

@@ -5,11 +5,11 @@ use xai_core::{
     Model, Result, Table,
     internal::{
         evaluator::Resources,
-        settings::{require, require_between, require_fraction},
+        settings::{require_between, require_fraction},
     },
 };
 
-use crate::Anchors;
+use crate::{Anchors, space::Population};
 
 /// What is done with the rule that the beam search finds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,17 +134,20 @@ impl AnchorsBuilder {
     /// # Errors
     /// If a setting is out of range, `data` has no rows, or the model is not a classifier or fails.
     pub fn build<M: Model>(mut self, model: M, data: &Table) -> Result<Anchors<M>> {
+        self.complete(200_000.max(5000 * data.schema().columns().len() as u64))?;
+        Anchors::fit(self, model, data, Population::Reference)
+    }
+
+    /// Fills in the budget and returns it, and checks every range.
+    pub(crate) fn complete(&mut self, default_budget: u64) -> Result<u64> {
         require_fraction("precision", self.precision)?;
         require_fraction("delta", self.delta)?;
         require_fraction("epsilon", self.epsilon)?;
         require_between("beam_width", self.beam_width, 1, 100)?;
         require_between("batch_size", self.batch_size, 10, 10_000)?;
         require_between("bins", self.bins, 2, 100)?;
-        let default = 200_000.max(5000 * data.schema().columns().len() as u64);
-        let budget = *self.budget.get_or_insert(default.min(1_000_000_000));
-        require_between("budget", budget, 10 * self.batch_size as u64, 1_000_000_000)?;
-        let classes = model.outputs().names().len();
-        require(classes <= 1 << 16, "the number of classes", classes, "at most 65536")?;
-        Anchors::fit(self, model, data)
+        let budget = *self.budget.get_or_insert(default_budget.min(1_000_000_000));
+        require_between("budget", budget, 10 * self.batch_size as u64, 1_000_000_000)
+            .map(|()| budget)
     }
 }

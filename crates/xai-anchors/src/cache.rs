@@ -15,8 +15,8 @@ const BYTES_PER_ENTRY: usize = 64;
 pub(crate) struct Cache {
     /// The model's class for each sample of a batch.
     pub batches: BoundedMap<Arc<[u16]>>,
-    /// The number of reference rows that a rule covers.
-    pub coverage: BoundedMap<usize>,
+    /// Each rule's coverage.
+    pub coverage: BoundedMap<f64>,
 }
 
 impl Cache {

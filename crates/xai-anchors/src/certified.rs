@@ -1,7 +1,5 @@
 //! The default procedure: search, refine, and certify.
 
-use std::cmp::Reverse;
-
 use xai_core::{Result, Status, internal::predicate::Predicate};
 
 use crate::{
@@ -88,7 +86,7 @@ async fn search(trials: &mut Trials<'_>, row: &[f64]) -> Result<Best> {
             predicates = shortlist(trials, &candidates);
         }
 
-        candidates.sort_by_cached_key(|candidate| Reverse(trials.covered_rows(&candidate.rule)));
+        candidates.sort_by_cached_key(|candidate| trials.narrowness(&candidate.rule));
         for Candidate { rule, .. } in &candidates {
             let promising = trials.estimate(rule) >= trials.settings.precision;
             if promising && refine::reaches(trials, rule, refine::aim(trials)).await? {
@@ -119,7 +117,7 @@ fn value_for_coverage(trials: &Trials<'_>, rule: &Conjunction) -> f64 {
     let gain = log_odds(tally.hits as f64, tally.samples as f64)
         - log_odds(trials.space.base_rate(trials.label) * rows, rows);
     // The constant keeps sampling noise from making a bargain of a rule that covers nearly all.
-    gain / (0.3 + (rows / (trials.covered_rows(rule) as f64 + 0.5)).ln())
+    gain / (0.3 + (trials.coverage(rule) + 0.5 / rows).recip().ln())
 }
 
 /// The conditions that did best alone. Trying all at every step would, on a wide table, spend the

@@ -12,7 +12,7 @@ use xai_core::{
         evaluator::Evaluator,
         predicate::Predicate,
         saved,
-        settings::describe_run,
+        settings::{describe_run, require},
     },
 };
 
@@ -21,7 +21,7 @@ use crate::{
     cache::Cache,
     certified,
     conjunction::Conjunction,
-    space::Space,
+    space::{Population, Space},
     summary::summarise,
     thesis,
     trials::Trials,
@@ -74,16 +74,23 @@ impl<M: Model> Anchors<M> {
         AnchorsBuilder::default().build(model, data)
     }
 
-    pub(crate) fn fit(settings: AnchorsBuilder, model: M, data: &Table) -> Result<Self> {
+    pub(crate) fn fit(
+        settings: AnchorsBuilder,
+        model: M,
+        data: &Table,
+        population: Population,
+    ) -> Result<Self> {
         require_reference(data)?;
         if !model.outputs().is_classifier() {
             let cause = "Anchors explains classifiers, and this model is declared a regression";
             return Err(Error::Unsupported(cause.into()));
         }
+        let classes = model.outputs().names().len();
+        require(classes <= 1 << 16, "the number of classes", classes, "at most 65536")?;
         let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
         let scored = ScoredRows::new(&evaluator, data.schema(), data)?;
         let labels = (0..data.len()).map(|row| scored.label(row)).collect();
-        let space = Space::new(data, labels, model.outputs().names().len(), settings.bins).into();
+        let space = Space::new(population, data, labels, classes, settings.bins).into();
         let run = describe_run("anchors", settings.seed, &settings);
         Ok(Self { model, cache: Cache::new(settings.batch_size).into(), settings, space, run })
     }

@@ -8,6 +8,7 @@ mod certified;
 mod conjunction;
 mod explainer;
 mod lucb;
+mod masked;
 mod perturbation;
 mod refine;
 mod space;
@@ -19,7 +20,7 @@ mod verdict;
 pub use builder::{AnchorsBuilder, Procedure};
 pub use explainer::Anchors;
 pub use xai_core::{
-    Anchor, Column, ColumnKind, Condition, CounterExample, Error, FeatureEffect, FnModel, Model,
-    ModelAnswer, ModelError, Monitor, Op, Outputs, Progress, Record, Result, Rule, Run, Schema,
-    Status, Stop, Table, Value, Warning, WarningKind, ndarray,
+    Anchor, Column, ColumnKind, Condition, CounterExample, Error, FeatureEffect, FnModel, InputFn,
+    InputModel, Masker, Model, ModelAnswer, ModelError, Monitor, Op, Outputs, Part, Progress,
+    Record, Result, Rule, Run, Schema, Status, Stop, Table, Value, Warning, WarningKind, ndarray,
 };

@@ -1,5 +1,5 @@
 //! Samples that satisfy a rule: a reference row whose violating values are redrawn from the
-//! reference values that satisfy it.
+//! reference values that satisfy it, or a random mask with the rule's parts switched on.
 
 use rand::{RngExt, seq::IndexedRandom};
 use xai_core::{
@@ -7,7 +7,10 @@ use xai_core::{
     internal::{predicate::Predicate, random::Stream},
 };
 
-use crate::{conjunction::Conjunction, space::Space};
+use crate::{
+    conjunction::Conjunction,
+    space::{Population, Space},
+};
 
 /// Where the replacement for a violating feature comes from.
 enum Donors<'a> {
@@ -47,7 +50,12 @@ impl<'a> Perturbation<'a> {
     /// Appends one sample to `cells`.
     pub fn draw(&self, stream: &mut Stream, cells: &mut Vec<f64>) {
         let (data, start) = (self.space.data(), cells.len());
-        cells.extend_from_slice(data.row(stream.random_range(0..data.len())));
+        match self.space.population {
+            Population::Reference => {
+                cells.extend_from_slice(data.row(stream.random_range(0..data.len())))
+            }
+            Population::Masks => cells.extend(draw_mask(data.schema().columns().len(), stream)),
+        }
         let sample = &mut cells[start..];
         for (predicates, donors) in &self.repairs {
             if predicates.iter().all(|predicate| predicate.holds(sample)) {
@@ -65,6 +73,11 @@ impl<'a> Perturbation<'a> {
             }
         }
     }
+}
+
+/// Each part is present with a chance of ½.
+pub(crate) fn draw_mask(parts: usize, stream: &mut Stream) -> impl Iterator<Item = f64> {
+    (0..parts).map(|_| f64::from(stream.random::<bool>()))
 }
 
 fn column_donors<'a>(space: &'a Space, predicates: &[Predicate]) -> Result<Donors<'a>> {

@@ -1,7 +1,5 @@
 //! Making a precise rule shorter and wider.
 
-use std::cmp::Reverse;
-
 use xai_core::{Result, internal::predicate::Predicate};
 
 use crate::{
@@ -58,7 +56,7 @@ pub(crate) async fn widest_first(
     let shorter = shorten(trials, pulled_in(trials, row, &stages[0]), level).await?;
     if space.features_of(&shorter).len() < space.features_of(&stages[0]).len() {
         let others = loosen(trials, shorter, level).await?;
-        if trials.covered_rows(&others[0]) >= trials.covered_rows(&stages[0]) {
+        if trials.coverage(&others[0]) >= trials.coverage(&stages[0]) {
             stages = others;
         }
     }
@@ -106,8 +104,7 @@ async fn shorten(
 ) -> Result<Conjunction> {
     let space = trials.space;
     let mut features = space.features_of(&rule);
-    features
-        .sort_by_cached_key(|&f| Reverse(trials.covered_rows(&space.without_feature(&rule, f))));
+    features.sort_by_cached_key(|&f| trials.narrowness(&space.without_feature(&rule, f)));
     for feature in features {
         let shorter = space.without_feature(&rule, feature);
         if reaches(trials, &shorter, level).await? {
@@ -144,7 +141,6 @@ async fn widen(trials: &mut Trials<'_>, mut rule: Conjunction, level: f64) -> Re
 
 fn costliest_first(trials: &Trials<'_>, rule: &Conjunction) -> Vec<Predicate> {
     let mut predicates = rule.predicates().to_vec();
-    predicates
-        .sort_by_cached_key(|&p| Reverse(trials.covered_rows(&rule.without(|other| other == p))));
+    predicates.sort_by_cached_key(|&p| trials.narrowness(&rule.without(|other| other == p)));
     predicates
 }

@@ -23,8 +23,18 @@ struct ColumnIndex {
     fine_edges: Vec<f64>,
 }
 
+/// What a space's rows are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Population {
+    /// The reference data, which samples are made from.
+    Reference,
+    /// A sample of the on/off masks of a text or an image, good only for estimating the base rate.
+    Masks,
+}
+
 #[derive(Debug)]
 pub(crate) struct Space {
+    pub population: Population,
     data: Table,
     labels: Vec<usize>,
     label_counts: Vec<usize>,
@@ -33,7 +43,13 @@ pub(crate) struct Space {
 }
 
 impl Space {
-    pub fn new(data: &Table, labels: Vec<usize>, classes: usize, bins: usize) -> Self {
+    pub fn new(
+        population: Population,
+        data: &Table,
+        labels: Vec<usize>,
+        classes: usize,
+        bins: usize,
+    ) -> Self {
         let values = data.values();
         let columns =
             data.schema().columns().iter().zip(values.columns()).map(|(column, cells)| {
@@ -50,7 +66,14 @@ impl Space {
         let mut label_counts = vec![0; classes];
         labels.iter().for_each(|&label| label_counts[label] += 1);
         let owners = construct::feature_of_columns(data.schema());
-        Self { data: data.clone(), labels, label_counts, columns: columns.collect(), owners }
+        Self {
+            population,
+            data: data.clone(),
+            labels,
+            label_counts,
+            columns: columns.collect(),
+            owners,
+        }
     }
 
     pub fn data(&self) -> &Table {
@@ -66,7 +89,7 @@ impl Space {
         &self.labels
     }
 
-    /// The exact precision of the empty rule, whose samples are the reference rows themselves.
+    /// The precision of the empty rule: exact for reference rows, which are its samples.
     pub fn base_rate(&self, label: usize) -> f64 {
         self.label_counts[label] as f64 / self.labels.len() as f64
     }
@@ -130,6 +153,17 @@ impl Space {
         }
     }
 
+    /// The share of the population that meets the rule.
+    pub fn coverage(&self, rule: &Conjunction) -> f64 {
+        match self.population {
+            Population::Masks => 0.5_f64.powi(rule.predicates().len() as i32),
+            Population::Reference => {
+                let covered: usize = self.covered(rule).into_iter().map(usize::from).sum();
+                covered as f64 / self.labels.len() as f64
+            }
+        }
+    }
+
     /// For each reference row, whether it meets the rule.
     pub fn covered(&self, rule: &Conjunction) -> Vec<bool> {
         let mut covered = vec![true; self.labels.len()];
@@ -155,6 +189,10 @@ impl Space {
             .is_some_and(|(&low, &high)| low <= cell && cell <= high);
         let exact = Predicate::same_as(column, cell);
         let needed = !in_range || fine_edges.is_empty();
-        (needed && !cells.iter().all(|&other| exact.accepts(other))).then_some(exact)
+        let says_nothing = || {
+            self.population == Population::Reference
+                && cells.iter().all(|&other| exact.accepts(other))
+        };
+        (needed && !says_nothing()).then_some(exact)
     }
 }

@@ -9,6 +9,7 @@ use xai_core::{
 use crate::{
     bounds::Tally,
     conjunction::Conjunction,
+    space::Population,
     trials::{Purpose, Sample, Trials},
     verdict::Verdict,
 };
@@ -41,21 +42,9 @@ pub(crate) async fn summarise(
         })
         .collect();
 
-    let mut real = Tally::default();
-    for (row, (covered, &class)) in space.covered(rule).into_iter().zip(space.labels()).enumerate()
-    {
-        real.samples += u64::from(covered);
-        real.hits += u64::from(covered && class == label);
-        if covered && class != label && anchor.counter_examples.len() < COUNTER_EXAMPLES {
-            let (cells, class) = (space.data().row(row), classes[class].clone());
-            anchor.counter_examples.push(construct::counter_example(
-                schema,
-                cells,
-                Some(row),
-                class,
-            ));
-        }
-    }
+    anchor.coverage = trials.coverage(rule);
+    let is_table = space.population == Population::Reference;
+    let real = is_table.then(|| on_real_rows(trials, rule, classes, &mut anchor));
     let misses = trials.samples(verdict.purpose, rule, |class| class != label)?;
     for Sample { cells, class } in misses.take(COUNTER_EXAMPLES) {
         let example = construct::counter_example(schema, &cells, None, classes[class].clone());
@@ -66,19 +55,43 @@ pub(crate) async fn summarise(
             shown.push(example);
         }
     }
-    anchor.covered_rows = real.samples;
-    anchor.coverage = real.samples as f64 / space.labels().len() as f64;
-    anchor.reference_precision = (real.samples > 0).then(|| real.mean());
 
     anchor.run.model_rows = trials.spent();
     anchor.run.warnings = warnings(trials, verdict.status, real);
     anchor.run.stop = match verdict.status {
         Status::BudgetSpent => Stop::BudgetSpent,
-        Status::NoConditionNeeded => Stop::Exact,
+        Status::NoConditionNeeded if is_table => Stop::Exact,
         _ if verdict.cut_short => Stop::BudgetSpent,
         _ => Stop::Finished,
     };
     Ok(anchor)
+}
+
+/// Fills in what the reference rows say of the rule.
+fn on_real_rows(
+    trials: &Trials<'_>,
+    rule: &Conjunction,
+    classes: &[Arc<str>],
+    anchor: &mut Anchor,
+) -> Tally {
+    let (space, mut real) = (trials.space, Tally::default());
+    for (row, (covered, &class)) in space.covered(rule).into_iter().zip(space.labels()).enumerate()
+    {
+        real.samples += u64::from(covered);
+        real.hits += u64::from(covered && class == trials.label);
+        if covered && class != trials.label && anchor.counter_examples.len() < COUNTER_EXAMPLES {
+            let (cells, class) = (space.data().row(row), classes[class].clone());
+            anchor.counter_examples.push(construct::counter_example(
+                space.schema(),
+                cells,
+                Some(row),
+                class,
+            ));
+        }
+    }
+    anchor.covered_rows = real.samples;
+    anchor.reference_precision = (real.samples > 0).then(|| real.mean());
+    real
 }
 
 /// Each of the rule's features with the precision left without it, lowest first.
@@ -101,17 +114,10 @@ async fn effects(trials: &mut Trials<'_>, rule: &Conjunction) -> Result<Vec<(usi
     Ok(effects)
 }
 
-fn warnings(trials: &Trials<'_>, status: Status, real: Tally) -> Vec<Warning> {
+fn warnings(trials: &Trials<'_>, status: Status, real: Option<Tally>) -> Vec<Warning> {
     let (tau, mut warnings) = (trials.settings.precision, Vec::new());
     let mut warn = |kind, message| warnings.push(Warning::new(kind, message));
     match status {
-        Status::Certified if real.exact_upper(trials.settings.delta) < tau => warn(
-            WarningKind::WorseOnRealRows,
-            format!(
-                "only {} of the {} real rows that the rule covers get this class",
-                real.hits, real.samples
-            ),
-        ),
         Status::Certified | Status::NoConditionNeeded => {}
         Status::Accepted => warn(
             WarningKind::Uncertified,
@@ -122,12 +128,19 @@ fn warnings(trials: &Trials<'_>, status: Status, real: Tally) -> Vec<Warning> {
             format!("the rule was not shown to have precision {tau}"),
         ),
     }
-    if real.samples < FEWEST_COVERED_ROWS {
-        let message = format!(
-            "too few reference rows meet the rule to check it on real data ({})",
-            real.samples
-        );
-        warn(WarningKind::LowCoverage, message);
+    if let Some(real @ Tally { hits, samples }) = real {
+        if status == Status::Certified && real.exact_upper(trials.settings.delta) < tau {
+            let message = format!(
+                "only {hits} of the {samples} real rows that the rule covers get this class"
+            );
+            warn(WarningKind::WorseOnRealRows, message);
+        }
+        if samples < FEWEST_COVERED_ROWS {
+            let message = format!(
+                "too few reference rows meet the rule to check it on real data ({samples})"
+            );
+            warn(WarningKind::LowCoverage, message);
+        }
     }
     warnings
 }

@@ -1,6 +1,6 @@
 //! One explanation's samples of rules, within its budget.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{cmp::Reverse, collections::HashMap, sync::Arc};
 
 use xai_core::{
     Result,
@@ -8,8 +8,12 @@ use xai_core::{
 };
 
 use crate::{
-    AnchorsBuilder, Procedure, bounds::Tally, cache::Cache, conjunction::Conjunction,
-    perturbation::Perturbation, space::Space,
+    AnchorsBuilder, Procedure,
+    bounds::Tally,
+    cache::Cache,
+    conjunction::Conjunction,
+    perturbation::Perturbation,
+    space::{Population, Space},
 };
 
 /// Each purpose has random streams of its own. That is what makes a certificate valid.
@@ -61,7 +65,9 @@ impl<'a> Trials<'a> {
             // The thesis's averages need each row to have sampling noise of its own.
             root = root.with_row(row.unwrap_or_default());
         }
-        let (histories, spent) = (HashMap::new(), u64::from(row.is_some()));
+        // Masks are drawn for this one input, so unlike reference rows they are part of its cost.
+        let masks = if space.population == Population::Masks { space.labels().len() } else { 0 };
+        let (histories, spent) = (HashMap::new(), u64::from(row.is_some()) + masks as u64);
         Self { space, settings, label, cache, scorer, root, histories, spent, limit: 0 }
     }
 
@@ -101,14 +107,18 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// The number of reference rows that meet the rule.
-    pub fn covered_rows(&self, rule: &Conjunction) -> usize {
+    pub fn coverage(&self, rule: &Conjunction) -> f64 {
         let key = rule.key_under(StreamKey::new(0, "coverage"));
         self.cache.coverage.get(key).unwrap_or_else(|| {
-            let count = self.space.covered(rule).iter().map(|&covered| usize::from(covered)).sum();
-            self.cache.coverage.insert(key, count);
-            count
+            let coverage = self.space.coverage(rule);
+            self.cache.coverage.insert(key, coverage);
+            coverage
         })
+    }
+
+    /// A key that sorts rules from the widest down. Positive numbers are ordered as their bits.
+    pub fn narrowness(&self, rule: &Conjunction) -> Reverse<u64> {
+        Reverse(self.coverage(rule).to_bits())
     }
 
     /// Brings one rule up to at least `samples`. False, and nothing is drawn, if there is no room.

@@ -5,13 +5,16 @@ use xai_core::{Result, Status};
 use crate::{
     bounds::Tally,
     conjunction::Conjunction,
+    space::Population,
     trials::{Purpose, Trials},
 };
 
 /// The share of the budget that may be spent by now. The rest measures the features' effects.
 pub(crate) const BY_END_OF_TESTING: f64 = 0.95;
 /// How δ is shared among the rules that are tried, in order.
-const SHARES_OF_DELTA: [f64; 3] = [0.5, 0.25, 0.25];
+const SHARES_OF_DELTA: [f64; 3] = [0.5, 0.25, 0.2];
+/// The rest is for the empty rule, where its precision is only estimated.
+const SHARE_OF_EMPTY_RULE: f64 = 0.05;
 /// A rule's share is divided again among this many looks, each at twice the samples of the last.
 const LOOKS: u32 = 5;
 
@@ -28,17 +31,24 @@ pub(crate) struct Verdict {
 }
 
 impl Verdict {
-    /// The empty rule's samples are the reference rows, so its precision is known exactly.
+    /// The empty rule's samples are the space's own rows.
     pub fn of_empty_rule(trials: &Trials<'_>) -> Self {
         let (rate, samples) =
             (trials.space.base_rate(trials.label), trials.space.labels().len() as u64);
-        let enough = rate >= trials.settings.precision;
+        let tally = Tally { hits: (rate * samples as f64).round() as u64, samples };
+        let risk = SHARE_OF_EMPTY_RULE * trials.settings.delta;
+        let bounds = match trials.space.population {
+            Population::Reference => (rate, rate),
+            Population::Masks => (tally.exact_lower(risk), tally.exact_upper(risk)),
+        };
+        let enough = bounds.0 >= trials.settings.precision;
+        let status = if enough { Status::NoConditionNeeded } else { Status::NotReached };
         Self {
             rule: Conjunction::default(),
-            status: if enough { Status::NoConditionNeeded } else { Status::NotReached },
+            status,
             purpose: Purpose::Certify,
-            tally: Tally { hits: (rate * samples as f64).round() as u64, samples },
-            bounds: (rate, rate),
+            tally,
+            bounds,
             cut_short: false,
         }
     }

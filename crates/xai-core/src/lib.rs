@@ -5,6 +5,7 @@ mod explanation;
 mod fn_model;
 #[doc(hidden)]
 pub mod internal;
+mod masker;
 mod model;
 mod monitor;
 mod outputs;
@@ -19,6 +20,7 @@ mod value;
 pub use error::{Error, ModelError, Result};
 pub use explanation::*;
 pub use fn_model::{FnModel, ModelAnswer};
+pub use masker::{InputFn, InputModel, Masker, Part};
 pub use model::Model;
 pub use monitor::{Monitor, Progress};
 /// The array crate whose types appear in this API.

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Model, Result, Table, Target,
+    Model, Result, Run, Table, Target,
     internal::{
         evaluator::Resources,
-        settings::{require, require_between, require_positive},
+        settings::{describe_run, require, require_between, require_positive},
     },
 };
 
 use crate::{Kernel, Lime, Selection};
 
 /// One more sample is held out for every this many that are fitted.
-pub(crate) const FITTED_PER_HELD_OUT: usize = 5;
+const FITTED_PER_HELD_OUT: usize = 5;
 
 /// How samples are drawn, and what a linear surrogate's weights multiply.
 ///
@@ -84,7 +84,7 @@ pub struct LimeBuilder {
     pub(crate) kernel_width: Option<f64>,
     pub(crate) max_features: usize,
     pub(crate) selection: Selection,
-    pub(crate) ridge: f64,
+    pub(crate) ridge: Option<f64>,
     pub(crate) max_leaves: usize,
     pub(crate) target: Target,
     #[serde(skip)]
@@ -105,7 +105,7 @@ impl Default for LimeBuilder {
             kernel_width: None,
             max_features: 10,
             selection: Selection::default(),
-            ridge: 1.0,
+            ridge: None,
             max_leaves: 16,
             target: Target::default(),
             resources: Resources::default(),
@@ -187,7 +187,7 @@ impl LimeBuilder {
 
     /// The penalty on a linear surrogate's squared weights. 0 is plain least squares.
     pub fn ridge(mut self, penalty: f64) -> Self {
-        self.ridge = penalty;
+        self.ridge = Some(penalty);
         self
     }
 
@@ -208,17 +208,34 @@ impl LimeBuilder {
     /// # Errors
     /// If a setting is out of range, `data` has no rows, or the model fails.
     pub fn build<M: Model>(mut self, model: M, data: &Table) -> Result<Lime<M>> {
+        let default_width = 0.75 * (data.schema().features().len() as f64).sqrt();
+        self.complete(data.schema().columns().len(), default_width, 1.0)?;
+        Lime::fit(self, model, data)
+    }
+
+    /// Fills in the defaults that depend on the kind of data, and checks every range.
+    pub(crate) fn complete(&mut self, columns: usize, width: f64, ridge: f64) -> Result<()> {
         if let Some(budget) = self.budget {
             require_between("budget", budget, 61, 12_000_001)?;
             self.samples = (budget as usize - 1) * FITTED_PER_HELD_OUT / (FITTED_PER_HELD_OUT + 1);
         }
-        let most_samples = ((1 << 28) / data.schema().columns().len()).min(10_000_000);
-        require_between("samples", self.samples, 50, most_samples)?;
+        require_between("samples", self.samples, 50, ((1 << 28) / columns).min(10_000_000))?;
         require(self.max_features > 0, "max_features", self.max_features, "at least 1")?;
         require_between("max_leaves", self.max_leaves, 2, 256)?;
-        require(self.ridge.is_finite() && self.ridge >= 0.0, "ridge", self.ridge, "0 or more")?;
-        let default_width = 0.75 * (data.schema().features().len() as f64).sqrt();
-        require_positive("kernel_width", *self.kernel_width.get_or_insert(default_width))?;
-        Lime::fit(self, model, data)
+        let ridge = *self.ridge.get_or_insert(ridge);
+        require(ridge.is_finite() && ridge >= 0.0, "ridge", ridge, "0 or more")?;
+        require_positive("kernel_width", *self.kernel_width.get_or_insert(width))
+    }
+
+    pub(crate) fn all_samples(&self) -> usize {
+        self.samples + self.samples / FITTED_PER_HELD_OUT
+    }
+
+    pub(crate) fn describe(&self) -> Run {
+        let method = if self.surrogate == SurrogateKind::Tree { "lime-tree" } else { "lime" };
+        let mut run =
+            describe_run(method, self.seed, &Self { training_labels: None, ..self.clone() });
+        run.model_rows = 1 + self.all_samples() as u64;
+        run
     }
 }

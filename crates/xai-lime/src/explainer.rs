@@ -15,15 +15,15 @@ use xai_core::{
         evaluator::{Evaluator, Scorer},
         random::{Stream, StreamKey},
         saved,
-        settings::{describe_run, require},
+        settings::require,
         text::printable,
     },
 };
 
 use crate::{
-    LimeBuilder, Sampling, SurrogateKind,
-    builder::FITTED_PER_HELD_OUT,
+    LimeBuilder, Sampling,
     encoding::{Encoding, rows_of},
+    kernel::Distance,
     local::{Locality, Samples},
     neighbourhood::Neighbourhood,
 };
@@ -94,10 +94,7 @@ impl<M: Model> Lime<M> {
             let scores = evaluator.score(points.view())?;
             shared = Some(Samples::new(points, scores, settings.samples));
         }
-        let method = if settings.surrogate == SurrogateKind::Tree { "lime-tree" } else { "lime" };
-        let described = LimeBuilder { training_labels: None, ..settings.clone() };
-        let mut run = describe_run(method, settings.seed, &described);
-        run.model_rows = 1 + settings.all_samples() as u64;
+        let run = settings.describe();
         Ok(Self { model, sampler: Sampler { settings, neighbourhood, shared }, target, run })
     }
 
@@ -169,7 +166,8 @@ impl<M: Model> Lime<M> {
             let encodings = neighbourhood.encodings(row);
             let mut run = run.clone();
             let samples = sampler.samples_for(row, &encodings, &scorer, &mut run.warnings).await?;
-            let locality = Locality::new(schema, settings, &samples, row, &encodings);
+            let locality =
+                Locality::new(schema, settings, &samples, row, &encodings, Distance::Euclidean);
             let explain = |output: usize| {
                 let (name, scale) = (outputs.names()[output].clone(), outputs.scale());
                 let mut attribution = construct::attribution(schema, row, name, scale, run.clone());
@@ -178,12 +176,6 @@ impl<M: Model> Lime<M> {
             };
             wanted.of(rows, index).into_iter().map(explain).collect()
         })
-    }
-}
-
-impl LimeBuilder {
-    fn all_samples(&self) -> usize {
-        self.samples + self.samples / FITTED_PER_HELD_OUT
     }
 }
 

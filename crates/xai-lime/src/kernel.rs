@@ -18,6 +18,28 @@ pub enum Kernel {
     Uniform,
 }
 
+/// How far a sample is from the row, once both are encoded.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Distance {
+    Euclidean,
+    /// One minus the cosine of their angle, and 1 for a sample that is all zeros.
+    Cosine,
+}
+
+impl Distance {
+    #[inline]
+    pub fn squared(self, sample: &[f64], row: &[f64]) -> f64 {
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        match self {
+            Self::Euclidean => sample.iter().zip(row).map(|(a, b)| (a - b).powi(2)).sum(),
+            Self::Cosine => {
+                let lengths = (dot(sample, sample) * dot(row, row)).sqrt();
+                (1.0 - if lengths > 0.0 { dot(sample, row) / lengths } else { 0.0 }).powi(2)
+            }
+        }
+    }
+}
+
 /// Weights divided by the largest, so that they cannot all underflow for a far-off row.
 pub(crate) struct Weights {
     pub relative: Vec<f64>,
@@ -68,6 +90,12 @@ mod tests {
             let weights = kernel.weights(2.0, &[1.0, 9.0]);
             assert!((weights.largest * weights.relative[1] - weight).abs() < 1e-15, "{kernel:?}");
         }
+    }
+
+    #[test]
+    fn a_quarter_of_the_parts_is_at_a_cosine_distance_of_a_half() {
+        assert_eq!(Distance::Cosine.squared(&[0.0, 1.0, 0.0, 0.0], &[1.0; 4]), 0.25);
+        assert_eq!(Distance::Cosine.squared(&[0.0; 4], &[1.0; 4]), 1.0);
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod global;
 mod kernel;
 mod linear;
 mod local;
+mod masked;
 mod neighbourhood;
 mod tree;
 
@@ -19,8 +20,8 @@ pub use kernel::Kernel;
 pub use linear::Selection;
 pub use xai_core::{
     Attribution, Basis, Column, ColumnKind, Condition, Error, FeatureAttribution, Fidelity,
-    FnModel, LinearSurrogate, Model, ModelAnswer, ModelError, Monitor, Op, Outputs, PathStep,
-    Progress, Record, Result, Rule, Run, Scale, Schema, Stop, Surrogate, SurrogateModel,
-    SurrogateNode, SurrogateSplit, Table, Target, Term, TreeSurrogate, Value, Warning, WarningKind,
-    ndarray,
+    FnModel, InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,
+    Op, Outputs, Part, PathStep, Progress, Record, Result, Rule, Run, Scale, Schema, Stop,
+    Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit, Table, Target, Term, TreeSurrogate,
+    Value, Warning, WarningKind, ndarray,
 };

@@ -12,7 +12,7 @@ use crate::{
     LimeBuilder, SurrogateKind,
     encoding::{Encoding, encode, rows_of},
     fidelity::{Spreads, judge},
-    kernel::Weights,
+    kernel::{Distance, Weights},
     linear::{Line, Regression},
     tree::{CodedPoints, Tree},
 };
@@ -65,12 +65,13 @@ impl<'a> Locality<'a> {
         samples: &'a Samples,
         row: &'a [f64],
         encodings: &'a [Encoding],
+        distance: Distance,
     ) -> Self {
         let encoded_row: Array1<f64> = encodings.iter().map(|encoding| encoding.of(row)).collect();
         let design = encode(encodings, samples.points.view());
-        let distance =
-            |sample: &[f64]| sample.iter().zip(&encoded_row).map(|(a, b)| (a - b).powi(2)).sum();
-        let distances: Vec<f64> = rows_of(&design.view()).map(distance).collect();
+        let centre = encoded_row.as_slice().expect("a new array is contiguous");
+        let distances: Vec<f64> =
+            rows_of(&design.view()).map(|sample| distance.squared(sample, centre)).collect();
         let (fitted, held_out) = distances.split_at(samples.fitted);
         let width = settings.kernel_width.expect("the builder fills in the width");
         let [weights, held_out_weights] =
@@ -109,6 +110,7 @@ impl<'a> Locality<'a> {
 
     fn fit_line(&self, outputs: &[f64], attribution: &mut Attribution) -> Result<Fitted> {
         let LimeBuilder { selection, max_features, ridge, .. } = *self.settings;
+        let ridge = ridge.expect("the builder fills in the penalty");
         let (design, held_out) = self.design.view().split_at(ndarray::Axis(0), self.samples.fitted);
         let regression =
             self.regression.get_or_init(|| Regression::new(design, &self.weights.relative));

@@ -6,6 +6,7 @@ mod estimator;
 mod explainer;
 mod kernel;
 mod linear;
+mod masked;
 mod saved_trees;
 mod tree;
 
@@ -15,8 +16,8 @@ pub use explainer::Shap;
 pub use linear::{LinearShap, LinearShapBuilder};
 pub use tree::{DenseValues, Interactions, TreeShap, TreeShapBuilder};
 pub use xai_core::{
-    Attribution, Column, ColumnKind, Error, FeatureAttribution, FnModel, Model, ModelAnswer,
-    ModelError, Monitor, Outputs, Progress, Record, Result, Run, Scale, Schema, Stop, Table,
-    Target, Value, Warning, WarningKind, ndarray,
+    Attribution, Column, ColumnKind, Error, FeatureAttribution, FnModel, InputFn, InputModel,
+    Masker, Model, ModelAnswer, ModelError, Monitor, Outputs, Part, Progress, Record, Result, Run,
+    Scale, Schema, Stop, Table, Target, Value, Warning, WarningKind, ndarray,
 };
 pub use xai_core::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};

@@ -10,6 +10,8 @@ use super::lab::{Lab, mean};
 
 const ARTIFICIAL_ROWS: usize = 2000;
 
+type Generator = fn(usize, u64) -> xai_datasets::Result<Dataset>;
+
 pub struct Subject {
     pub whole: Dataset,
     pub split: Split,
@@ -62,7 +64,7 @@ impl Subject {
 pub fn artificial(lab: &Lab) -> Result<Vec<Subject>> {
     let generators =
         [xai_datasets::cond_ind, xai_datasets::xor, xai_datasets::cross, xai_datasets::groups];
-    let subject = |(index, generate): (usize, fn(usize, u64) -> xai_datasets::Result<Dataset>)| {
+    let subject = |(index, generate): (usize, Generator)| {
         let whole = generate(ARTIFICIAL_ROWS, lab.seed)?;
         let split = whole.split(ARTIFICIAL_ROWS / 2, lab.seed)?;
         let (rows, labels, classes) =

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use xai_anchors::AnchorsBuilder;
-use xai_core::Target;
+use xai_core::{Target, predict};
 use xai_datasets::divorce::THESIS_ROW;
 use xai_lime::LimeBuilder;
 use xai_shap::ShapBuilder;
@@ -24,10 +24,19 @@ pub fn tables(lab: &Lab, subject: &Subject) -> Result<Vec<Section>> {
         true => {
             subject.split.test_position(THESIS_ROW).context("the thesis's row is not a test row")?
         }
-        false => 0,
+        false => as_sure_as_the_thesis_row(subject)?,
     };
     let row = WorkedRow { lab, subject, position };
     Ok(vec![row.lime()?, row.anchor()?, row.shap()?, agreement(lab, subject)?])
+}
+
+/// The test row whose predicted class has a probability nearest to that of the thesis's row.
+fn as_sure_as_the_thesis_row(subject: &Subject) -> Result<usize> {
+    let predictions = predict(&subject.model, subject.test())?;
+    let (scores, labels) = (predictions.scores(), predictions.labels());
+    let gap =
+        |&row: &usize| (scores[[row, labels[row]]] - published::SHAP_BASE_AND_PREDICTION[1]).abs();
+    (0..labels.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).context("there are no test rows")
 }
 
 struct WorkedRow<'a> {
@@ -109,12 +118,13 @@ impl WorkedRow<'_> {
     }
 
     fn anchor(&self) -> Result<Section> {
-        let mut section = self.section(
-            "2.3",
-            "Anchors",
-            &["", "rule", "class", "precision", "test coverage"],
-            &[],
-        );
+        let header = ["", "conditions", "class", "precision", "test coverage"];
+        let mut section = self.section("2.3", "Anchors", &header, &[]);
+        let mut push = |name, rule: &str, figures: [Cell; 3]| {
+            let mut conditions = rule.split(" and ").map(Cell::from);
+            section.push(name, conditions.next().into_iter().chain(figures));
+            conditions.for_each(|condition| section.push("", [condition]));
+        };
         for (name, settings) in
             [("thesis's method", AnchorsBuilder::thesis()), ("default", AnchorsBuilder::default())]
         {
@@ -123,14 +133,10 @@ impl WorkedRow<'_> {
             let anchor = anchors.explain(self.cells())?;
             let coverage = Cell::number(self.subject.test_set.score_anchor(&anchor)?.coverage, 2);
             let precision = format!("{:.3}, {}", anchor.precision, anchor.status);
-            section.push(
+            push(
                 name,
-                [
-                    anchor.rule.to_string().into(),
-                    (*anchor.label).into(),
-                    precision.into(),
-                    coverage,
-                ],
+                &anchor.rule.to_string(),
+                [(*anchor.label).into(), precision.into(), coverage],
             );
         }
         if self.subject.is_divorce() {
@@ -138,10 +144,7 @@ impl WorkedRow<'_> {
                 &*self.subject.whole.class_names()[0],
                 Cell::number(published::ANCHOR_COVERAGE, 2),
             );
-            section.push(
-                "thesis",
-                [published::ANCHOR_RULE.into(), class.into(), Cell::blank(), coverage],
-            );
+            push("thesis", published::ANCHOR_RULE, [class.into(), Cell::blank(), coverage]);
         }
         Ok(section)
     }

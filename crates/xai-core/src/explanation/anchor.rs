@@ -1,6 +1,6 @@
 //! A rule under which the model keeps its prediction.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,9 +27,10 @@ pub struct Anchor {
     pub precision_upper: f64,
     /// The number of samples behind `precision`.
     pub precision_samples: u64,
-    /// The exact share of the reference rows that meet the rule.
+    /// The exact share of the reference rows that meet the rule. For a text or an image, the
+    /// chance that a random mask does.
     pub coverage: f64,
-    /// Their number.
+    /// The number of those rows.
     pub covered_rows: u64,
     /// The share of those real rows that get `label`; `None` if there are none.
     pub reference_precision: Option<f64>,
@@ -82,6 +83,9 @@ pub struct FeatureEffect {
     /// The estimated precision of the rule without this feature's conditions; `None` if the
     /// budget did not reach.
     pub precision_without: Option<f64>,
+    /// Where it stands in an explained text, as byte ranges.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spans: Vec<Range<usize>>,
 }
 
 /// An input that meets an [`Anchor`]'s rule but gets another class.

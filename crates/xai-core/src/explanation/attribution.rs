@@ -1,6 +1,6 @@
 //! A prediction shared out among features.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,9 @@ pub struct FeatureAttribution {
     pub std_error: Option<f64>,
     /// Half the width of its 95% interval.
     pub margin_of_error: Option<f64>,
+    /// Where it stands in an explained text, as byte ranges.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spans: Vec<Range<usize>>,
 }
 
 impl FeatureAttribution {
@@ -85,6 +88,7 @@ impl Attribution {
             attribution: 0.0,
             std_error: None,
             margin_of_error: None,
+            spans: Vec::new(),
         });
         Self { output, scale, prediction: 0.0, base: 0.0, features: features.collect(), run }
     }

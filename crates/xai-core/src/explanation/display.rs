@@ -50,9 +50,11 @@ impl Display for Anchor {
             f,
             "  precision {precision:.3} ({lower:.3} to {upper:.3}), base rate {base_rate:.3}"
         )?;
-        write!(f, "  coverage {:.3}: {} reference rows", self.coverage, self.covered_rows)?;
+        write!(f, "  coverage {:.3}", self.coverage)?;
         match self.reference_precision {
-            Some(real) => writeln!(f, ", with precision {real:.3}")?,
+            Some(real) => {
+                writeln!(f, ": {} reference rows, with precision {real:.3}", self.covered_rows)?
+            }
             None => writeln!(f)?,
         }
         self.run.fmt(f)

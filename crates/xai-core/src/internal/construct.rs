@@ -87,7 +87,7 @@ pub fn anchor(label: Arc<str>, status: Status, rule: Rule, run: Run) -> Anchor {
 
 /// A [`FeatureEffect`].
 pub fn effect(feature: Arc<str>, precision_without: Option<f64>) -> FeatureEffect {
-    FeatureEffect { feature, precision_without }
+    FeatureEffect { feature, precision_without, spans: Vec::new() }
 }
 
 /// A [`CounterExample`] of these cells.

@@ -128,7 +128,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn row_bytes(&self) -> usize {
-        size_of::<f64>() * (self.width + self.model.outputs().names().len())
+        let numbers = self.width + self.model.outputs().names().len();
+        self.model.rendered_bytes().saturating_add(size_of::<f64>() * numbers)
     }
 
     fn batch_rows(&self) -> usize {

@@ -6,6 +6,7 @@ pub mod bins;
 pub mod construct;
 pub mod evaluator;
 pub mod linalg;
+pub mod masked;
 mod merging;
 pub mod predicate;
 pub mod random;

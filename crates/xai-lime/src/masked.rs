@@ -1,0 +1,78 @@
+//! LIME for texts and images.
+
+use ndarray::Array2;
+use rand::{RngExt, seq::index};
+use xai_core::{
+    InputModel, Masker, Model, Result, Surrogate,
+    internal::{
+        batch::{ScoredRows, Wanted},
+        construct,
+        evaluator::Evaluator,
+        masked::{Masked, PRESENT},
+        predicate::Predicate,
+        random::{Stream, StreamKey},
+    },
+};
+
+use crate::{
+    LimeBuilder, Selection,
+    encoding::Encoding,
+    kernel::Distance,
+    local::{Locality, Samples},
+};
+
+impl LimeBuilder {
+    /// Explains one text, image or other input that `masker` has split into parts.
+    ///
+    /// As in Ribeiro and others' paper: each sample hides a uniformly random number of parts, and
+    /// is weighted by its cosine distance from the whole input. Unless they are set, the kernel's
+    /// width is 0.25, features are chosen by the Lasso path, and the fit is plain least squares.
+    /// [`sampling`](Self::sampling) plays no part.
+    ///
+    /// # Errors
+    /// If a setting is out of range, there are no parts or more than 2,000, or the model fails.
+    pub fn explain_masked<K: Masker>(
+        &self,
+        model: &impl InputModel<K::Input>,
+        masker: &K,
+    ) -> Result<Surrogate> {
+        let (masked, mut settings) = (Masked::new(model, masker)?, self.clone());
+        let (schema, parts) = (masked.schema(), masker.parts().len());
+        if settings.selection == Selection::Auto {
+            settings.selection = Selection::LassoPath;
+        }
+        settings.complete(parts, 0.25, 0.0)?;
+        let evaluator = Evaluator::new(&masked, schema, &settings.resources)?;
+        let target = construct::target_index(&settings.target, masked.outputs())?;
+        let whole = ScoredRows::new(&evaluator, schema, &masked.uniform_row(true)?)?;
+        let (row, output) = (whole.table().row(0), Wanted::One(target).of(&whole, 0)[0]);
+
+        let masks = draw_masks(
+            settings.all_samples(),
+            parts,
+            &mut StreamKey::new(settings.seed, "lime masks").stream(),
+        );
+        let scores = evaluator.score(masks.view())?;
+        let samples = Samples::new(masks, scores, settings.samples);
+        let encodings: Vec<_> = (0..parts)
+            .map(|part| Encoding::Holds(vec![Predicate::same_as(part, PRESENT)]))
+            .collect();
+
+        let (name, scale) = (masked.outputs().names()[output].clone(), masked.outputs().scale());
+        let mut attribution = construct::attribution(schema, row, name, scale, settings.describe());
+        attribution.prediction = whole.scores(0)[output];
+        masked.locate(&mut attribution);
+        let locality =
+            Locality::new(schema, &settings, &samples, row, &encodings, Distance::Cosine);
+        locality.explain(output, attribution).inspect(|_| settings.resources.count_explained(1))
+    }
+}
+
+fn draw_masks(count: usize, parts: usize, stream: &mut Stream) -> Array2<f64> {
+    let mut masks = Array2::from_elem((count, parts), PRESENT);
+    for mut mask in masks.rows_mut() {
+        let hidden = stream.random_range(0..=parts);
+        index::sample(stream, parts, hidden).into_iter().for_each(|part| mask[part] = 0.0);
+    }
+    masks
+}
