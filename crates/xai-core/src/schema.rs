@@ -159,7 +159,17 @@ impl Schema {
         name: impl AsRef<str>,
         columns: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<Self> {
-        let name = name.as_ref();
+        self.grouped(name.as_ref(), columns)?.with_distinct_features()
+    }
+
+    fn with_distinct_features(self) -> Result<Self> {
+        match first_repeat(self.features.iter().map(Feature::name)) {
+            Some(name) => Err(Error::Schema(format!("two features are named {name:?}"))),
+            None => Ok(self),
+        }
+    }
+
+    fn grouped(self, name: &str, columns: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
         let mut features = self.features.to_vec();
         let mut members = Vec::new();
         for column in columns {
@@ -173,9 +183,6 @@ impl Schema {
         }
         if members.is_empty() {
             return Err(Error::Schema(format!("group {name:?} has no columns")));
-        }
-        if features.iter().any(|feature| feature.name() == name) {
-            return Err(Error::Schema(format!("two features are named {name:?}")));
         }
         members.sort_unstable();
         features.push(Feature { name: name.into(), columns: members });
@@ -273,10 +280,11 @@ impl TryFrom<StoredSchema> for Schema {
     type Error = Error;
 
     fn try_from(stored: StoredSchema) -> Result<Self> {
-        let schema = Self::new(stored.columns)?;
-        stored
-            .groups
-            .into_iter()
-            .try_fold(schema, |s, group| s.with_group(group.name, group.columns))
+        // A group may bear the name of a column in a later one, so names are checked at the end.
+        let mut schema = Self::new(stored.columns)?;
+        for group in stored.groups {
+            schema = schema.grouped(&group.name, group.columns)?;
+        }
+        schema.with_distinct_features()
     }
 }

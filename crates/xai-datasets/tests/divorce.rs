@@ -44,7 +44,7 @@ fn other_data_is_refused() {
 
 #[test]
 #[ignore = "needs divorce.csv in XAI_DATA_DIR"]
-fn the_real_file_is_found_and_read() {
+fn the_real_divorce_file_is_found_and_read() {
     let directory = env::var_os("XAI_DATA_DIR").expect("XAI_DATA_DIR is set");
     let data = divorce::read(Path::new(&directory).join("divorce.csv")).unwrap();
     assert_eq!(divorce::find().unwrap().as_ref(), Some(&data));

@@ -1,0 +1,126 @@
+//! Schemas, tables, rules and declared outputs.
+
+use ndarray::{Array2, array};
+use xai_core::{
+    Attribution, Column, Condition, Error, FnModel, Outputs, Result, Rule, Scale, Schema, Table,
+    Value, predict,
+};
+
+fn refusal<T: std::fmt::Debug>(result: Result<T>) -> String {
+    result.unwrap_err().to_string()
+}
+
+#[test]
+fn a_schema_that_contradicts_itself_is_refused() {
+    let schema = || Schema::continuous(["a", "b", "c"]).unwrap();
+    assert!(refusal(Schema::new([])).contains("at least one column"));
+    assert!(refusal(Schema::continuous(["a", "a"])).contains("two columns are named \"a\""));
+    assert!(
+        refusal(Schema::new([Column::categorical("a", ["x", "x"])])).contains("level \"x\" twice")
+    );
+    assert!(refusal(schema().with_group("g", ["a", "z"])).contains("no column named \"z\""));
+    assert!(refusal(schema().with_group("g", ["a", "a"])).contains("already in a group"));
+    assert!(refusal(schema().with_group("c", ["a", "b"])).contains("two features are named \"c\""));
+    assert!(refusal(schema().with_group("g", [""; 0])).contains("no columns"));
+}
+
+#[test]
+fn a_group_stands_where_its_first_column_did() {
+    let schema =
+        Schema::continuous(["a", "b", "c", "d"]).unwrap().with_group("g", ["d", "b"]).unwrap();
+    let features: Vec<_> = schema.features().iter().map(|f| (f.name(), f.columns())).collect();
+    assert_eq!(features, [("a", &[0][..]), ("g", &[1, 3]), ("c", &[2])]);
+}
+
+#[test]
+fn groups_that_take_each_others_column_names_survive_storage() {
+    let schema = Schema::continuous(["a", "b", "c"]).unwrap();
+    let schema = schema.with_group("pair", ["b", "c"]).unwrap().with_group("b", ["a"]).unwrap();
+    assert_eq!(
+        serde_json::from_str::<Schema>(&serde_json::to_string(&schema).unwrap()).unwrap(),
+        schema
+    );
+}
+
+#[test]
+fn a_bad_cell_or_shape_is_named() {
+    let message = refusal(Table::from_array(array![[1.0, 2.0], [3.0, f64::NEG_INFINITY]]));
+    assert_eq!(message, "row 1, column \"x1\": -inf is not finite; write NaN for missing");
+    assert!(
+        refusal(Table::builder().integer("a", [1]).integer("b", [1, 2]).build())
+            .contains("\"b\" has 2 rows")
+    );
+    assert!(refusal(Table::from_array(array![[1.0]]).unwrap().select([1])).contains("row is 1"));
+    let narrow = Table::new(Schema::continuous(["a"]).unwrap(), Array2::zeros((1, 2)));
+    assert!(matches!(narrow, Err(Error::WrongWidth { expected: 1, found: 2 })));
+}
+
+#[test]
+fn memory_layout_and_the_signs_of_zero_and_nan_make_no_difference() {
+    let by_columns = array![[-0.0, 3.0], [-f64::NAN, 4.0]].reversed_axes();
+    let table = Table::from_array(by_columns).unwrap();
+    assert_eq!(table, Table::from_array(array![[0.0, f64::NAN], [3.0, 4.0]]).unwrap());
+    assert_eq!(table.row(1), [3.0, 4.0]);
+}
+
+#[test]
+fn strings_become_levels_and_are_recoded_by_name() {
+    let table =
+        Table::builder().categorical("job", [Some("pilot"), None, Some("clerk")]).build().unwrap();
+    let shown = |table: &Table| {
+        Vec::from_iter(table.rows().map(|row| table.schema().columns()[0].value(row[0])))
+    };
+    assert_eq!(shown(&table), ["pilot".into(), Value::Missing, "clerk".into()]);
+
+    let recoded = table
+        .aligned_to(
+            &Schema::new([Column::categorical("job", ["pilot", "nurse", "clerk"])]).unwrap(),
+        )
+        .unwrap();
+    assert_eq!(
+        (recoded.row(0), recoded.row(2), shown(&recoded)),
+        (&[0.0][..], &[2.0][..], shown(&table))
+    );
+}
+
+#[test]
+fn a_missing_cell_meets_no_comparison() {
+    let table = Table::builder().continuous("x", [1.0, 2.0, f64::NAN]).build().unwrap();
+    let covers = |condition| Rule::new([condition]).covers(&table).unwrap();
+    assert_eq!(covers(Condition::at_most("x", 1.0)), [true, false, false]);
+    assert_eq!(covers(Condition::above("x", 1.0)), [false, true, false]);
+    assert_eq!(covers(Condition::equals("x", 2.0)), [false, true, false]);
+    assert_eq!(covers(Condition::missing("x")), [false, false, true]);
+}
+
+#[test]
+fn one_column_stands_for_two_classes() {
+    let table = Table::from_array(array![[0.0], [0.25], [1.0]]).unwrap();
+    let scores = |outputs| {
+        predict(&FnModel::new(outputs, |rows| rows.to_owned()), &table)
+            .map(|p| (p.scores().row(1).to_vec(), p.labels()))
+    };
+    assert_eq!(
+        scores(Outputs::probabilities(["a", "b"])).unwrap(),
+        (vec![0.75, 0.25], vec![0, 0, 1])
+    );
+    assert_eq!(scores(Outputs::margins(["a", "b"])).unwrap(), (vec![-0.25, 0.25], vec![0, 1, 1]));
+    assert!(
+        refusal(scores(Outputs::labels(["a", "b"])))
+            .contains("0.25, but is declared to return labels")
+    );
+    assert!(refusal(scores(Outputs::labels(["a"]))).contains("at least 2"));
+    assert!(refusal(scores(Outputs::margins(["a", "a"]))).contains("two outputs are named"));
+}
+
+#[test]
+fn another_tools_numbers_must_fit_the_schema() {
+    let schema = Schema::continuous(["a", "b"]).unwrap();
+    let wrap = |row: &[f64], values: &[f64]| {
+        Attribution::new(&schema, row, "y", Scale::Value, 1.0, values)
+    };
+    assert_eq!(wrap(&[0.0, 0.0], &[2.0, -0.5]).unwrap().prediction, 2.5);
+    assert!(refusal(wrap(&[0.0, 0.0], &[2.0])).contains("attributions is 1"));
+    assert!(refusal(wrap(&[0.0], &[2.0, 1.0])).contains("expected 2 columns"));
+    assert!(refusal(wrap(&[0.0, 0.0], &[2.0, f64::NAN])).contains("not finite"));
+}
