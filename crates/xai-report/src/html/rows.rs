@@ -46,8 +46,9 @@ impl Rows {
         rows.extend(self.clean.iter().take(clean));
         rows.sort_by_cached_key(|row| (row.record.row, row.summary()));
         let mut parts = vec![Part::Text(self.what_is_shown(flagged as u64, clean as u64))];
+        let methods_differ = rows.windows(2).any(|pair| pair[0].method() != pair[1].method());
         for (index, row) in rows.into_iter().enumerate() {
-            parts.push(row.fold(plot, index == 0)?);
+            parts.push(row.fold(plot, index == 0, methods_differ)?);
         }
         Ok(parts)
     }
@@ -87,6 +88,10 @@ impl Rows {
 }
 
 impl Row {
+    fn method(&self) -> &str {
+        &self.record.explanation.run().method
+    }
+
     fn summary(&self) -> String {
         let explanation = &self.record.explanation;
         let about = match (explanation, explanation.attribution()) {
@@ -102,7 +107,7 @@ impl Row {
         format!("Row {}: {about}", self.record.row)
     }
 
-    fn fold(&self, plot: &Plot, open: bool) -> Result<Part> {
+    fn fold(&self, plot: &Plot, open: bool, name_method: bool) -> Result<Part> {
         let explanation = &self.record.explanation;
         let mut badges = Vec::from_iter(Verdict::of(explanation).map(|v| (v.tone, v.headline)));
         let mut figures = vec![plot.explanation(explanation)?];
@@ -119,7 +124,11 @@ impl Row {
             );
             parts.extend(reason_table(reasons));
         }
-        Ok(Part::Fold(Fold { summary: self.summary(), badges, open, parts }))
+        let mut summary = self.summary();
+        if name_method {
+            summary += &format!(", by {}", wording::name(self.method()));
+        }
+        Ok(Part::Fold(Fold { summary, badges, open, parts }))
     }
 }
 
