@@ -38,7 +38,7 @@ impl Console {
     /// Starts a bar that follows the rows explained under the returned monitor.
     pub fn progress(&mut self, task: &'static str, rows: Option<u64>) -> Monitor {
         let template = match rows {
-            Some(_) => "{msg} {wide_bar} {human_pos} of {human_len} rows, {eta} left",
+            Some(_) => "{msg} {wide_bar} {percent}%, {eta} left",
             None => "{msg} {spinner} {human_pos} rows in {elapsed}",
         };
         self.bar.finish_and_clear();

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::commands::Explain;
+use crate::commands::{Demo, Evaluate, Explain, Report};
 
 /// Explain the predictions of an XGBoost, LightGBM or ONNX model on a CSV file.
 #[derive(Parser)]
@@ -31,6 +31,12 @@ struct Cli {
 enum Command {
     /// Explain each row's prediction
     Explain(Box<Explain>),
+    /// Measure how faithful each method is to your model
+    Evaluate(Box<Evaluate>),
+    /// Draw stored explanations as a table, CSV or an HTML page
+    Report(Box<Report>),
+    /// Write a page about a model fitted to built-in data
+    Demo(Demo),
 }
 
 fn main() -> ExitCode {
@@ -43,5 +49,8 @@ fn run(cli: Cli) -> Result<()> {
         .build_global()?;
     match cli.command {
         Command::Explain(command) => command.run(),
+        Command::Evaluate(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Demo(command) => command.run(),
     }
 }

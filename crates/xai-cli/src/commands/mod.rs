@@ -1,6 +1,9 @@
 //! A module for each command.
 
+mod demo;
+mod evaluate;
 mod explain;
+mod report;
 mod selection;
 
-pub use explain::Explain;
+pub use self::{demo::Demo, evaluate::Evaluate, explain::Explain, report::Report};

@@ -16,8 +16,12 @@ pub struct Selection {
 
 impl Selection {
     pub fn includes(&self, row: u64) -> bool {
-        self.first.is_none_or(|first| row < first)
-            && (self.row.is_empty() || self.row.contains(&row))
+        self.first.is_none_or(|first| row < first) && (self.row.is_empty() || self.lists(row))
+    }
+
+    /// Whether the row was asked for by number.
+    pub fn lists(&self, row: u64) -> bool {
+        self.row.contains(&row)
     }
 
     /// Whether a row from number `next` on may be included.

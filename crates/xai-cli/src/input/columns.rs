@@ -127,11 +127,9 @@ impl ColumnFlags {
         })
     }
 
-    /// The first `inputs` columns of `table`, grouped into features.
-    pub fn schema(&self, table: &Table, inputs: usize) -> Result<Schema> {
-        let schema = Schema::new(table.schema().columns()[..inputs].iter().cloned())?;
-        self.group.iter().try_fold(schema, |schema, Named { name, value }| {
-            schema.with_group(name, value.trimmed()).map_err(in_flag("--group"))
+    pub fn grouped(&self, table: Table) -> Result<Table> {
+        self.group.iter().try_fold(table, |table, Named { name, value }| {
+            table.with_group(name, value.trimmed()).map_err(in_flag("--group"))
         })
     }
 }

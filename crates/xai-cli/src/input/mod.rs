@@ -6,6 +6,7 @@ mod model;
 mod reference;
 mod rows;
 pub mod source;
+mod text_levels;
 
 use std::{
     fs::File,
@@ -15,7 +16,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::Args;
-use xai_core::Table;
+use xai_core::{Schema, Table};
 use xai_models::{BoundModel, Format};
 
 pub use self::rows::{Chunk, Rows};
@@ -79,7 +80,9 @@ impl InputFlags {
         let read = reader.read_from(&name, head.chain(source)).map_err(worded("--"))?;
         read.notes.iter().for_each(|note| console.note(format_args!("{name}: {note}")));
 
-        let data = read.table.aligned_to(&self.columns.schema(&read.table, names.len())?)?;
+        let taken = Schema::new(read.table.schema().columns()[..names.len()].iter().cloned())?;
+        let data = text_levels::respelled(&file, read.table.aligned_to(&taken)?, console)?;
+        let data = self.columns.grouped(data)?;
         let model = file
             .bind(data.schema())
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;

@@ -58,11 +58,13 @@ impl Rows {
                 while let Some(table) = chunks.next() {
                     let table = table.map_err(worded("--rows-"))?;
                     // A note comes before the results that it bears on.
-                    for note in chunks.notes() {
+                    for mut note in chunks.notes() {
                         if !told
                             .iter()
                             .any(|old| (old.kind, &old.column) == (note.kind, &note.column))
                         {
+                            // The count is not known until the file ends.
+                            note.count = if table.len() < size { note.count } else { 1 };
                             console.note(format_args!("{name}: {note}"));
                             told.push(note);
                         }

@@ -7,15 +7,17 @@ mod subject;
 use std::fmt;
 
 use clap::ValueEnum;
+use serde::Serialize;
 
 pub use self::{
     explainer::{Explainer, Wanted},
     settings::Settings,
-    subject::{OutputScale, Subject},
+    subject::{OutputScale, SharedModel, Subject},
 };
 use crate::flag_values::spelling;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Method {
     /// Shapley values: exact where the model and scale allow, else sampled with error bars
     Shap,

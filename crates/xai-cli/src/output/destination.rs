@@ -56,6 +56,10 @@ impl Target {
             Ok(found) if !found.is_file() => {
                 return Ok(Self::Stream(Box::new(OpenOptions::new().write(true).open(path)?)));
             }
+            // /dev/stdout leads to the file that the shell opened, perhaps to append to it.
+            Ok(_) if Handle::stdout().ok() == Some(Handle::from_path(path)?) => {
+                return Ok(Self::Stream(Box::new(io::stdout())));
+            }
             Ok(found) => {
                 ensure!(!found.permissions().readonly(), "it is read-only");
                 fs::canonicalize(path)?

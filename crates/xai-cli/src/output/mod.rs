@@ -48,6 +48,16 @@ pub enum Format {
 }
 
 impl OutputFlags {
+    /// An HTML page, whatever the file's extension.
+    pub fn page(out: &Path, title: &str) -> Self {
+        Self {
+            format: Some(Format::Html),
+            out: Some(out.into()),
+            title: Some(title.into()),
+            ..Self::default()
+        }
+    }
+
     fn format(&self) -> Format {
         self.format.or_else(|| format_of(self.out.as_deref()?)).unwrap_or(Format::Table)
     }

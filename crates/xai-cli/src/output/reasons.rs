@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, ValueEnum};
 use xai_core::{Explanation, Value};
 use xai_datasets::{CsvReader, Kind};
@@ -73,7 +73,7 @@ fn read_wordings(path: &Path) -> Result<Vec<[String; 2]>> {
         .missing_markers([""; 0])
         .match_case(true);
     let read = reader.read(path).map_err(|error| match error {
-        xai_datasets::Error::Read(error) => anyhow::anyhow!(error.message(|_| None)),
+        xai_datasets::Error::Read(error) => anyhow!(error.message(|_| None)),
         other => other.into(),
     })?;
     let columns = read.table.schema().columns();
@@ -82,7 +82,7 @@ fn read_wordings(path: &Path) -> Result<Vec<[String; 2]>> {
             Ok([feature.to_string(), reason.to_string()])
         }
         _ => {
-            anyhow::bail!("{}: entry {} lacks its feature or its reason", path.display(), index + 1)
+            bail!("{}: entry {} lacks its feature or its reason", path.display(), index + 1)
         }
     };
     read.table.rows().enumerate().map(pair).collect()

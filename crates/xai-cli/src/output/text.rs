@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, io::Write};
 
 use anyhow::Result;
-use xai_core::Record;
+use xai_core::{Record, internal::text::printable};
 use xai_report::{Reasons, Summary, Terminal};
 
 use super::reference::reference_of;
@@ -55,7 +55,7 @@ impl Text {
         let reference = reference_of(&record.explanation);
         if reference != self.reference.as_deref() {
             self.reference = reference.map(Into::into);
-            let group = xai_core::internal::text::printable(reference.unwrap_or("no stated group"));
+            let group = printable(reference.unwrap_or("no stated group"));
             writeln!(out, "Compared with {group}.\n")?;
         }
         Ok(())

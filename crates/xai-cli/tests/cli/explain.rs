@@ -170,6 +170,31 @@ fn a_regression_is_explained_on_its_margin_or_in_its_own_unit() {
 }
 
 #[test]
+fn plain_numbers_can_be_declared_a_classifiers_scores() {
+    let folder = Folder::of("xgboost-logistic");
+    folder.explain("--output probability").assert_fails(2, "the model's output is a value");
+    let flags = "--model-returns probability --class-names no,yes --class no --output probability";
+    assert_close(
+        number(&folder.records(flags)[0]["prediction"]),
+        1.0 - first_outputs(&folder, "predictions")[0],
+    );
+}
+
+#[test]
+fn early_stopping_is_noted_and_can_be_overruled() {
+    let folder = Folder::of("xgboost-early-stopping");
+    let (best, all) = (
+        folder.explain("--class 0 --format jsonl"),
+        folder.explain("--class 0 --format jsonl --all-rounds"),
+    );
+    assert!(best.stderr.contains("stopped early") && !all.stderr.contains("stopped early"));
+    let margin = |outcome: Outcome| number(&outcome.lines()[1]["prediction"]);
+    let expected = first_outputs(&folder, "margins")[1];
+    assert_close(margin(best), expected);
+    assert!((margin(all) - expected).abs() > 1e-3);
+}
+
+#[test]
 fn a_group_is_one_feature() {
     let folder = Folder::of("xgboost-binary");
     let flags = "--group money=net~income,debt --rows data.csv";
@@ -197,6 +222,17 @@ fn onnx_models_are_explained_on_their_own_scale_or_in_log_odds() {
         }
         folder.explain("--method tree-path").assert_fails(2, "only the margin of an XGBoost");
     }
+}
+
+#[test]
+#[ignore = "needs ONNX Runtime, in ORT_DYLIB_PATH"]
+#[cfg(feature = "onnx")]
+fn strings_that_an_onnx_graph_does_not_know_are_noted() {
+    let folder = Folder::of("onnx-pipeline");
+    folder.derive("data.csv", |_, line| line.replace("Oslo", "Olso"));
+    let notes = folder.explain("--first 1").succeeded().stderr;
+    assert!(notes.contains(r#"knows [" Lima"] with padding"#), "{notes}");
+    assert!(notes.contains(r#""Olso""#) && notes.contains("an unknown category"), "{notes}");
 }
 
 #[test]

@@ -67,6 +67,17 @@ fn a_replaced_file_stays_private_and_a_link_stays_a_link() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn standard_output_by_name_is_appended_to() {
+    let folder = Folder::of("xgboost-binary");
+    folder.write("log", "earlier\n");
+    let log = fs::OpenOptions::new().append(true).open(folder.path("log")).unwrap();
+    let mut command = folder.command("explain --model model --data data.csv --out /dev/stdout");
+    Outcome::of(command.stdout(log)).succeeded();
+    assert!(folder.read("log").starts_with("earlier\nCompared with"));
+}
+
+#[test]
 fn a_closed_pipe_is_quiet() {
     let folder = Folder::of("xgboost-binary");
     folder.write("data.csv", "age,net income,debt\n1,2,3\n4,5,6\n");

@@ -1,8 +1,12 @@
 //! Runs the real binary.
 
+mod adult;
+mod demo;
+mod evaluate;
 mod explain;
 mod files;
 mod harness;
 mod reasons;
 mod refusals;
+mod stored;
 mod tables;

@@ -87,6 +87,10 @@ fn each_flag_that_an_error_names_settles_it() {
         folder.explain("--rows rows.csv").assert_fails(1, flags.split(' ').next().unwrap());
         assert_eq!(folder.records(&format!("--rows rows.csv {flags}")), expected, "{flags}");
     }
+    folder.write("rows.csv", format!("a,b,c\n{}", plain.replace("Oslo", "OSLO")));
+    assert_eq!(folder.records("--rows rows.csv --rows-header-line 2"), expected);
+    folder.explain("--rows rows.csv --match-case").assert_fails(1, "\"OSLO\" is not one of");
+    folder.explain("--kind age=integer").assert_fails(1, "whole number");
     folder.explain("--max-cells 10").assert_fails(1, "--max-cells");
 }
 

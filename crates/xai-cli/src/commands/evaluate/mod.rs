@@ -1,0 +1,141 @@
+//! `xai evaluate`.
+
+mod advice;
+mod findings;
+mod sample;
+mod tables;
+
+use std::{io::Write, path::PathBuf, sync::Arc, time::Instant};
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use indicatif::HumanCount;
+use xai_core::Target;
+
+use self::{findings::Judge, sample::Sample};
+use crate::{
+    console::Console,
+    input::{InputFlags, Inputs},
+    method::{Explainer, Method, OutputScale, Settings, Subject, Wanted},
+    output::{Destination, format_of},
+};
+
+#[derive(Args)]
+pub struct Evaluate {
+    /// The methods to compare; may be repeated [default: all that apply]
+    #[arg(long, value_delimiter = ',')]
+    method: Vec<Method>,
+    /// The scale to work on [default: margin for XGBoost and LightGBM, else the model's own]
+    #[arg(long, value_name = "SCALE")]
+    output: Option<OutputScale>,
+    /// How many of the rows are drawn at random
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u16).range(2..=1000))]
+    sample: u16,
+    /// [default: jsonl if --out ends in that, else table]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write to this file, once the results are complete [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    input: InputFlags,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Table,
+    Jsonl,
+}
+
+impl Evaluate {
+    pub fn run(&self) -> Result<()> {
+        let mut out = Destination::open(self.out.as_deref(), self.input.paths())?;
+        let console = &mut Console::new();
+        let inputs = self.input.load(console)?;
+        let subject =
+            Subject::new(Arc::new(inputs.model.clone()), inputs.model.trees(), self.output)?;
+        let methods = self.methods(&subject, console);
+        // The seed also draws the rows, so it applies whatever the methods.
+        Settings { seed: None, ..self.settings }.require_use_by(&methods)?;
+        let seed = self.settings.seed.unwrap_or(0);
+        let sample = Sample::draw(&inputs, self.sample.into(), seed, console)?;
+
+        let passes = 1 + methods.iter().map(|&method| 1 + Judge::passes(method)).sum::<usize>();
+        let monitor = console.progress("Evaluating", Some((passes * sample.table.len()) as u64));
+        // A rule is always about the predicted class, so the other methods must be too.
+        let target =
+            if subject.outputs().is_classifier() { Target::Predicted } else { Target::Auto };
+        // All are built first, so that a bad setting is refused before the slow work.
+        let build = |&method: &Method| {
+            let (wanted, start) = (Wanted::One(target.clone()), Instant::now());
+            Explainer::new(
+                method,
+                &self.settings,
+                &subject,
+                wanted,
+                &inputs.reference,
+                monitor.clone(),
+            )
+            .map(|explainer| (method, explainer, start.elapsed()))
+        };
+        let explainers = methods.iter().map(build).collect::<Result<Vec<_>>>()?;
+        let judge = Judge::new(&subject, &inputs.reference, &sample.table, seed, monitor)?;
+        let mut findings = Vec::new();
+        for (method, explainer, building) in explainers {
+            let start = Instant::now();
+            let explanations = explainer.explain(&sample.table).context(method)?.concat();
+            findings.push(judge.findings(method, &explanations, building + start.elapsed())?);
+        }
+        console.end_progress();
+
+        match self.format.or_else(|| format_of(self.out.as_deref()?)).unwrap_or(Format::Table) {
+            Format::Table => {
+                let heading = heading(&inputs, &subject, &sample);
+                writeln!(out, "{}", tables::render(&heading, &findings)?)?;
+            }
+            Format::Jsonl => {
+                for findings in &findings {
+                    writeln!(out, "{}", serde_json::to_string(findings)?)?;
+                }
+            }
+        }
+        out.complete()
+    }
+
+    fn methods(&self, subject: &Subject, console: &mut Console) -> Vec<Method> {
+        let mut methods = self.method.clone();
+        if methods.is_empty() {
+            for &method in Method::value_variants() {
+                match subject.obstacle_to(method) {
+                    Some(obstacle) => {
+                        console.note(format_args!("{method} is left out: {obstacle}"))
+                    }
+                    None => methods.push(method),
+                }
+            }
+        }
+        methods.sort();
+        methods.dedup();
+        methods
+    }
+}
+
+fn heading(inputs: &Inputs, subject: &Subject, sample: &Sample) -> String {
+    let (outputs, drawn) = (subject.outputs(), sample.table.len());
+    let what = if outputs.is_classifier() {
+        format!("the {} of each row's predicted class", subject.scale())
+    } else {
+        format!("the output {:?}", outputs.names()[0])
+    };
+    let rows = if drawn as u64 == sample.out_of {
+        format!("all {drawn} rows")
+    } else {
+        format!("{drawn} rows drawn at random from {}", HumanCount(sample.out_of))
+    };
+    format!(
+        "Explanations of {what}, for {rows}, compared with {}. Ranges are 95% intervals.",
+        inputs.reference_name
+    )
+}
