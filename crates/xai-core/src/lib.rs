@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod coefficients;
 mod error;
 mod explanation;
 mod fn_model;
@@ -17,6 +18,7 @@ mod table_builder;
 mod trees;
 mod value;
 
+pub use coefficients::{Coefficient, Coefficients, Estimate, OddsRatio};
 pub use error::{Error, ModelError, Result};
 pub use explanation::*;
 pub use fn_model::{FnModel, ModelAnswer};

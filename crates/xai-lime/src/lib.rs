@@ -11,6 +11,7 @@ mod linear;
 mod local;
 mod masked;
 mod neighbourhood;
+mod pick;
 mod tree;
 
 pub use builder::{LimeBuilder, Sampling, SurrogateKind};
@@ -18,6 +19,7 @@ pub use explainer::Lime;
 pub use global::{GlobalSurrogate, GlobalSurrogateBuilder};
 pub use kernel::Kernel;
 pub use linear::Selection;
+pub use pick::{Pick, PickedRow, SubmodularPick};
 pub use xai_core::{
     Attribution, Basis, Column, ColumnKind, Condition, Error, FeatureAttribution, Fidelity,
     FnModel, InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,

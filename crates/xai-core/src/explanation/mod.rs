@@ -3,6 +3,7 @@
 mod anchor;
 mod attribution;
 mod display;
+mod pick;
 mod record;
 mod run;
 mod surrogate;
@@ -10,6 +11,7 @@ mod surrogate_tree;
 
 pub use anchor::{Anchor, CounterExample, FeatureEffect, Status};
 pub use attribution::{Attribution, FeatureAttribution};
+pub use pick::{Pick, PickedRow};
 pub use record::{Explanation, Record};
 pub use run::{Run, Stop, Warning, WarningKind};
 pub use surrogate::{Basis, Fidelity, LinearSurrogate, Surrogate, SurrogateModel, Term};

@@ -8,6 +8,7 @@ pub mod evaluator;
 pub mod linalg;
 pub mod masked;
 mod merging;
+pub mod pick;
 pub mod predicate;
 pub mod random;
 pub mod saved;

@@ -2,6 +2,7 @@
 
 mod global;
 mod linear;
+mod pick;
 mod tables;
 mod tree;
 mod trust;
