@@ -3,6 +3,7 @@
 #[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
 mod import;
 mod learn;
+mod tree_reading;
 
 #[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
 pub use import::{BoundModel, Format, InputColumn, InputKind, ModelFile};
@@ -10,7 +11,9 @@ pub use learn::*;
 /// The version of smartcore whose models [`SmartcoreModel`] takes.
 #[cfg(feature = "smartcore")]
 pub use smartcore;
+pub use tree_reading::{TreeReading, TreeWeighting};
 pub use xai_core::{
-    Column, ColumnKind, Error, Model, ModelError, Outputs, Predictions, Result, Scale, Schema,
-    Table, TreeEnsemble, TreeLink, ndarray, predict,
+    Attribution, Coefficient, Coefficients, Column, ColumnKind, Error, Estimate, Model, ModelError,
+    OddsRatio, Outputs, Predictions, Result, Scale, Schema, Table, Target, TreeEnsemble, TreeLink,
+    Warning, WarningKind, ndarray, predict,
 };

@@ -1,4 +1,4 @@
-//! Classifiers that are fitted from a table and its labels.
+//! Models that are fitted from a table and its labels.
 
 #[cfg(feature = "smartcore")]
 mod adapter;
@@ -12,8 +12,8 @@ mod logistic;
 #[cfg(feature = "smartcore")]
 mod naive_bayes;
 mod neighbours;
+mod regression;
 mod signature;
-#[cfg(feature = "smartcore")]
 mod standardise;
 mod training;
 
@@ -27,3 +27,4 @@ pub use logistic::{LogisticRegression, LogisticRegressionBuilder};
 #[cfg(feature = "smartcore")]
 pub use naive_bayes::{BernoulliBuilder, GaussianBuilder, NaiveBayes};
 pub use neighbours::{NearestNeighbours, NearestNeighboursBuilder};
+pub use regression::{Regression, RegressionBuilder};

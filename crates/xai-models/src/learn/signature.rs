@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2};
 use xai_core::{Error, ModelError, Outputs, Result, Schema};
 
 /// Squares of cells up to this size can be summed without overflow.
-const LARGEST_CELL: f64 = 1e100;
+pub(super) const LARGEST_CELL: f64 = 1e100;
 
 #[derive(Debug, Clone)]
 pub(super) struct Signature {

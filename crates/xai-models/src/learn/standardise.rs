@@ -1,4 +1,4 @@
-//! Columns with mean 0 and variance 1, on which smartcore's arithmetic is well conditioned.
+//! Columns with mean 0 and variance 1, on which arithmetic is well conditioned.
 
 use ndarray::Array2;
 use xai_core::{Table, internal::stats::Moments};

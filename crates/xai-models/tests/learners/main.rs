@@ -1,4 +1,4 @@
-//! The classifiers, against scikit-learn, smartcore and brute force.
+//! The fitted models and their readings, against scikit-learn, statsmodels, smartcore and brute force.
 
 #![cfg(feature = "smartcore")]
 
@@ -6,7 +6,9 @@ mod adapter;
 mod battery;
 mod grid_search;
 mod neighbours;
+mod regression;
 mod scikit_learn;
+mod tree_reading;
 mod trees;
 
 use xai_core::internal::random::{Stream, StreamKey};
