@@ -87,7 +87,7 @@ pub(crate) fn numbers(
     within(what, values, -LARGEST, LARGEST)
 }
 
-fn within(
+pub(crate) fn within(
     what: impl std::fmt::Display,
     values: impl IntoIterator<Item = f64>,
     least: f64,

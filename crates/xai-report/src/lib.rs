@@ -24,6 +24,6 @@ pub use summary::{Importance, Summary};
 pub use terminal::Terminal;
 pub use text_table::{Align, TextTable};
 pub use xai_core::{
-    Anchor, Attribution, Error, Explanation, Record, Result, Scale, Schema, Surrogate, Table,
-    Value, Warning, WarningKind,
+    Anchor, Attribution, Coefficients, Error, Explanation, Pick, Record, Result, Scale, Schema,
+    Surrogate, Table, TreeEnsemble, TreeSurrogate, Value, Warning, WarningKind,
 };

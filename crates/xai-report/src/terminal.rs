@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 use xai_core::{
-    Explanation, Result,
+    Explanation, Pick, Result,
     internal::{settings::require_between, text::printable},
 };
 
@@ -60,6 +60,15 @@ impl Terminal {
     /// If a setting is out of range, or the summary has no rows.
     pub fn summary(&self, summary: &Summary) -> Result<String> {
         self.card(&card::importance(summary, self.top)?)
+    }
+
+    /// What a pick covers, then the leading features of each of its rows.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the pick holds a number that is.
+    pub fn pick(&self, pick: &Pick) -> Result<String> {
+        let cards = card::pick(pick, self.top)?;
+        Ok(cards.iter().map(|card| self.card(card)).collect::<Result<Vec<_>>>()?.join("\n\n"))
     }
 
     fn card(&self, card: &Card) -> Result<String> {

@@ -1,6 +1,6 @@
 //! How far an explanation can be relied on. Every view takes its judgement from here.
 
-use xai_core::{Anchor, Explanation, Status, Surrogate, WarningKind};
+use xai_core::{Anchor, Explanation, Status, Surrogate, Warning, WarningKind};
 
 /// A surrogate that leaves most of the variance unexplained is poor, whoever made its record.
 const LEAST_HELD_OUT_R2: f64 = 0.5;
@@ -32,7 +32,15 @@ impl Verdict {
             Explanation::Anchor(anchor) => Some(Self::of_anchor(anchor)),
             _ => None,
         };
-        let warnings = &explanation.run().warnings;
+        Self::with_warnings(verdict, &explanation.run().warnings)
+    }
+
+    /// The verdict on a result of which only the warnings are known.
+    pub fn of_warnings(warnings: &[Warning]) -> Option<Self> {
+        Self::with_warnings(None, warnings)
+    }
+
+    fn with_warnings(verdict: Option<Self>, warnings: &[Warning]) -> Option<Self> {
         if warnings.is_empty() {
             return verdict;
         }

@@ -3,12 +3,13 @@
 
 mod anchor;
 mod importance;
+mod pick;
 mod shares;
 mod surrogate;
 
 use xai_core::{Error, Explanation, Result, internal::settings::require};
 
-pub(crate) use self::importance::importance;
+pub(crate) use self::{importance::importance, pick::pick};
 use crate::{
     check,
     verdict::{Tone, Verdict},

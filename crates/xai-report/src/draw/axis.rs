@@ -9,6 +9,8 @@ pub(crate) struct Axis {
     high: f64,
     start: f64,
     end: f64,
+    /// Whether the numbers are natural logarithms of what the ticks show.
+    logarithms: bool,
 }
 
 impl Axis {
@@ -22,7 +24,12 @@ impl Axis {
             let pad = if size < 1e-290 { 1.0 } else { size / 10.0 };
             (low, high) = ((low - pad).max(f64::MIN), (high + pad).min(f64::MAX));
         }
-        Self { low, high, start, end }
+        Self { low, high, start, end, logarithms: false }
+    }
+
+    /// The same scale, for the logarithms of finite numbers above 0. Ticks show those numbers.
+    pub fn of_logarithms(self) -> Self {
+        Self { logarithms: true, ..self }
     }
 
     pub fn at(&self, value: f64) -> f64 {
@@ -44,7 +51,35 @@ impl Axis {
                 (pair[1].0 - pair[0].0).abs() >= (labels + 12.0).max(40.0)
             })
         };
+        if self.logarithms {
+            return self.ratio_ticks().find(has_room).unwrap_or_default();
+        }
         steps.map(|(digit, power)| self.multiples(digit, power)).find(has_room).unwrap_or_default()
+    }
+
+    /// Ever sparser sets of ticks: even steps if the range is narrow, then steps by a factor.
+    fn ratio_ticks(&self) -> impl Iterator<Item = Vec<(f64, String)>> {
+        let ratios = Self::spanning([self.low.exp(), self.high.exp()], self.start, self.end);
+        let magnitude = (ratios.half_span() / 5.0).log10().floor() as i32;
+        let powers = (magnitude..magnitude + 3).filter(|_| self.high - self.low < 2.5);
+        let even =
+            powers.flat_map(move |power| [1, 2, 5].map(|digit| ratios.multiples(digit, power)));
+        let even = even.map(|ticks| ticks.into_iter().map(|(_, label)| label).collect());
+        let factors = [(&[1, 2, 5][..], 1), (&[1, 3], 1)].into_iter();
+        let factors = factors.chain([1, 2, 5, 10, 20, 50, 100].map(|decades| (&[1][..], decades)));
+        let by_factor = factors.map(|(digits, decades)| {
+            let powers = (-300..=300).step_by(decades);
+            powers
+                .flat_map(|power| digits.iter().map(move |digit| format!("{digit}e{power}")))
+                .collect()
+        });
+        let place = |label: String| {
+            let ratio: f64 = label.parse().ok()?;
+            let label = if (1e-3..1e6).contains(&ratio) { ratio.to_string() } else { label };
+            (self.low..=self.high).contains(&ratio.ln()).then(|| (self.at(ratio.ln()), label))
+        };
+        even.chain(by_factor)
+            .map(move |labels: Vec<_>| labels.into_iter().filter_map(place).collect())
     }
 
     fn multiples(&self, digit: i64, power: i32) -> Vec<(f64, String)> {

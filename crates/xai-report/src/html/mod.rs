@@ -3,6 +3,7 @@
 mod anchors;
 mod attributions;
 mod page;
+mod picked;
 mod reason_counts;
 mod rows;
 mod runs;
@@ -10,7 +11,10 @@ mod warnings;
 
 use xai_core::{
     Error, Explanation, Record, Result,
-    internal::settings::{require, require_between},
+    internal::{
+        pick::{DEFAULT_TOP_FEATURES, Picker},
+        settings::{require, require_between},
+    },
 };
 
 use self::{
@@ -41,6 +45,10 @@ pub struct HtmlReport {
     notes: Vec<String>,
     top: usize,
     reason_codes: Option<ReasonCodes>,
+    pick_rows: Option<usize>,
+    pick_features: usize,
+    /// Made at the first record, when the settings are final.
+    picker: Option<Picker>,
     records: u64,
     attributions: Attributions,
     anchors: Anchors,
@@ -61,6 +69,9 @@ impl HtmlReport {
             notes: Vec::new(),
             top: 10,
             reason_codes: None,
+            pick_rows: None,
+            pick_features: DEFAULT_TOP_FEATURES,
+            picker: None,
             records: 0,
             attributions: Attributions::default(),
             anchors: Anchors::new(),
@@ -102,19 +113,43 @@ impl HtmlReport {
         self.noting_if_late("reason_codes")
     }
 
+    /// Shows up to `budget` rows, from 1 to 1,000, chosen from all the records by submodular pick.
+    ///
+    /// Every record must then be an attribution or a surrogate, of one method and scale. One row is
+    /// held for each distinct set of kept features, up to 1,000,000 features in all.
+    pub fn pick(mut self, budget: usize) -> Self {
+        self.pick_rows = Some(budget);
+        self.noting_if_late("pick")
+    }
+
+    /// How many features each row keeps for [`HtmlReport::pick`]. Default 5; at least 1.
+    pub fn pick_features(mut self, features: usize) -> Self {
+        self.pick_features = features;
+        self.noting_if_late("pick_features")
+    }
+
     /// Adds a record.
     ///
     /// # Errors
     /// If a setting is out of range; if the record is malformed, has other features than earlier
-    /// ones of its output, or is about a 2,001st output; and as [`ReasonCodes::reasons`]. The
-    /// report is then unchanged.
+    /// ones of its output, or is about a 2,001st output; and as [`ReasonCodes::reasons`] and
+    /// [`HtmlReport::pick`]. The report is then unchanged.
     pub fn push(&mut self, record: &Record) -> Result<()> {
         self.check_settings()?;
         check::explanation(&record.explanation)?;
         let reasons = self.reasons_for(record)?;
+        if self.records == 0 {
+            self.picker =
+                self.pick_rows.map(|rows| Picker::new(rows, self.pick_features)).transpose()?;
+        }
+        let candidate =
+            self.picker.as_ref().map(|p| picked::candidate(p, &record.explanation)).transpose()?;
         match &record.explanation {
             Explanation::Anchor(anchor) => self.anchors.push(anchor)?,
             _ => self.attributions.push(record)?,
+        }
+        if let Some((picker, candidate)) = self.picker.as_mut().zip(candidate) {
+            picker.push(record.row, &candidate)?;
         }
         let lot = Lot::new(record.row, self.records);
         self.records += 1;
@@ -145,8 +180,10 @@ impl HtmlReport {
         let mut summary = self.attributions.parts(&plot)?;
         summary.extend(self.anchors.parts(self.top));
         let reasons = self.reason_codes.as_ref().map(|c| self.reason_counts.parts(c, self.records));
+        let picked = self.picker.as_ref().map(|picker| picked::parts(picker, &plot)).transpose()?;
         let sections = [
             ("Summary", summary),
+            ("Picked rows", picked.unwrap_or_default()),
             ("Reasons", reasons.unwrap_or_default()),
             ("Warnings", self.warnings.parts(self.records)),
             ("Rows", self.rows.parts(&plot)?),

@@ -2,12 +2,14 @@
 
 mod bars;
 mod beeswarm;
+mod coefficients;
 mod dependence;
 mod scatter;
 mod sheet;
 mod swarm;
+mod tree;
 
-use xai_core::{Explanation, Result};
+use xai_core::{Coefficients, Explanation, Pick, Result, TreeEnsemble, TreeSurrogate};
 
 pub use self::scatter::Scatter;
 use crate::{
@@ -79,6 +81,37 @@ impl Plot {
     pub fn dependence(&self, summary: &Summary, feature: &str) -> Result<Svg> {
         card::require_top(self.top)?;
         dependence::draw(summary, feature, self.top)
+    }
+
+    /// A picture of what a pick covers, then one of each of its rows' leading features.
+    pub fn pick(&self, pick: &Pick) -> Result<Vec<Svg>> {
+        Ok(card::pick(pick, self.top)?.iter().map(sheet::draw).collect())
+    }
+
+    /// A regression's weights with their intervals, the most important first.
+    pub fn coefficients(&self, coefficients: &Coefficients) -> Result<Svg> {
+        coefficients::draw(coefficients, coefficients::Reading::Weights, self.top)
+    }
+
+    /// A logistic regression's odds ratios with their intervals, on a logarithmic axis.
+    pub fn odds_ratios(&self, coefficients: &Coefficients) -> Result<Svg> {
+        coefficients::draw(coefficients, coefficients::Reading::OddsRatios, self.top)
+    }
+
+    /// The tree at `index` in a model. One of over 40 nodes or 8 splits in depth is cut at the
+    /// depth that fits, and the drawing says so.
+    pub fn tree(&self, model: impl AsRef<TreeEnsemble>, index: usize) -> Result<Svg> {
+        tree::of_ensemble(model.as_ref(), index)
+    }
+
+    /// A tree surrogate with its row's path marked, cut as by [`Plot::tree`].
+    pub fn surrogate_tree(&self, explanation: &Explanation) -> Result<Svg> {
+        tree::of_surrogate(explanation)
+    }
+
+    /// A global surrogate's tree for the output of this name, cut as by [`Plot::tree`].
+    pub fn global_tree(&self, tree: &TreeSurrogate, output: &str) -> Result<Svg> {
+        tree::of_global_surrogate(tree, output)
     }
 
     fn card(&self, explanation: &Explanation, view: View) -> Result<Svg> {

@@ -67,6 +67,7 @@ fn nothing_is_cut_off_overlapped_faint_or_fetched_on_a_phone_or_a_desktop_in_eit
     fs::create_dir_all(&directory).unwrap();
     let page = page();
     let plots: String = hard_cases::pictures().iter().map(Svg::to_string).collect();
+    let plots = plots + &crate::white_box::deepest_tree().to_string();
     let plots = format!("<!DOCTYPE html><meta charset=\"utf-8\">{plots}");
     for (name, html) in
         [("page", &*page), ("plots", &plots), ("browser", include_str!("browser.html"))]

@@ -70,6 +70,10 @@ pub fn pictures() -> Vec<Svg> {
         explanations().iter().map(|e| plot.explanation(e).unwrap()).collect();
     pictures.push(plot.waterfall(&linear(0.2).into()).unwrap());
     pictures.push(scatter());
+    pictures.extend(crate::white_box::pictures());
+    pictures.extend(
+        plot.pick(&xai_lime::SubmodularPick::new(3).among(&attributions()).unwrap()).unwrap(),
+    );
     let alone = attributions().into_iter().map(|attribution| records([attribution]));
     for records in alone.chain([records((0..3000).map(member))]) {
         let summary = summary(&records);
