@@ -10,12 +10,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use xai_core::internal::pick::{DEFAULT_TOP_FEATURES, Picker};
 
 pub use self::{
     destination::Destination, reasons::ReasonFlags, reference::state_reference, writer::Writer,
 };
 use crate::{
-    failure::require_usage,
+    failure::{require_usage, usage},
     flag_values::{count, spelling},
 };
 
@@ -37,6 +38,12 @@ pub struct OutputFlags {
     /// html: how many explanations are shown one by one [default: 50]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=10_000))]
     row_sections: Option<u16>,
+    /// table, html: pick up to N rows that together show the most of the model
+    #[arg(long, value_name = "N", value_parser = count())]
+    pick: Option<usize>,
+    /// How many features each row keeps for --pick [default: 5]
+    #[arg(long, value_name = "N", value_parser = count(), requires = "pick")]
+    pick_features: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -62,11 +69,18 @@ impl OutputFlags {
         self.format.or_else(|| format_of(self.out.as_deref()?)).unwrap_or(Format::Table)
     }
 
+    /// The picker that `--pick` asks for.
+    fn picker(&self) -> Result<Option<Picker>> {
+        let features = self.pick_features.unwrap_or(DEFAULT_TOP_FEATURES);
+        self.pick.map(|rows| Picker::new(rows, features)).transpose().map_err(usage)
+    }
+
     /// Refuses a flag that the format has no use for.
     pub fn check(&self, reasons: &ReasonFlags) -> Result<()> {
         let format = self.format();
         let flags = [
             ("--top", self.top.is_some(), matches!(format, Format::Table | Format::Html)),
+            ("--pick", self.pick.is_some(), matches!(format, Format::Table | Format::Html)),
             ("--title", self.title.is_some(), format == Format::Html),
             ("--row-sections", self.row_sections.is_some(), format == Format::Html),
         ];
@@ -74,6 +88,8 @@ impl OutputFlags {
             let fault = format!("{flag} does not apply to --format {}", spelling(&format));
             require_usage(applies || !given, fault)?;
         }
+        let picks_reasons = self.pick.is_some() && format == Format::Table && reasons.are_wanted();
+        require_usage(!picks_reasons, "--pick does not apply to a table of reasons")?;
         let tops_reasons = self.top.is_some() && format == Format::Table && reasons.are_wanted();
         require_usage(!tops_reasons, "--top does not apply to a table of reasons; use --reasons N")
     }

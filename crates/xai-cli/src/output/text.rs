@@ -2,8 +2,11 @@
 
 use std::{collections::BTreeMap, io::Write};
 
-use anyhow::Result;
-use xai_core::{Record, internal::text::printable};
+use anyhow::{Context, Result};
+use xai_core::{
+    Record,
+    internal::{pick::Picker, text::printable},
+};
 use xai_report::{Reasons, Summary, Terminal};
 
 use super::reference::reference_of;
@@ -18,12 +21,20 @@ pub struct Text {
     summaries: BTreeMap<[String; 3], Summary>,
     reference: Option<String>,
     separator: &'static str,
+    /// If there is one, its pick is written in place of the rows.
+    picker: Option<Box<Picker>>,
 }
 
 impl Text {
-    pub fn new(top: Option<usize>) -> Self {
+    pub fn new(top: Option<usize>, picker: Option<Picker>) -> Self {
         let terminal = Terminal::new().with(top, Terminal::top);
-        Self { terminal, summaries: BTreeMap::new(), reference: None, separator: "" }
+        Self {
+            terminal,
+            summaries: BTreeMap::new(),
+            reference: None,
+            separator: "",
+            picker: picker.map(Box::new),
+        }
     }
 
     pub fn write(
@@ -32,6 +43,14 @@ impl Text {
         record: &Record,
         reasons: Option<&Reasons>,
     ) -> Result<()> {
+        if let Some(picker) = &mut self.picker {
+            let shares = record.explanation.attribution();
+            picker.push(
+                record.row,
+                shares.context("a pick needs attributions, and an anchor has none")?,
+            )?;
+            return self.state_reference(out, record);
+        }
         let body = match reasons {
             Some(reasons) => reasons.to_string(),
             None => self.terminal.explanation(&record.explanation)?,
@@ -45,6 +64,9 @@ impl Text {
     }
 
     pub fn finish(self, out: &mut impl Write) -> Result<()> {
+        if let Some(picker) = &self.picker {
+            writeln!(out, "{}", self.terminal.pick(&picker.pick()?)?)?;
+        }
         for summary in self.summaries.values().filter(|summary| summary.rows() > 1) {
             writeln!(out, "\n{}", self.terminal.summary(summary)?)?;
         }

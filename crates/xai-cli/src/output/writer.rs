@@ -39,15 +39,18 @@ impl Writer {
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self> {
         flags.check(reasons)?;
+        let picker = flags.picker()?;
         let out =
             Destination::open(flags.out.as_deref(), inputs.into_iter().chain(reasons.path()))?;
         let view = match flags.format() {
-            Format::Table => View::Table(out, Text::new(flags.top)),
+            Format::Table => View::Table(out, Text::new(flags.top, picker)),
             Format::Jsonl => View::Jsonl(out),
             Format::Csv => View::Csv(CsvWriter::new(out).into()),
             Format::Html => {
                 let report = HtmlReport::new(flags.title.as_deref().unwrap_or("Explanations"))
                     .with(flags.top, HtmlReport::top)
+                    .with(flags.pick, HtmlReport::pick)
+                    .with(flags.pick_features, HtmlReport::pick_features)
                     .with(flags.row_sections.map(usize::from), HtmlReport::row_sections);
                 View::Html(out, report.into())
             }

@@ -6,6 +6,7 @@ mod evaluate;
 mod explain;
 mod files;
 mod harness;
+mod pick;
 mod reasons;
 mod refusals;
 mod stored;
