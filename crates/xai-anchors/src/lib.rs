@@ -19,6 +19,10 @@ mod verdict;
 
 pub use builder::{AnchorsBuilder, Procedure};
 pub use explainer::Anchors;
+#[cfg(feature = "image")]
+pub use xai_core::image;
+#[cfg(feature = "text")]
+pub use xai_core::text;
 pub use xai_core::{
     Anchor, Column, ColumnKind, Condition, CounterExample, Error, FeatureEffect, FnModel, InputFn,
     InputModel, Masker, Model, ModelAnswer, ModelError, Monitor, Op, Outputs, Part, Progress,

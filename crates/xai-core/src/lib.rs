@@ -4,6 +4,8 @@ mod coefficients;
 mod error;
 mod explanation;
 mod fn_model;
+#[cfg(feature = "image")]
+pub mod image;
 #[doc(hidden)]
 pub mod internal;
 mod masker;
@@ -15,6 +17,8 @@ mod rule;
 mod schema;
 mod table;
 mod table_builder;
+#[cfg(feature = "text")]
+pub mod text;
 mod trees;
 mod value;
 

@@ -4,7 +4,7 @@ use std::{fmt, ops::Range, sync::Arc};
 
 use ndarray::Array2;
 
-use crate::{ModelAnswer, ModelError, Outputs};
+use crate::{ModelAnswer, ModelError, Outputs, Warning};
 
 /// A piece of an input that can be hidden, such as a word or a superpixel.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -12,7 +12,7 @@ use crate::{ModelAnswer, ModelError, Outputs};
 pub struct Part {
     /// The name of its feature in an explanation. No two parts of an input share one.
     pub name: Arc<str>,
-    /// Where it stands in a text, as byte ranges. Empty for other inputs.
+    /// Where it stands: ranges of a text's bytes or of an image's pixels. It may be empty.
     pub spans: Vec<Range<usize>>,
 }
 
@@ -38,6 +38,11 @@ pub trait Masker: Sync {
 
     /// About how much memory one input takes, which decides the size of a batch.
     fn input_bytes(&self) -> usize;
+
+    /// Reasons to doubt any explanation made through this masker. Each result carries them.
+    fn warnings(&self) -> Vec<Warning> {
+        Vec::new()
+    }
 }
 
 /// A model of texts, images or other inputs. [`InputFn`] makes one of a closure.

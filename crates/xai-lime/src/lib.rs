@@ -20,6 +20,10 @@ pub use global::{GlobalSurrogate, GlobalSurrogateBuilder};
 pub use kernel::Kernel;
 pub use linear::Selection;
 pub use pick::{Pick, PickedRow, SubmodularPick};
+#[cfg(feature = "image")]
+pub use xai_core::image;
+#[cfg(feature = "text")]
+pub use xai_core::text;
 pub use xai_core::{
     Attribution, Basis, Column, ColumnKind, Condition, Error, FeatureAttribution, Fidelity,
     FnModel, InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,

@@ -15,6 +15,10 @@ pub use estimator::Estimator;
 pub use explainer::Shap;
 pub use linear::{LinearShap, LinearShapBuilder};
 pub use tree::{DenseValues, Interactions, TreeShap, TreeShapBuilder};
+#[cfg(feature = "image")]
+pub use xai_core::image;
+#[cfg(feature = "text")]
+pub use xai_core::text;
 pub use xai_core::{
     Attribution, Column, ColumnKind, Error, FeatureAttribution, FnModel, InputFn, InputModel,
     Masker, Model, ModelAnswer, ModelError, Monitor, Outputs, Part, Progress, Record, Result, Run,

@@ -83,7 +83,7 @@ pub struct FeatureEffect {
     /// The estimated precision of the rule without this feature's conditions; `None` if the
     /// budget did not reach.
     pub precision_without: Option<f64>,
-    /// Where it stands in an explained text, as byte ranges.
+    /// Where it stands in an explained text or image, as ranges of bytes or of pixels.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<Range<usize>>,
 }

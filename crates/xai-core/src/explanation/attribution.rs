@@ -39,7 +39,7 @@ pub struct FeatureAttribution {
     pub std_error: Option<f64>,
     /// Half the width of its 95% interval.
     pub margin_of_error: Option<f64>,
-    /// Where it stands in an explained text, as byte ranges.
+    /// Where it stands in an explained text or image, as ranges of bytes or of pixels.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<Range<usize>>,
 }

@@ -105,4 +105,6 @@ pub enum WarningKind {
     WorseOnRealRows,
     /// The rule's precision has not been confirmed on independent samples.
     Uncertified,
+    /// Hiding some parts of the input barely changes it, so their effect cannot be seen.
+    NotHidden,
 }

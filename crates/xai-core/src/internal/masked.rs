@@ -52,15 +52,17 @@ impl<'a, K: Masker> Masked<'a, K> {
         Table::from_rows(self.schema.clone(), [vec![f64::from(present); self.masker.parts().len()]])
     }
 
-    /// Gives each feature its part's spans.
+    /// Gives each feature its part's spans, and the run the masker's warnings.
     pub fn locate(&self, attribution: &mut Attribution) {
+        attribution.run.warnings.extend(self.masker.warnings());
         for (feature, part) in attribution.features.iter_mut().zip(self.masker.parts()) {
             feature.spans.clone_from(&part.spans);
         }
     }
 
-    /// Gives each of a rule's features its part's spans.
+    /// Gives each of a rule's features its part's spans, and the run the masker's warnings.
     pub fn locate_rule(&self, anchor: &mut Anchor) -> Result<()> {
+        anchor.run.warnings.extend(self.masker.warnings());
         anchor.effects.iter_mut().try_for_each(|effect| {
             effect
                 .spans
