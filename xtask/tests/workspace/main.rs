@@ -2,6 +2,7 @@
 
 mod battery;
 mod layout;
+mod masked;
 mod reproduce;
 mod stored;
 mod targets;

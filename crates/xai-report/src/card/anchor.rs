@@ -18,16 +18,22 @@ pub(super) fn describe(anchor: &Anchor, top: usize) -> (String, Vec<Block>) {
     }));
     blocks.push(Block::Bars(precisions(anchor, top)));
     blocks.extend(asked_for(anchor).map(Block::Text));
-    blocks.push(Block::Text(format!(
-        "Coverage: {} of the reference data, {}.",
-        percent(anchor.coverage),
-        counted(anchor.covered_rows, "row")
-    )));
+    let (coverage, rows) = (percent(anchor.coverage), counted(anchor.covered_rows, "row"));
+    blocks.push(Block::Text(if is_of_masks(anchor) {
+        format!("Coverage: {coverage} of the ways to hide this input's parts.")
+    } else {
+        format!("Coverage: {coverage} of the reference data, {rows}.")
+    }));
     let hidden = split_top(&anchor.effects, top).1.len();
     if hidden > 0 {
         blocks.push(Block::Note(format!("Not shown: the effect of {}.", others(hidden))));
     }
     (format!("Rule for {label}"), blocks)
+}
+
+/// A text or an image has no reference rows, and so has coverage without them.
+fn is_of_masks(anchor: &Anchor) -> bool {
+    anchor.covered_rows == 0 && anchor.coverage > 0.0
 }
 
 fn asked_for(anchor: &Anchor) -> Option<String> {
@@ -62,10 +68,10 @@ fn precisions(anchor: &Anchor, top: usize) -> Bars {
     let (lower, upper) = (anchor.precision_lower, anchor.precision_upper);
     let bounds = format!("Precision ({} to {})", percent_at_least(lower), percent_at_most(upper));
     let precision = bar(bounds, (anchor.precision_samples > 0).then_some(anchor.precision));
-    let mut bars = vec![
-        Bar { interval: Some((lower * 100.0, upper * 100.0)), ..precision },
-        bar("On the real rows that it covers".into(), anchor.reference_precision),
-    ];
+    let mut bars = vec![Bar { interval: Some((lower * 100.0, upper * 100.0)), ..precision }];
+    if !is_of_masks(anchor) {
+        bars.push(bar("On the real rows that it covers".into(), anchor.reference_precision));
+    }
     bars.extend(split_top(&anchor.effects, top).0.iter().map(|effect| {
         bar(format!("Without {}", wording::name(&effect.feature)), effect.precision_without)
     }));

@@ -2,6 +2,8 @@
 
 mod anchors;
 mod attributions;
+#[cfg(any(feature = "image", feature = "text"))]
+pub(crate) mod masked;
 mod page;
 mod picked;
 mod reason_counts;

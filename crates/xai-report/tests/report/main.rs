@@ -8,6 +8,8 @@ mod fixtures;
 mod global_plots;
 mod hard_cases;
 mod html;
+#[cfg(all(feature = "image", feature = "text"))]
+mod masked;
 mod pick;
 mod picture;
 mod real_explanations;
