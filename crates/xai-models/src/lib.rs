@@ -7,6 +7,8 @@ mod tree_reading;
 
 #[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
 pub use import::{BoundModel, Format, InputColumn, InputKind, ModelFile};
+#[cfg(all(feature = "onnx", feature = "image"))]
+pub use import::{ImageClassifier, ImageClassifierBuilder, ImageScores, Layout, Normalisation};
 pub use learn::*;
 /// The version of smartcore whose models [`SmartcoreModel`] takes.
 #[cfg(feature = "smartcore")]
@@ -17,3 +19,5 @@ pub use xai_core::{
     OddsRatio, Outputs, Predictions, Result, Scale, Schema, Table, Target, TreeEnsemble, TreeLink,
     Warning, WarningKind, ndarray, predict,
 };
+#[cfg(feature = "image")]
+pub use xai_core::{InputModel, image};

@@ -437,6 +437,33 @@ def onnx_pipeline_case() -> None:
     onnx_case("onnx-pipeline", graph, rows, feed, fitted.predict_proba(features[:20]))
 
 
+def image_classifiers() -> None:
+    """Graphs of images 12 wide and 8 high, whose three logits are: the mean of the first channel in
+    the top left 4 x 4, that of the last channel in the bottom right 4 x 4, and 0."""
+    weights = np.zeros((3, 8, 12, 3), np.float32)
+    weights[0, :4, :4, 0] = weights[2, 4:, 8:, 1] = 1 / 16
+    flatten = helper.make_node("Flatten", ["image"], ["flat"])
+    logits = [flatten, helper.make_node("MatMul", ["flat", "weights"], ["logits"])]
+    softmax = [*logits, helper.make_node("Softmax", ["logits"], ["probabilities"])]
+    cases = {
+        "nchw-logits": (logits, (None, 3, 8, 12), weights, 3),
+        "nhwc-softmax": (softmax, (1, None, None, 3), weights.transpose(1, 2, 0, 3), 3),
+        "grey-one-logit": (logits, (None, 1, 8, 12), weights[0, :, :, 0], 1),
+    }
+    (FIXTURES / "images").mkdir(exist_ok=True)
+    for name, (nodes, shape, matrix, width) in cases.items():
+        graph = helper.make_graph(
+            nodes,
+            name,
+            [tensor("image", TensorProto.FLOAT, *shape)],
+            [tensor(nodes[-1].output[0], TensorProto.FLOAT, shape[0], width)],
+            [numpy_helper.from_array(matrix.reshape(-1, width), "weights")],
+        )
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        onnx.checker.check_model(model)
+        onnx.save(model, FIXTURES / "images" / f"{name}.onnx")
+
+
 def scikit_learn_answers() -> None:
     random = np.random.default_rng(3)
     # Multiples of 2^-14 are exact in the 32 bits that scikit-learn's trees use.
@@ -477,6 +504,7 @@ def main() -> None:
         lightgbm_case(f"lightgbm-{name}", case)
     onnx_matrix_cases()
     onnx_pipeline_case()
+    image_classifiers()
     scikit_learn_answers()
 
 

@@ -52,13 +52,7 @@ impl ModelFile {
     /// # Errors
     /// If it cannot be read, and as [`ModelFile::from_bytes`]. Messages leave out the path.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let unreadable = |cause| Error::Format(format!("the model file cannot be read: {cause}"));
-        let file = File::open(path).map_err(unreadable)?;
-        require_size(file.metadata().map_err(unreadable)?.len())?;
-        let mut bytes = Vec::new();
-        // A pipe has no length to go by.
-        file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        Self::from_bytes(&bytes)
+        Self::from_bytes(&read_bytes(path.as_ref())?)
     }
 
     /// Reads a file's content.
@@ -299,7 +293,17 @@ fn read(format: Format, bytes: &[u8]) -> Result<Contents> {
     }
 }
 
-fn require_size(bytes: u64) -> Result<()> {
+pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let unreadable = |cause| Error::Format(format!("the model file cannot be read: {cause}"));
+    let file = File::open(path).map_err(unreadable)?;
+    require_size(file.metadata().map_err(unreadable)?.len())?;
+    let mut bytes = Vec::new();
+    // A pipe has no length to go by.
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    Ok(bytes)
+}
+
+pub(super) fn require_size(bytes: u64) -> Result<()> {
     if bytes > MAX_BYTES {
         return Err(Error::Unsupported("the model file is larger than the limit of 1 GiB".into()));
     }

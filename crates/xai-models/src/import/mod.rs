@@ -24,6 +24,10 @@ pub use bound::BoundModel;
 pub use file::ModelFile;
 pub use format::Format;
 pub use input::{InputColumn, InputKind};
+#[cfg(all(feature = "onnx", feature = "image"))]
+pub use onnx::image::{
+    ImageClassifier, ImageClassifierBuilder, ImageScores, Layout, Normalisation,
+};
 use xai_core::{Error, Outputs, Result};
 
 /// The most columns that a model may take.

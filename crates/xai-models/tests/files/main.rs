@@ -5,6 +5,8 @@
 mod agreement;
 mod binding;
 mod fixture;
+#[cfg(all(feature = "onnx", feature = "image"))]
+mod images;
 mod mutation;
 #[cfg(feature = "onnx")]
 mod onnx;

@@ -45,16 +45,8 @@ pub(super) struct Scores {
 }
 
 pub(in crate::import) fn read(bytes: &[u8]) -> Result<Contents> {
-    let model = proto::Model::decode(bytes).map_err(|cause| damaged(cause.to_string()))?;
-    let graph = model.graph.filter(|_| !model.opset_import.is_empty());
-    let graph = graph.ok_or_else(|| damaged("it is cut short, or has no graph"))?;
-    if graph.initializer.iter().any(|constant| constant.data_location != 0) {
-        return Err(unsupported("an ONNX model with its weights in other files"));
-    }
-    // Older files list their constants among their inputs.
-    let constants: HashSet<&str> = graph.initializer.iter().map(|c| c.name.as_str()).collect();
-    let inputs = graph.input.iter().filter(|outlet| !constants.contains(outlet.name.as_str()));
-    let inputs: Vec<Input> = inputs.map(input).collect::<Result<_>>()?;
+    let graph = decode(bytes)?;
+    let inputs: Vec<Input> = free_inputs(&graph).into_iter().map(input).collect::<Result<_>>()?;
     let (scores, outputs) = scores(&graph)?;
     Ok(Contents {
         columns: columns(&inputs)?,
@@ -62,6 +54,22 @@ pub(in crate::import) fn read(bytes: &[u8]) -> Result<Contents> {
         body: Body::Onnx(Graph { bytes: bytes.into(), inputs, scores }),
         notes: Vec::new(),
     })
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<proto::Graph> {
+    let model = proto::Model::decode(bytes).map_err(|cause| damaged(cause.to_string()))?;
+    let graph = model.graph.filter(|_| !model.opset_import.is_empty());
+    let graph = graph.ok_or_else(|| damaged("it is cut short, or has no graph"))?;
+    if graph.initializer.iter().any(|constant| constant.data_location != 0) {
+        return Err(unsupported("an ONNX model with its weights in other files"));
+    }
+    Ok(graph)
+}
+
+/// Older files list their constants among their inputs.
+pub(super) fn free_inputs(graph: &proto::Graph) -> Vec<&Outlet> {
+    let constants: HashSet<&str> = graph.initializer.iter().map(|c| c.name.as_str()).collect();
+    graph.input.iter().filter(|outlet| !constants.contains(outlet.name.as_str())).collect()
 }
 
 fn input(outlet: &Outlet) -> Result<Input> {
@@ -140,7 +148,7 @@ fn scores(graph: &proto::Graph) -> Result<(Scores, Outputs)> {
 }
 
 /// The node that computes a value, looking past copies. Nodes are stored in the order they run.
-fn producer<'a>(graph: &'a proto::Graph, mut value: &'a str) -> Option<&'a Node> {
+pub(super) fn producer<'a>(graph: &'a proto::Graph, mut value: &'a str) -> Option<&'a Node> {
     for node in graph.node.iter().rev() {
         if node.output.iter().any(|output| output == value) {
             match (node.op_type.as_str(), node.input.first()) {

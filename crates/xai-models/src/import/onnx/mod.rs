@@ -1,5 +1,7 @@
 //! ONNX files. Their inputs and outputs are read here, and ONNX Runtime runs them.
 
+#[cfg(feature = "image")]
+pub(super) mod image;
 mod interface;
 mod proto;
 mod runner;
