@@ -1,5 +1,8 @@
 //! `xai explain`.
 
+#[cfg(feature = "onnx")]
+mod image;
+
 use std::{ops::ControlFlow, path::Path, sync::Arc};
 
 use anyhow::{Context, Result};
@@ -47,11 +50,18 @@ pub struct Explain {
     settings: Settings,
     #[command(flatten)]
     reasons: ReasonFlags,
+    #[cfg(feature = "onnx")]
+    #[command(flatten)]
+    image: crate::input::ImageFlags,
 }
 
 impl Explain {
     pub fn run(&self) -> Result<()> {
         self.require_flags_to_apply()?;
+        #[cfg(feature = "onnx")]
+        if let Some(path) = &self.image.image {
+            return self.run_on_image(path);
+        }
         let mut writer = Writer::open(&self.results, &self.reasons, self.input.paths())?;
         let console = &mut Console::new();
         let inputs = self.input.load(console)?;
@@ -156,9 +166,9 @@ impl Explain {
     fn state_facts(&self, inputs: &Inputs, writer: &mut Writer) {
         // A page is handed on, and the folders of this computer mean nothing to its reader.
         let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-        let InputFlags { model, data, rows, .. } = &self.input;
+        let (InputFlags { model, rows, .. }, data) = (&self.input, self.input.data());
         writer.fact("Model", format_args!("{} ({})", name(model), inputs.format));
-        writer.fact("Rows explained", name(rows.as_ref().unwrap_or(data)));
+        writer.fact("Rows explained", name(rows.as_deref().unwrap_or(data)));
         if self.method != Method::TreePath {
             writer.fact(
                 "Compared with",

@@ -2,6 +2,8 @@
 
 mod columns;
 mod csv_flags;
+#[cfg(feature = "onnx")]
+mod image;
 mod model;
 mod reference;
 mod rows;
@@ -19,6 +21,8 @@ use clap::Args;
 use xai_core::{Schema, Table};
 use xai_models::{BoundModel, Format};
 
+#[cfg(feature = "onnx")]
+pub use self::image::ImageFlags;
 pub use self::rows::{Chunk, Rows};
 use self::{
     columns::ColumnFlags,
@@ -37,8 +41,8 @@ pub struct InputFlags {
     #[arg(long, value_name = "FILE")]
     pub model: PathBuf,
     /// The CSV or TSV file that rows are compared with, such as the training data
-    #[arg(long, value_name = "TABLE")]
-    pub data: PathBuf,
+    #[arg(long, value_name = "TABLE", required = true)]
+    data: Option<PathBuf>,
     /// The rows to explain, a file of any length, or - for standard input [default: --data]
     #[arg(long, value_name = "TABLE")]
     pub rows: Option<PathBuf>,
@@ -62,16 +66,20 @@ pub struct Inputs {
 }
 
 impl InputFlags {
+    pub fn data(&self) -> &Path {
+        self.data.as_deref().expect("only --image, which reads no table, waives --data")
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.model, &self.data].into_iter().chain(&self.rows).map(PathBuf::as_path)
+        [&self.model].into_iter().chain(&self.data).chain(&self.rows).map(PathBuf::as_path)
     }
 
     pub fn load(&self, console: &mut Console) -> Result<Inputs> {
         let file = self.model_flags.open(&self.model)?;
-        let (name, reader) = (self.data.display().to_string(), self.csv.data_reader());
+        let (name, reader) = (self.data().display().to_string(), self.csv.data_reader());
 
         // The start is kept so that a pipe, which can be read only once, will do.
-        let mut source = File::open(&self.data).context(name.clone())?;
+        let mut source = File::open(self.data()).context(name.clone())?;
         let mut head = Vec::new();
         source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).context(name.clone())?;
         let names = self.columns.find_inputs(&file, &reader, &name, &head)?;

@@ -17,21 +17,22 @@ use crate::{
 pub struct ModelFlags {
     /// Names for classes 0, 1 and so on, or for a regression's outputs
     #[arg(long, value_name = "A,B")]
-    class_names: Option<List>,
+    pub(super) class_names: Option<List>,
     /// The model's columns in their order in training, if it has no names or other ones
     #[arg(long, value_name = "A,B")]
     model_columns: Option<List>,
     /// Treat the plain numbers of an ONNX graph or a custom objective as a classifier's scores
     #[arg(long, value_name = "SCORES")]
-    model_returns: Option<Scores>,
+    pub(super) model_returns: Option<Scores>,
     /// Use the XGBoost rounds after the best one too, as Booster.predict does
     #[arg(long)]
     all_rounds: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Scores {
+pub(super) enum Scores {
     Probability,
+    #[value(alias = "logits")]
     Margin,
 }
 

@@ -101,7 +101,7 @@ fn many_each(rows: Vec<Vec<impl Into<Explanation>>>) -> Vec<Vec<Explanation>> {
 }
 
 /// Each flag is named after the library's setting.
-fn with_flag_named(error: Error) -> anyhow::Error {
+pub fn with_flag_named(error: Error) -> anyhow::Error {
     match error {
         Error::Setting { name, value, allowed } if !name.contains(' ') && name != "samples" => {
             usage(format_args!("--{} is {value}, but must be {allowed}", name.replace('_', "-")))

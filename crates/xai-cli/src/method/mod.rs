@@ -1,6 +1,8 @@
 //! The methods, their settings, and one interface to them all.
 
 mod explainer;
+#[cfg(feature = "onnx")]
+mod masked;
 mod settings;
 mod subject;
 
@@ -9,6 +11,8 @@ use std::fmt;
 use clap::ValueEnum;
 use serde::Serialize;
 
+#[cfg(feature = "onnx")]
+pub use self::{explainer::with_flag_named, masked::explain_masked};
 pub use self::{
     explainer::{Explainer, Wanted},
     settings::Settings,

@@ -1,6 +1,8 @@
 //! From records to a table, JSON lines, CSV or a page.
 
 mod destination;
+#[cfg(feature = "onnx")]
+mod image;
 mod reasons;
 mod reference;
 mod text;
@@ -12,6 +14,8 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use xai_core::internal::pick::{DEFAULT_TOP_FEATURES, Picker};
 
+#[cfg(feature = "onnx")]
+pub use self::image::ImageWriter;
 pub use self::{
     destination::Destination, reasons::ReasonFlags, reference::state_reference, writer::Writer,
 };

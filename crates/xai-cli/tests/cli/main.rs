@@ -6,6 +6,8 @@ mod evaluate;
 mod explain;
 mod files;
 mod harness;
+#[cfg(feature = "onnx")]
+mod images;
 mod pick;
 mod reasons;
 mod refusals;

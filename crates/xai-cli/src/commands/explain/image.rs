@@ -1,0 +1,52 @@
+//! `xai explain --image`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use xai_core::{InputModel, Scale, Target};
+
+use super::Explain;
+use crate::{
+    console::Console,
+    failure::in_flag,
+    method::{Method, explain_masked},
+    output::{ImageWriter, state_reference},
+};
+
+impl Explain {
+    pub(super) fn run_on_image(&self, path: &Path) -> Result<()> {
+        let writer = ImageWriter::open(&self.results, &self.reasons, [&self.input.model, path])?;
+        let console = &mut Console::new();
+        let model = self.image.classifier(&self.input, self.output)?;
+        let masker = self.image.masker(path, &model, console)?;
+        let outputs = model.outputs();
+        let target = match self.class.as_deref() {
+            Some(name) => {
+                outputs.index_of(name).map(|_| name.into()).map_err(in_flag("--class"))?
+            }
+            None if self.predicted_class => Target::Predicted,
+            None => Target::Auto,
+        };
+        if self.method != Method::Anchors
+            && self.output.is_none()
+            && outputs.scale() == Scale::Margin
+        {
+            console.note(
+                "these are logits; a superpixel can raise a class's logit and yet lower its \
+                 probability (see --output)",
+            );
+        }
+        let monitor = console.progress("Explaining", None);
+        let mut explanation =
+            explain_masked(self.method, &self.settings, &target, &model, &masker, &monitor)?;
+        state_reference(&mut explanation, &self.image.reference());
+
+        let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+        let facts = [
+            ("Model", name(&self.input.model)),
+            ("Image", name(path)),
+            ("Compared with", self.image.reference()),
+        ];
+        writer.finish(masker.image(), explanation, &facts, console)
+    }
+}
