@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use serde::{Deserialize, Serialize};
-use xai_core::{Monitor, Result, Schema, Table, TreeEnsemble, internal::saved};
+use xai_core::{Result, Schema, Table, TreeEnsemble, internal::saved};
 
 use crate::{TreeShap, TreeShapBuilder};
 
@@ -42,12 +42,5 @@ impl TreeShap {
             Some(data) => settings.build(&model, &data),
             None => settings.build_path_dependent(&model, &schema),
         }
-    }
-
-    /// The same explainer, reporting to another monitor.
-    #[must_use]
-    pub fn with_monitor(mut self, monitor: Monitor) -> Self {
-        self.settings.resources.monitor = monitor;
-        self
     }
 }

@@ -1,6 +1,9 @@
 //! What is derived from an ensemble, and the choice of a method for a batch.
 
-use std::{collections::BTreeMap, sync::OnceLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use xai_core::{
     Result, Schema, Table, TreeEnsemble,
@@ -43,15 +46,16 @@ struct Sum {
     tables: OnceLock<Tables>,
 }
 
-#[derive(Debug)]
+/// Clones share the trees and their tables.
+#[derive(Debug, Clone)]
 pub(super) struct Engine {
-    shapes: Vec<Shape>,
-    sums: Vec<Sum>,
+    shapes: Arc<[Shape]>,
+    sums: Arc<[Sum]>,
     /// By size, those that the path-dependent walk may need.
-    rules: BTreeMap<usize, Vec<Points>>,
+    rules: Arc<BTreeMap<usize, Vec<Points>>>,
     /// For each sum.
     table_memory: usize,
-    pub reference: Option<Reference>,
+    pub reference: Option<Arc<Reference>>,
     pub resources: Resources,
     pub instructions: Instructions,
     pub width: usize,
@@ -81,10 +85,10 @@ impl Engine {
         }
         Self {
             table_memory: settings.table_memory / sums.len(),
-            shapes,
-            sums,
-            rules,
-            reference: background.map(Reference::new),
+            shapes: shapes.into(),
+            sums: sums.into(),
+            rules: rules.into(),
+            reference: background.map(|data| Reference::new(data).into()),
             resources: settings.resources.clone(),
             instructions: Instructions::Widest,
             width: owners.len(),
@@ -106,7 +110,7 @@ impl Engine {
 
     /// The quickest way to explain a raw sum for this many rows. Builds the tables if it needs them.
     pub fn plan(&self, sum: usize, rows: usize) -> Result<Plan<'_>> {
-        let method = match self.reference.as_ref().map(Reference::rows) {
+        let method = match self.reference.as_deref().map(Reference::rows) {
             None => Method { tables: rows >= ROWS_WORTH_TABLES, classes: false },
             Some(others) => Method {
                 tables: rows.saturating_mul(others) >= PAIRS_WORTH_TABLES,
@@ -142,7 +146,7 @@ impl Engine {
         }
         // Not built inside the cell: a rayon thread that waits may take up another task that wants
         // the same tables, and would then wait for itself.
-        let (reference, memory) = (self.reference.as_ref(), self.table_memory);
+        let (reference, memory) = (self.reference.as_deref(), self.table_memory);
         let built =
             Tables::new(self.terms(sum), reference, memory, self.instructions, &self.resources)?;
         Ok(cell.get_or_init(|| built))

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use ndarray::Array3;
 use rayon::prelude::*;
 use xai_core::{
-    Attribution, Error, Model, Node, Result, Run, Schema, Stop, Table, Tree, TreeEnsemble,
+    Attribution, Error, Model, Monitor, Node, Result, Run, Schema, Stop, Table, Tree, TreeEnsemble,
     internal::{
         batch::{ScoredRows, Wanted, explain_one, require_reference},
         construct,
@@ -161,6 +161,14 @@ impl TreeShap {
             target,
             run,
         })
+    }
+
+    /// The same explainer, reporting to another monitor.
+    #[must_use]
+    pub fn with_monitor(mut self, monitor: Monitor) -> Self {
+        Arc::make_mut(&mut self.engine).resources.monitor = monitor.clone();
+        self.settings.resources.monitor = monitor;
+        self
     }
 
     /// The model that is explained.

@@ -166,6 +166,17 @@ fn a_monitor_counts_and_cancels() {
 }
 
 #[test]
+fn a_new_monitor_takes_the_place_of_the_first() {
+    let (first, second, rows) = (Monitor::new(), Monitor::new(), table(&[ON, OFF]));
+    let shap = TreeShap::builder().monitor(first.clone()).build(regression(), &rows).unwrap();
+    let shap = shap.with_monitor(second.clone());
+    first.cancel();
+    shap.explain_dense(&rows).unwrap();
+    second.cancel();
+    assert!(matches!(shap.explain_dense(&rows), Err(Error::Cancelled)));
+}
+
+#[test]
 fn settings_survive_serde() {
     let json = serde_json::to_string(&TreeShap::builder().target("y").table_memory(5)).unwrap();
     let builder: TreeShapBuilder = serde_json::from_str(&json).unwrap();
