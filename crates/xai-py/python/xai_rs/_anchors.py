@@ -1,0 +1,138 @@
+"""Rules under which a classifier keeps its prediction."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _native
+from ._description import Description
+from ._explainer import Explainer
+from ._progress import Listener
+from ._result import Result
+from ._settings import BATCH_MEMORY, Method
+from ._types import Floats, Record, Scale
+
+if TYPE_CHECKING:
+    import pandas
+
+COLUMNS = (
+    "row",
+    "label",
+    "status",
+    "rule",
+    "precision",
+    "precision_lower",
+    "precision_upper",
+    "coverage",
+    "reference_precision",
+    "base_rate",
+    "model_rows",
+    "warnings",
+)
+
+
+class AnchorsResult(Result):
+    """One rule for each row. Read `status` first: a rule is given even if it is not precise."""
+
+    @property
+    def status(self) -> list[str]:
+        """`certified`, `no_condition_needed`, `accepted`, `not_reached` or `budget_spent`."""
+        return self._field("status")
+
+    @property
+    def labels(self) -> list[str]:
+        """The name of the class that each rule predicts."""
+        return self._field("label")
+
+    @property
+    def rules(self) -> list[str]:
+        """Each rule as text."""
+        return [_native.rule(json.dumps(conditions)) for conditions in self.conditions]
+
+    @property
+    def conditions(self) -> list[list[Record]]:
+        """Each rule's conditions, with the keys `feature`, `op` and `value`."""
+        return self._field("conditions")
+
+    @property
+    def precision(self) -> Floats:
+        """The share of perturbed samples within each rule that get its label."""
+        return self._numbers_of("precision")[:, 0]
+
+    @property
+    def precision_lower(self) -> Floats:
+        """A lower bound on the true precision, at the confidence 1 − `delta`."""
+        return self._numbers_of("precision_lower")[:, 0]
+
+    @property
+    def coverage(self) -> Floats:
+        """The share of the reference rows that meet each rule."""
+        return self._numbers_of("coverage")[:, 0]
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """One line for each row. `row` is a position, counted from 0."""
+        import pandas as pd
+
+        frame = pd.DataFrame([records[0] for records in self._parsed], columns=COLUMNS)
+        frame = frame.assign(rule=self.rules, warnings=list(map("; ".join, self.warnings)))
+        return frame.astype({"reference_precision": float})
+
+    def _field(self, key: str) -> list[Any]:
+        return [records[0][key] for records in self._parsed]
+
+
+class Anchors(Explainer):
+    """An if-then rule for each row, under which the model keeps the class that it predicts.
+
+    Args:
+        precision: the precision that a rule must have.
+        delta: the greatest chance of certifying a rule that does not have it.
+        epsilon: how much less precise than the best a rule that the search keeps may be.
+        beam_width: how many rules the search extends at each step.
+        batch_size: how many samples of a rule are drawn at a time.
+        bins: how many bins give the search its first thresholds on a numeric column.
+        procedure: `thesis` accepts rules as the anchor-exp package does, with no guarantee.
+
+    The other arguments are those of `Shap`. An estimator's classes are those of its `predict`.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        data: Any,
+        *,
+        seed: int = 0,
+        budget: int | None = None,
+        precision: float = 0.95,
+        delta: float = 0.05,
+        epsilon: float = 0.15,
+        beam_width: int = 1,
+        batch_size: int = 100,
+        bins: int = 4,
+        procedure: Literal["certified", "thesis"] = "certified",
+        output: Scale | None = None,
+        classes: Sequence[Any] | None = None,
+        feature_names: Sequence[str] | None = None,
+        categorical: Sequence[Any] = (),
+        groups: Mapping[str, Sequence[Any]] | None = None,
+        batch_memory: int = BATCH_MEMORY,
+    ) -> None:
+        settings = Method.of(
+            "anchors",
+            batch_memory,
+            seed=seed,
+            budget=budget,
+            precision=precision,
+            delta=delta,
+            epsilon=epsilon,
+            beam_width=beam_width,
+            batch_size=batch_size,
+            bins=bins,
+            procedure=procedure,
+        )
+        described = Description(output, classes, feature_names, categorical, groups)
+        super().__init__(model, data, described, settings, "label", all_outputs=False)
+
+    def explain(self, rows: Any, *, progress: Listener = True) -> AnchorsResult:
+        """Explains the rows, which are given as to `Shap.explain`."""
+        return AnchorsResult(*self._explain(rows, progress))

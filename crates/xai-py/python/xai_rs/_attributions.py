@@ -1,0 +1,138 @@
+"""Results that share a prediction out among features."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._exact_rows import ExactRows
+from ._result import Result
+from ._settings import require_one_of
+from ._types import Floats, Record
+
+if TYPE_CHECKING:
+    import pandas
+    import shap
+
+
+class Attributions(Result):
+    """Arrays are rows × features × outputs, or rows × outputs, and cannot be written to."""
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The names along the features' axis: columns, groups, words or segments."""
+        return [feature["name"] for feature in self._records(0)[0]["features"]]
+
+    @property
+    def output_names(self) -> list[str]:
+        """The names along the outputs' axis."""
+        return [record["output"] for record in self._records(0)]
+
+    @property
+    def scale(self) -> str:
+        """The unit of every number: `probability`, `margin`, `log_odds`, `label` or `value`."""
+        return str(self._records(0)[0]["scale"])
+
+    @property
+    def values(self) -> Floats:
+        """Each feature's share of each output."""
+        return self._arrays["values"]
+
+    @property
+    def std_errors(self) -> Floats:
+        """The standard errors of `values`: 0 where they are exact, NaN where none is known."""
+        return self._arrays["std_errors"]
+
+    @property
+    def base_values(self) -> Floats:
+        """What each row's values are added to."""
+        return self._arrays["base_values"]
+
+    @property
+    def predictions(self) -> Floats:
+        """The model's outputs for each row."""
+        return self._arrays["predictions"]
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """One line for each row, output and feature. `row` is a position, counted from 0.
+
+        `value` is the feature's value: a number, a level's name, or None if it is missing.
+        """
+        import pandas as pd
+
+        rows, features, outputs = self.values.shape
+        shown = np.array([self._feature_values(row) for row in range(rows)], dtype=object)
+        warnings = np.array(["; ".join(messages) for messages in self.warnings], dtype=object)
+        return pd.DataFrame(
+            {
+                "row": np.repeat(self._numbers, outputs * features),
+                "output": np.tile(np.repeat(self.output_names, features), rows),
+                "feature": np.tile(self.feature_names, rows * outputs),
+                "value": pd.Series(np.repeat(shown, outputs, axis=0).ravel(), dtype=object),
+                "attribution": self.values.transpose(0, 2, 1).ravel(),
+                "std_error": self.std_errors.transpose(0, 2, 1).ravel(),
+                "base": np.repeat(self.base_values, features),
+                "prediction": np.repeat(self.predictions, features),
+                "scale": self.scale,
+                "warnings": np.repeat(warnings, outputs * features),
+            }
+        )
+
+    def to_shap(self, output: Any = None) -> "shap.Explanation":
+        """One output as a `shap.Explanation` of rows × features, for shap's plots.
+
+        The default is the only output, or the second of two classes.
+        """
+        import shap
+
+        names = self.output_names
+        if output is None and len(names) <= (1 if self.scale == "value" else 2):
+            output = names[-1]
+        require_one_of("output", output if output is None else str(output), names)
+        position = names.index(str(output))
+        shown = np.array([self._feature_values(row) for row in range(len(self))], dtype=object)
+        shown[np.equal(shown, np.array(None))] = np.nan
+        numeric = not any(isinstance(value, str) for value in shown.flat)
+        return shap.Explanation(
+            self.values[:, :, position].copy(),
+            base_values=self.base_values[:, position].copy(),
+            data=shown.astype(float) if numeric else shown,
+            feature_names=self.feature_names,
+        )
+
+    def _feature_values(self, row: int) -> list[Any]:
+        return [feature["value"] for feature in self._records(row)[0]["features"]]
+
+    @cached_property
+    def _arrays(self) -> dict[str, Floats]:
+        features, outputs = len(self.feature_names), len(self.output_names)
+        values, errors = np.zeros((2, len(self), features, outputs))
+        base, predictions = np.zeros((2, len(self), outputs))
+        blocks: dict[ExactRows, list[tuple[int, int]]] = {}
+        for row, source in enumerate(self._sources):
+            if isinstance(source, tuple):
+                blocks.setdefault(source[0], []).append((row, source[1]))
+                continue
+            for output, record in enumerate(self._records(row)):
+                values[row, :, output] = _of_features(record, "attribution")
+                errors[row, :, output] = _of_features(record, "std_error")
+                base[row, output], predictions[row, output] = record["base"], record["prediction"]
+        for block, pairs in blocks.items():
+            here, there = np.array(pairs).T
+            values[here] = block.values[there, :, block.wanted]
+            base[here], predictions[here] = (
+                block.base[block.wanted],
+                block.predictions[there, block.wanted],
+            )
+        for array in (values, errors, base, predictions):
+            array.flags.writeable = False
+        return {
+            "values": values,
+            "std_errors": errors,
+            "base_values": base,
+            "predictions": predictions,
+        }
+
+
+def _of_features(record: Record, key: str) -> Floats:
+    return np.array([feature[key] for feature in record["features"]], dtype=float)

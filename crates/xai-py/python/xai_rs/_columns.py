@@ -1,0 +1,190 @@
+"""One column of the user's data as cells, which are floats, and back in its own dtype."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ._errors import DataError
+from ._types import Floats
+
+LARGEST_EXACT_INTEGER = 2**53
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column whose cells are its values."""
+
+    name: str
+    dtype: Any
+    whole: bool
+    # What stands for a missing value among objects.
+    missing: Any = np.nan
+
+    def describe(self) -> dict[str, Any]:
+        return {"name": self.name, "kind": "integer" if self.whole else "continuous"}
+
+    def encode(self, values: Any) -> Floats:
+        if _is_plain(values.dtype):
+            cells = np.array(values, dtype=float)
+        else:
+            objects = _objects(values)
+            for row, value in enumerate(objects):
+                if not (_is_missing(value) or isinstance(value, Real | np.bool_)):
+                    raise _fault(row, self.name, f"{value!r} is not a number")
+            cells = np.array([np.nan if _is_missing(v) else v for v in objects], dtype=float)
+        storage = getattr(self.dtype, "numpy_dtype", self.dtype)
+        if storage.kind == "f":
+            # Trees that are read natively must see the value that the model would be given.
+            cells = cells.astype(storage).astype(float)
+        self._refuse(np.isinf(cells), cells, "is not finite; write NaN for missing")
+        if self.whole:
+            self._refuse(abs(cells) >= LARGEST_EXACT_INTEGER, cells, "is too large to be exact")
+            unfit = cells % 1 > 0
+            if storage.kind in "iu":
+                unfit |= (cells < np.iinfo(storage).min) | (cells > np.iinfo(storage).max)
+            if _is_plain(self.dtype):
+                unfit |= np.isnan(cells)
+            self._refuse(unfit, cells, f"does not fit the reference data's integers ({self.dtype})")
+        return cells
+
+    def decode(self, cells: Floats) -> Any:
+        if _is_plain(self.dtype):
+            return cells.astype(self.dtype)
+        absent = np.isnan(cells)
+        values = (np.nan_to_num(cells).astype(np.int64) if self.whole else cells).astype(object)
+        values[absent] = self.missing if isinstance(self.dtype, np.dtype) else None
+        return _in_dtype(values, self.dtype)
+
+    def with_fractions(self) -> "Numbers":
+        if not self.whole:
+            return self
+        return replace(self, whole=False, dtype=self.dtype if self.dtype.kind == "O" else _FLOAT)
+
+    def _refuse(self, unfit: Any, cells: Floats, cause: str) -> None:
+        if unfit.any():
+            row = int(unfit.argmax())
+            raise _fault(row, self.name, f"{cells[row]} {cause}")
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A column whose cells are positions among its distinct values."""
+
+    name: str
+    dtype: Any
+    levels: tuple[Any, ...]
+    missing: Any = np.nan
+    # A model may tell None from NaN. Unless the reference data has just one of them, and so shows
+    # how missing values are written, any other than `missing` is a level of its own.
+    merges_missing: bool = True
+
+    def describe(self) -> dict[str, Any]:
+        names = [str(level) for level in self.levels]
+        if len(set(names)) < len(names):
+            names = [repr(level) for level in self.levels]
+        return {"name": self.name, "kind": {"categorical": names}}
+
+    def encode(self, values: Any) -> Floats:
+        """A value that is not among the levels gets the cell -1."""
+        codes = {level: float(code) for code, level in enumerate(self.levels)}
+        cells = np.empty(len(values))
+        for row, value in enumerate(_objects(values)):
+            try:
+                cells[row] = np.nan if self._reads_as_missing(value) else codes.get(value, -1)
+            except TypeError:
+                raise _fault(row, self.name, f"{value!r} cannot be a category") from None
+            if np.isnan(cells[row]) and _is_plain(self.dtype) and self.dtype.kind != "f":
+                raise _fault(row, self.name, f"is missing, which {self.dtype} cannot hold")
+            if cells[row] < 0 and not self._can_hold(value):
+                cause = f"{value!r} does not fit the reference data's dtype, {self.dtype}"
+                raise _fault(row, self.name, cause)
+        return cells
+
+    def decode(self, cells: Floats) -> Any:
+        absent = np.isnan(cells)
+        known = [*self.levels, self.missing] if absent.any() else self.levels
+        codes = np.where(absent, len(self.levels), cells).astype(np.intp)
+        return _in_dtype(np.fromiter(known, dtype=object), self.dtype).take(codes)
+
+    def with_fractions(self) -> "Levels":
+        return self
+
+    def with_level(self, level: Any) -> "Levels":
+        return replace(self, levels=(*self.levels, level))
+
+    def _reads_as_missing(self, value: Any) -> bool:
+        return _is_missing(value) and (self.merges_missing or _is_nan(value))
+
+    def _can_hold(self, value: Any) -> bool:
+        if self.dtype.name == "category":
+            return False
+        try:
+            held = _in_dtype(np.fromiter([value], dtype=object), self.dtype)[0]
+        except (TypeError, ValueError, OverflowError):
+            return False
+        return held is value or bool(held == value)
+
+
+Column = Numbers | Levels
+_FLOAT = np.dtype(float)
+
+
+def read_column(name: str, values: Any, categorical: bool) -> Column:
+    """The coding of a column of the reference data: a Series or a one-dimensional array."""
+    dtype = values.dtype
+    if dtype.name == "category":
+        return Levels(name, dtype, tuple(dtype.categories))
+    if dtype.kind in "iuf" and not categorical:
+        return Numbers(name, dtype, whole=dtype.kind != "f")
+    if dtype.kind == "b":
+        return Levels(name, dtype, (False, True))
+    if dtype.kind in "US":
+        # A fixed width would cut a longer string in an explained row.
+        dtype = np.dtype(dtype.kind)
+    objects = _objects(values)
+    present = [value for value in objects if not _is_missing(value)]
+    markers = list({np.nan if _is_nan(v) else v: None for v in objects if _is_missing(v)})
+    missing = markers[0] if len(markers) == 1 else np.nan
+    numeric = all(isinstance(value, Real) and not isinstance(value, bool) for value in present)
+    if dtype == np.dtype(object) and present and numeric and not categorical:
+        if len(markers) > 1:
+            raise DataError(f"column {name!r} writes missing numbers in several ways: {markers}")
+        return Numbers(name, dtype, all(isinstance(v, Integral) for v in present), missing)
+    merges = len(markers) == 1 or dtype != np.dtype(object)
+    others = [] if merges else [marker for marker in markers if not _is_nan(marker)]
+    try:
+        levels = sorted(dict.fromkeys(present), key=None if numeric else str)
+    except TypeError as error:
+        raise DataError(f"column {name!r} holds neither numbers nor categories: {error}") from None
+    return Levels(name, dtype, (*levels, *others), missing, merges)
+
+
+def _objects(values: Any) -> Any:
+    return np.asarray(values.astype(object))
+
+
+def _is_plain(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+
+
+def _is_nan(value: Any) -> bool:
+    return isinstance(value, float | np.floating) and math.isnan(value)
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or _is_nan(value) or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _in_dtype(objects: Any, dtype: Any) -> Any:
+    if isinstance(dtype, np.dtype) and dtype.kind not in "mM":
+        return objects.astype(dtype)
+    import pandas as pd
+
+    return pd.array(objects, dtype=dtype)
+
+
+def _fault(row: int, column: str, cause: str) -> DataError:
+    return DataError(f"row {row}, column {column!r}: {cause}")

@@ -1,0 +1,39 @@
+"""The package's exceptions. A model's own exception is never wrapped in one."""
+
+import warnings
+
+
+class XaiError(Exception):
+    """The base of every exception that this package raises."""
+
+
+class DataError(XaiError, ValueError):
+    """The data is empty, or does not fit the reference data or the model."""
+
+
+class SettingError(XaiError, ValueError):
+    """A setting is out of its range, or one that is needed was not given."""
+
+
+class ModelOutputError(XaiError, ValueError):
+    """The model's answer is not what it is declared to be."""
+
+
+class UnsupportedError(XaiError, ValueError):
+    """The method does not apply to this model or data."""
+
+
+class FormatError(XaiError, ValueError):
+    """A model file is damaged or of an unknown kind."""
+
+
+class NumericError(XaiError, ArithmeticError):
+    """The arithmetic has no finite, unique answer."""
+
+
+class XaiWarning(UserWarning):
+    """Something was assumed about the model or the data, or a slower method had to be used."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, XaiWarning, stacklevel=2)

@@ -1,0 +1,91 @@
+"""Classifiers and regressors with scikit-learn's interface, Pipelines included."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _native, _sklearn_trees
+from ._adapter import Adapter
+from ._errors import UnsupportedError
+from ._layout import Layout, is_frame
+from ._outputs import Outputs
+from ._stored_models import XGBOOST_ROUNDING, bind, lightgbm_names
+from ._types import Scale
+
+METHODS: dict[Scale | None, str] = {
+    "probability": "predict_proba",
+    "label": "predict",
+    "margin": "decision_function",
+    "value": "predict",
+}
+
+
+class Estimator(Adapter):
+    def __init__(self, model: Any, is_classifier: bool) -> None:
+        self.model = model
+        names = getattr(model, "feature_names_in_", None)
+        self.trained_on = None if names is None else [str(name) for name in names]
+        self.is_readable = _sklearn_trees.is_made_of_trees(model)
+        self.is_boosted = _sklearn_trees.is_boosted(model)
+        self.scales = ("value",)
+        if is_classifier:
+            if not isinstance(model.classes_, np.ndarray) or model.classes_.ndim != 1:
+                raise UnsupportedError("a classifier of several targets needs a callable for each")
+            self.classes = model.classes_.tolist()
+            scales: tuple[Scale, ...] = ("probability", "label", "margin")
+            self.scales = tuple(scale for scale in scales if hasattr(model, METHODS[scale]))
+
+    def call(self, scale: Scale | None, rows: Any) -> Any:
+        return getattr(self.model, METHODS[scale])(self._as_trained(rows))
+
+    def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
+        return _sklearn_trees.read(
+            self.model, layout, data, Outputs(self.scales[0], outputs.classes)
+        )
+
+    def _as_trained(self, rows: Any) -> Any:
+        if self.trained_on is not None and not is_frame(rows):
+            import pandas as pd
+
+            return pd.DataFrame(rows, columns=self.trained_on).infer_objects()
+        # A frame whose columns are numbered leaves no names either, so one like that is kept.
+        named = is_frame(rows) and all(isinstance(label, str) for label in rows.columns)
+        if self.trained_on is None and named and hasattr(self.model, "n_features_in_"):
+            return rows.to_numpy()
+        return rows
+
+
+class BoostedEstimator(Estimator):
+    # The argument of `predict` that asks for the sum of the trees.
+    margin_flag: str
+
+    def __init__(self, model: Any, is_classifier: bool) -> None:
+        super().__init__(model, is_classifier)
+        self.is_readable = self.is_boosted = True
+        self.scales = ("probability", "margin", "label") if is_classifier else ("value", "margin")
+
+    def call(self, scale: Scale | None, rows: Any) -> Any:
+        if scale == "margin":
+            return self.model.predict(self._as_trained(rows), **{self.margin_flag: True})
+        return super().call(scale, rows)
+
+
+class XgboostEstimator(BoostedEstimator):
+    margin_flag = "output_margin"
+    rounding = XGBOOST_ROUNDING
+
+    def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
+        content = bytes(self.model.get_booster().save_raw())
+        return bind(_native.ModelFile(content, all_rounds=False), layout, data, outputs.names)
+
+
+class LightgbmEstimator(BoostedEstimator):
+    margin_flag = "raw_score"
+
+    def __init__(self, model: Any, is_classifier: bool) -> None:
+        super().__init__(model, is_classifier)
+        self.trained_on = lightgbm_names(model.booster_)
+
+    def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
+        content = self.model.booster_.model_to_string().encode()
+        return bind(_native.ModelFile(content, all_rounds=False), layout, data, outputs.names)

@@ -1,0 +1,54 @@
+"""What the three explainers share."""
+
+from dataclasses import replace
+from typing import Any
+
+from . import _native
+from ._description import Description, Preference
+from ._host import Host
+from ._progress import Listener, Meter
+from ._result import Source
+from ._settings import Method
+from ._subject import Binding, Subject
+from ._types import Floats
+
+
+class Explainer:
+    def __init__(
+        self,
+        model: Any,
+        data: Any,
+        described: Description,
+        method: Method,
+        prefers: Preference,
+        all_outputs: bool,
+        fractions: bool = False,
+    ) -> None:
+        self._subject = Subject(model, data, described, prefers, fractions)
+        self._method = method
+        self._all_outputs = all_outputs
+        self._engine(self._subject.binding())
+
+    def _explain(self, rows: Any, progress: Listener) -> tuple[Any, list[Source]]:
+        """The rows in the explained columns, and each one's explanations."""
+        rows = self._subject.layout.select(rows)
+        sources: list[Any] = [None] * len(rows)
+        with Meter(len(rows), progress) as meter:
+            for binding, positions, cells in self._subject.split(rows):
+                host = replace(binding.host, report=meter.next_run())
+                explained = self._explain_group(binding, host, cells)
+                for position, source in zip(positions.tolist(), explained, strict=True):
+                    sources[position] = source
+        return rows, sources
+
+    def _explain_group(self, binding: Binding, host: Host, cells: Floats) -> list[Source]:
+        rows = binding.layout.table(cells)
+        return list(self._engine(binding).explain(host, rows, self._all_outputs))
+
+    def _engine(self, binding: Binding) -> Any:
+        if binding.engine is None:
+            binding.engine = self._build(binding)
+        return binding.engine
+
+    def _build(self, binding: Binding) -> Any:
+        return _native.Explainer(binding.host, self._method, binding.model, binding.data)

@@ -1,0 +1,179 @@
+"""The shape of the reference data: how rows become cells, and cells become what the model takes."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._columns import Column, Levels, read_column
+from ._errors import DataError, warn
+from ._types import Floats, Positions
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: tuple[Column, ...]
+    # Each column's label in a frame, which need not be a string.
+    labels: tuple[Any, ...]
+    is_frame: bool
+    groups: tuple[tuple[str, tuple[str, ...]], ...]
+    # The columns' positions in the order that the model was trained on.
+    model_order: tuple[int, ...]
+
+    @staticmethod
+    def of(
+        data: Any,
+        trained_on: Sequence[str] | None,
+        feature_names: Sequence[str] | None,
+        categorical: Sequence[Any],
+        groups: Mapping[str, Sequence[Any]],
+    ) -> "Layout":
+        """`data` is a frame or a matrix, and `trained_on` the model's own column names."""
+        labels = _labels(data, trained_on, feature_names)
+        names = [str(label) for label in labels]
+        order = list(range(len(names))) if trained_on is None else _find(trained_on, names)
+        kept = sorted(order)
+        if unused := [name for position, name in enumerate(names) if position not in kept]:
+            warn(f"the model was not trained on the columns {unused}, so they are left out")
+        forced = {_position(column, labels) for column in categorical}
+        return Layout(
+            tuple(read_column(names[p], _column(data, p), p in forced) for p in kept),
+            tuple(labels[position] for position in kept),
+            is_frame(data),
+            tuple(
+                (str(group), tuple(names[_position(column, labels)] for column in members))
+                for group, members in groups.items()
+            ),
+            tuple(kept.index(position) for position in order),
+        )
+
+    def table(self, cells: Floats) -> _native.Table:
+        columns = json.dumps([column.describe() for column in self.columns])
+        return _native.Table(columns, self.groups, cells)
+
+    def with_fractions(self) -> "Layout":
+        return replace(self, columns=tuple(column.with_fractions() for column in self.columns))
+
+    def select(self, rows: Any) -> Any:
+        """A copy of the rows with just these columns. A frame's are found by name."""
+        rows = as_rows(rows)
+        names = [column.name for column in self.columns]
+        unnamed = names == default_names(len(names))
+        if is_frame(rows) and not unnamed:
+            rows = rows.iloc[:, _find(names, [str(label) for label in rows.columns])]
+        if rows.shape[1] != len(names):
+            raise DataError(f"expected {len(names)} columns, found {rows.shape[1]}")
+        if len(rows) == 0:
+            raise DataError("there are no rows")
+        return rows.copy()
+
+    def encode(self, rows: Any) -> Floats:
+        return np.column_stack([c.encode(_column(rows, p)) for p, c in enumerate(self.columns)])
+
+    def split(self, rows: Any) -> Iterator[tuple["Layout", Positions, Floats]]:
+        """The rows' cells, in groups that each come with a layout that has all their levels.
+
+        Random streams are drawn from a row's cells. So a level that the reference data lacks always
+        gets the first free code, whatever other new levels the batch has.
+        """
+        cells = self.encode(rows)
+        unknown = (cells < 0) & [isinstance(column, Levels) for column in self.columns]
+        is_new = unknown.any(axis=1)
+        if not is_new.all():
+            yield self, np.flatnonzero(~is_new), cells[~is_new]
+        groups: dict[tuple[tuple[int, Any], ...], list[int]] = {}
+        values = {p: list(_column(rows, p)) for p in np.flatnonzero(unknown.any(axis=0)).tolist()}
+        for row in np.flatnonzero(is_new).tolist():
+            new_levels = tuple((p, values[p][row]) for p in values if unknown[row, p])
+            groups.setdefault(new_levels, []).append(row)
+        for new_levels, members in groups.items():
+            columns: list[Any] = list(self.columns)
+            for position, level in new_levels:
+                cells[members, position] = len(columns[position].levels)
+                columns[position] = columns[position].with_level(level)
+            yield replace(self, columns=tuple(columns)), np.array(members), cells[members]
+
+    def decode(self, cells: Floats) -> Any:
+        """The rows as the model was trained on them."""
+        order = self.model_order
+        values = [self.columns[position].decode(cells[:, position]) for position in order]
+        if not self.is_frame:
+            return np.column_stack(values)
+        import pandas as pd
+
+        # Without the dtype, pandas would turn a column of objects into one of its strings.
+        series = {
+            self.labels[p]: pd.Series(v, dtype=v.dtype) for p, v in zip(order, values, strict=True)
+        }
+        return pd.DataFrame(series, copy=False)
+
+
+def is_frame(data: Any) -> bool:
+    return hasattr(data, "iloc") and data.ndim == 2
+
+
+def default_names(count: int) -> list[str]:
+    return [f"x{position}" for position in range(count)]
+
+
+def as_rows(rows: Any) -> Any:
+    """A frame or a matrix. A Series or a flat sequence is one row."""
+    if hasattr(rows, "iloc"):
+        return rows if is_frame(rows) else rows.to_frame().T
+    try:
+        array = np.asarray(rows)
+        if array.dtype.kind == "U" and not isinstance(rows, np.ndarray):
+            # NumPy would turn the numbers of a mixed list into strings.
+            array = np.array(rows, dtype=object)
+    except ValueError as error:
+        raise DataError(f"the rows do not form a table: {error}") from None
+    if array.ndim not in (1, 2) or np.ma.is_masked(rows):
+        raise DataError(
+            "rows must be a pandas frame or a dense, unmasked array of one or two dimensions, "
+            f"not this {type(rows).__name__}"
+        )
+    return np.atleast_2d(array)
+
+
+def _column(rows: Any, position: int) -> Any:
+    return rows.iloc[:, position] if is_frame(rows) else rows[:, position]
+
+
+def _labels(data: Any, trained_on: Sequence[str] | None, given: Sequence[str] | None) -> list[Any]:
+    if is_frame(data):
+        if given is not None:
+            raise DataError("feature_names is for arrays; a frame's columns are named already")
+        labels = list(data.columns)
+    else:
+        labels = list(given if given is not None else trained_on or default_names(data.shape[1]))
+    if len(labels) != data.shape[1]:
+        raise DataError(f"the data has {data.shape[1]} columns for the names {labels}")
+    if not labels:
+        raise DataError("the data has no columns")
+    return labels
+
+
+def _position(column: Any, labels: Sequence[Any]) -> int:
+    if column in labels:
+        return labels.index(column)
+    if isinstance(column, int | np.integer) and 0 <= column < len(labels):
+        return int(column)
+    raise DataError(f"there is no column {column!r}")
+
+
+def _find(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    exact: dict[str, list[int]] = {}
+    spelt: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        exact.setdefault(name, []).append(position)
+        # LightGBM stores names in this way.
+        spelt.setdefault(name.replace(" ", "_"), []).append(position)
+    found = [exact.get(name) or spelt.get(name, []) for name in wanted]
+    for name, positions in zip(wanted, found, strict=True):
+        if len(positions) != 1:
+            count = "more than one" if positions else "no"
+            raise DataError(f"there is {count} column named {name!r}")
+    return [positions[0] for positions in found]

@@ -1,0 +1,130 @@
+"""Local surrogate models."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from ._attributions import Attributions
+from ._description import Description
+from ._errors import SettingError, UnsupportedError
+from ._explainer import Explainer
+from ._progress import Listener
+from ._settings import BATCH_MEMORY, Method, as_target
+from ._types import Floats, Scale
+
+Bins = Literal["quartiles", "deciles", "entropy", "gaussian"] | Mapping[str, Sequence[float]]
+
+
+class LimeResult(Attributions):
+    """Surrogates. A row's values sum to its local prediction minus its base value.
+
+    Read `held_out_r2` and `warnings` before the values: nothing makes a surrogate fit.
+    """
+
+    @property
+    def weights(self) -> Floats:
+        """A linear surrogate's weights, as rows × features × outputs; 0 where not selected.
+
+        They equal `values`, except under Gaussian sampling, where a number's weight is a slope per
+        standard deviation.
+        """
+        positions = {name: position for position, name in enumerate(self.feature_names)}
+        weights = np.zeros(self.values.shape)
+        for row, records in enumerate(self._parsed):
+            for output, record in enumerate(records):
+                if "linear" not in record["surrogate"]:
+                    raise UnsupportedError("a tree surrogate has no weights")
+                for term in record["surrogate"]["linear"]["terms"]:
+                    weights[row, positions[term["feature"]], output] = term["weight"]
+        return weights
+
+    @property
+    def local_predictions(self) -> Floats:
+        """The surrogate's value at each row, as rows × outputs."""
+        return self._numbers_of("local_prediction")
+
+    @property
+    def held_out_r2(self) -> Floats:
+        """How well it follows the model on samples that it was not fitted to, as rows × outputs."""
+        return self._numbers_of("fidelity", "held_out_r2")
+
+
+class Lime(Explainer):
+    """A line or a small tree that is fitted to the model's answers near each row.
+
+    Args:
+        budget: the model rows that one explanation rests on, in place of `samples`.
+        samples: how many are fitted, by default 5,000. A fifth as many more are held out.
+        surrogate: the family of the simple model.
+        sampling: how numbers are binned, or the edges by column. `gaussian` bins nothing, and
+            gives the model floats in place of integers.
+        fresh_samples: draw new samples for each row, where by default all rows share one set.
+        kernel: how a sample's weight falls with distance. The default is the lime package's.
+        kernel_width: by default 0.75 √features for a table.
+        max_features: the most features in a linear surrogate.
+        selection: how they are chosen.
+        ridge: the penalty on squared weights, by default 1 for a table.
+        max_leaves: the most leaves in a tree surrogate.
+
+    The other arguments are those of `Shap`. A classifier's probabilities are explained by default.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        data: Any,
+        *,
+        seed: int = 0,
+        budget: int | None = None,
+        samples: int | None = None,
+        surrogate: Literal["linear", "tree"] = "linear",
+        sampling: Bins = "quartiles",
+        fresh_samples: bool = False,
+        kernel: Literal["root_gaussian", "gaussian", "laplace", "uniform"] = "root_gaussian",
+        kernel_width: float | None = None,
+        max_features: int = 10,
+        selection: Literal["auto", "forward", "highest_weights", "lasso_path"] = "auto",
+        ridge: float | None = None,
+        max_leaves: int = 16,
+        target: Any = None,
+        output: Scale | None = None,
+        classes: Sequence[Any] | None = None,
+        feature_names: Sequence[str] | None = None,
+        categorical: Sequence[Any] = (),
+        groups: Mapping[str, Sequence[Any]] | None = None,
+        batch_memory: int = BATCH_MEMORY,
+    ) -> None:
+        if budget is not None and samples is not None:
+            raise SettingError("budget sets the number of samples; give only one of the two")
+        settings = Method.of(
+            "lime",
+            batch_memory,
+            seed=seed,
+            budget=budget,
+            samples=samples,
+            surrogate=surrogate,
+            sampling={"edges": dict(sampling)} if isinstance(sampling, Mapping) else sampling,
+            fresh_samples=fresh_samples,
+            kernel=kernel,
+            kernel_width=kernel_width,
+            max_features=max_features,
+            selection=selection,
+            ridge=ridge,
+            max_leaves=max_leaves,
+            target=as_target(target),
+        )
+        described = Description(output, classes, feature_names, categorical, groups)
+        super().__init__(
+            model,
+            data,
+            described,
+            settings,
+            "score",
+            all_outputs=target is None,
+            fractions=sampling == "gaussian",
+        )
+
+    def explain(self, rows: Any, *, progress: Listener = True) -> LimeResult:
+        """Explains the rows, which are given as to `Shap.explain`."""
+        return LimeResult(*self._explain(rows, progress))

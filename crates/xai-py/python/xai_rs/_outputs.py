@@ -1,0 +1,102 @@
+"""What a model's answers mean."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ._errors import ModelOutputError, SettingError
+from ._types import Floats, Scale
+
+SCALES = ("label", "probability", "margin", "value")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    scale: Scale
+    # The classes as the model writes them, or the names of a regression's outputs.
+    classes: tuple[Any, ...]
+
+    @staticmethod
+    def from_json(text: str) -> "Outputs":
+        stored = json.loads(text)
+        return Outputs(stored["scale"], tuple(stored["names"]))
+
+    @staticmethod
+    def of_answer(
+        answer: Any, scale: Scale | None, classes: Sequence[Any] | None, needs_classes: bool
+    ) -> "Outputs":
+        """Fills in what was not declared, where the model's `answer` leaves no doubt."""
+        answer = _array(answer)
+        width = 1 if answer.ndim == 1 else answer.shape[1]
+        scale = scale or _evident_scale(answer, width, classes is not None, needs_classes)
+        if classes is not None:
+            return Outputs(scale, tuple(classes))
+        if scale == "value":
+            return Outputs(scale, ("value",) if width == 1 else tuple(range(width)))
+        if scale != "label":
+            return Outputs(scale, tuple(range(max(width, 2))))
+        if answer.dtype.kind == "b":
+            return Outputs(scale, (False, True))
+        seen = sorted(set(answer.ravel().tolist()), key=str if answer.dtype.kind == "O" else None)
+        if len(seen) < 2:
+            raise SettingError(f"the model has predicted only {seen}; list them all in classes=")
+        return Outputs(scale, tuple(seen))
+
+    @property
+    def names(self) -> list[str]:
+        return [str(name) for name in self.classes]
+
+    def to_json(self) -> str:
+        return json.dumps({"scale": self.scale, "names": self.names})
+
+    def matrix(self, answer: Any) -> Floats:
+        """An answer as Rust takes it, which then checks it. Labels become positions."""
+        answer = _array(answer)
+        answer = answer[:, np.newaxis] if answer.ndim == 1 else answer
+        if self.scale != "label":
+            if answer.dtype.kind not in "biuf":
+                raise ModelOutputError(f"the model returned {answer.dtype}, not numbers")
+            return np.array(answer, dtype=float)
+        positions = np.full(answer.shape, np.nan)
+        for position, label in enumerate(self.classes):
+            positions[answer == label] = position
+        if len(unknown := answer[np.isnan(positions)]):
+            raise ModelOutputError(
+                f"the model returned {unknown[:1].tolist()[0]!r}, which is not one of the labels "
+                f"{self.names}; list them all in classes=, or declare another output="
+            )
+        return positions
+
+
+def _array(answer: Any) -> Any:
+    try:
+        array = np.asarray(answer)
+    except ValueError as error:
+        raise ModelOutputError(f"the model's answer is not an array: {error}") from None
+    if array.ndim not in (1, 2):
+        raise ModelOutputError(
+            f"the model returned a {type(answer).__name__} of shape {array.shape}, but must return "
+            "one value or one row of values for each input"
+        )
+    return array
+
+
+def _evident_scale(answer: Any, width: int, has_classes: bool, needs_classes: bool) -> Scale:
+    kind = answer.dtype.kind
+    if width == 1 and (kind in "bU" or all(isinstance(value, str) for value in answer.flat)):
+        return "label"
+    if width == 1 and kind in "iu" and (needs_classes or has_classes):
+        return "label"
+    if kind == "f":
+        if width > 1 and (answer >= 0).all() and (abs(answer.sum(axis=1) - 1) < 1e-5).all():
+            return "probability"
+        # This claims nothing: the numbers are explained as they are.
+        if not (needs_classes or has_classes):
+            return "value"
+    raise SettingError(
+        f"the model returns {width} column(s) of {answer.dtype}, which does not show what they "
+        f"mean; declare it with output=, one of {list(SCALES)}"
+    )

@@ -1,0 +1,63 @@
+"""Showing how far a run has come."""
+
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import final
+
+# A run that ends sooner shows nothing.
+QUIET_SECONDS = 2.0
+SECONDS_BETWEEN_LINES = 0.5
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The work done so far in one call of `explain`."""
+
+    rows_explained: int
+    rows: int
+    model_rows: int
+
+
+Listener = bool | Callable[[Progress], object]
+
+
+@final
+class Meter:
+    """Adds up the runs of one call, and tells a listener or the standard error stream."""
+
+    def __init__(self, rows: int, listener: Listener) -> None:
+        self._listener = listener
+        self._earlier = self._now = Progress(0, rows, 0)
+        self._next_line = time.monotonic() + QUIET_SECONDS
+        self._has_shown = False
+
+    def __enter__(self) -> "Meter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._has_shown:
+            self._show("\n")
+
+    def next_run(self) -> Callable[[int, int], None]:
+        """What a run reports to. Its counts start from 0."""
+        self._earlier = self._now
+        return self._report
+
+    def _report(self, rows_explained: int, model_rows: int) -> None:
+        earlier = self._earlier
+        self._now = Progress(
+            earlier.rows_explained + rows_explained, earlier.rows, earlier.model_rows + model_rows
+        )
+        if callable(self._listener):
+            self._listener(self._now)
+        elif self._listener and time.monotonic() >= self._next_line:
+            self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
+            self._has_shown = True
+            self._show("")
+
+    def _show(self, end: str) -> None:
+        now = self._now
+        line = f"\rexplained {now.rows_explained:,} of {now.rows:,}; {now.model_rows:,} model rows"
+        print(line, end=end, file=sys.stderr, flush=True)

@@ -1,0 +1,149 @@
+"""What every method's result can do."""
+
+import html
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._errors import UnsupportedError
+from ._exact_rows import ExactRows
+from ._layout import is_frame
+from ._settings import require_one_of, whole
+from ._types import Floats, Record
+
+# One row's explanations: the JSON of one for each output, or its place among exact values.
+Source = list[str] | tuple[ExactRows, int]
+R = TypeVar("R", bound="Result")
+
+ROWS_PRINTED = 3
+ROWS_IN_A_NOTEBOOK = 1000
+
+
+class Result:
+    """The explanations of some rows. Indexing it gives a result of fewer rows."""
+
+    def __init__(
+        self, data: Any, sources: list[Source], numbers: Sequence[int] | None = None
+    ) -> None:
+        self._data = data
+        self._sources = sources
+        self._numbers = range(len(sources)) if numbers is None else numbers
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def __getitem__(self, rows: int | slice | Sequence[int] | NDArray[Any]) -> Self:
+        chosen = np.atleast_1d(np.arange(len(self))[rows])
+        if chosen.ndim != 1 or len(chosen) == 0:
+            raise IndexError("a result is indexed by one or more of its rows")
+        data = self._data.iloc[chosen] if is_frame(self._data) else self._data[chosen]
+        return type(self)(
+            data, [self._sources[r] for r in chosen], [self._numbers[r] for r in chosen]
+        )
+
+    def __iter__(self) -> Iterator[Self]:
+        return (self[row] for row in range(len(self)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: self.__dict__[name] for name in ("_data", "_sources", "_numbers")}
+
+    @property
+    def data(self) -> Any:
+        """The explained inputs. A frame keeps its index."""
+        return self._data
+
+    @property
+    def warnings(self) -> list[list[str]]:
+        """For each row, the reasons to doubt it, over all its outputs."""
+        return [
+            list(dict.fromkeys(w["message"] for run in self._runs(row) for w in run["warnings"]))
+            for row in range(len(self))
+        ]
+
+    @property
+    def methods(self) -> list[str]:
+        """For each row, the method that was used, such as `tree-shap`."""
+        return [self._runs(row)[0]["method"] for row in range(len(self))]
+
+    @property
+    def model_rows(self) -> NDArray[np.int64]:
+        """For each row, the number of model rows that its explanation rests on."""
+        return np.array([self._runs(row)[0]["model_rows"] for row in range(len(self))])
+
+    def to_records(self) -> list[Record]:
+        """Everything that is known, as one dictionary for each row and output."""
+        return [record for row in range(len(self)) for record in self._records(row)]
+
+    def to_json(self) -> str:
+        """The records as JSON Lines, which the command line and the Rust crates read."""
+        return "".join(json.dumps(record) + "\n" for record in self.to_records())
+
+    def to_html(self, *, output: Any = None, title: str = "Explanations", top: int = 10) -> str:
+        """A self-contained report, on `output` or else on each row's default output."""
+        records = (self._shown(row, output) for row in range(len(self)))
+        return _native.html(records, title, whole("top", top))
+
+    def to_svg(self, *, output: Any = None, top: int = 10) -> str:
+        """The plot of a result of one row."""
+        if len(self) != 1:
+            raise UnsupportedError(f"a plot shows one row, not {len(self)}; use result[row]")
+        return _native.svg(self._shown(0, output), whole("top", top))
+
+    def __repr__(self) -> str:
+        rows = islice(range(len(self)), ROWS_PRINTED)
+        parts = [f"row {self._numbers[r]}\n{_native.text(self._shown(r), 10)}" for r in rows]
+        if len(self) > ROWS_PRINTED:
+            doubted = sum(map(bool, self.warnings[ROWS_PRINTED:]))
+            parts.append(f"and {len(self) - ROWS_PRINTED} more rows, {doubted} with warnings")
+        return "\n".join(parts)
+
+    def _repr_html_(self) -> str:
+        if len(self) == 1:
+            return self.to_svg()
+        shown = self[:ROWS_IN_A_NOTEBOOK]
+        title = (
+            f"The first {len(shown):,} of {len(self):,} rows" if len(shown) < len(self) else None
+        )
+        page = html.escape(shown.to_html(title=title or "Explanations"))
+        # A frame keeps the report's styles and the notebook's apart.
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40em;border:0"></iframe>'
+
+    def _records(self, row: int) -> list[Record]:
+        source = self._sources[row]
+        lines = source if isinstance(source, list) else source[0].records(source[1])
+        return [{**json.loads(line), "row": self._numbers[row]} for line in lines]
+
+    @cached_property
+    def _parsed(self) -> list[list[Record]]:
+        return [self._records(row) for row in range(len(self))]
+
+    def _runs(self, row: int) -> list[Record]:
+        source = self._sources[row]
+        return self._records(row) if isinstance(source, list) else [json.loads(source[0].run)]
+
+    def _numbers_of(self, *path: str) -> Floats:
+        """One number of each record, as rows × outputs. One that is not known is NaN."""
+        found: Any = self._parsed
+        for key in path:
+            found = [[record[key] for record in records] for records in found]
+        return np.array(found, dtype=float)
+
+    def _shown(self, row: int, output: Any = None, predicted: bool = False) -> str:
+        """The record of `output`. By default: of the second of two classes, of the predicted one of
+        more, or of a regression's first output."""
+        records = self._records(row)
+        if output is not None:
+            names = [record.get("output", record.get("label")) for record in records]
+            require_one_of("output", str(output), names)
+            return json.dumps(records[names.index(str(output))])
+        if len(records) == 1 or records[0]["scale"] == "value":
+            return json.dumps(records[0])
+        if len(records) == 2 and not predicted:
+            return json.dumps(records[1])
+        return json.dumps(max(records, key=lambda record: record["prediction"]))

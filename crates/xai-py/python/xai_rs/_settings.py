@@ -1,0 +1,54 @@
+"""Settings on their way to Rust, which checks their ranges."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from ._errors import SettingError
+
+BATCH_MEMORY = 64 << 20
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    settings: str
+    batch_memory: int
+
+    @staticmethod
+    def of(name: str, batch_memory: int, **settings: Any) -> "Method":
+        """A setting that is None keeps its default."""
+        given = {key: _plain(key, value) for key, value in settings.items() if value is not None}
+        return Method(name, json.dumps(given), whole("batch_memory", batch_memory))
+
+
+def _plain(name: str, value: Any) -> Any:
+    try:
+        return json.loads(json.dumps(value, allow_nan=False, default=_from_numpy))
+    except (TypeError, ValueError) as error:
+        raise SettingError(f"{name} is {value!r}: {error}") from None
+
+
+def _from_numpy(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} is not a setting")
+
+
+def whole(name: str, value: Any) -> int:
+    if not isinstance(value, Integral) or not 0 <= int(value) < 1 << 64:
+        raise SettingError(f"{name} is {value!r}, but must be a whole number from 0 to 2**64 - 1")
+    return int(value)
+
+
+def require_one_of(name: str, value: Any, allowed: Collection[Any]) -> None:
+    if value not in list(allowed):
+        raise SettingError(f"{name} is {value!r}, but must be one of {list(allowed)}")
+
+
+def as_target(output: Any) -> dict[str, str] | None:
+    return None if output is None else {"named": str(output)}

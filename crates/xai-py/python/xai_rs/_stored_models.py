@@ -1,0 +1,126 @@
+"""Models that Rust reads from their stored form: files, and XGBoost's and LightGBM's boosters."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from . import _native
+from ._adapter import Adapter
+from ._errors import FormatError, UnsupportedError, warn
+from ._layout import Layout, is_frame
+from ._outputs import Outputs
+from ._types import Scale
+
+# XGBoost adds up its trees in 32 bits.
+XGBOOST_ROUNDING = 1e-5
+
+
+def bind(
+    file: _native.ModelFile, layout: Layout, data: _native.Table, names: Sequence[str]
+) -> _native.Model:
+    """A library's model, whose notes are moot as its predictions will be checked."""
+    outputs = Outputs(Outputs.from_json(file.outputs).scale, tuple(names))
+    return file.bind(data, _in_model_order(layout), outputs.to_json())[0]
+
+
+def lightgbm_names(booster: Any) -> list[str] | None:
+    names: list[str] = booster.feature_name()
+    return None if names == [f"Column_{index}" for index in range(len(names))] else names
+
+
+def _in_model_order(layout: Layout) -> list[str]:
+    return [layout.columns[position].name for position in layout.model_order]
+
+
+def _scales(own: Scale) -> tuple[Scale, ...]:
+    if own == "value":
+        return ("value", "margin")
+    return ("margin", "label") if own == "margin" else ("probability", "margin", "label")
+
+
+class File(Adapter):
+    """The content of a model file, which is all there is of the model."""
+
+    is_readable = True
+    is_callable = False
+
+    def __init__(self, content: bytes, declared: Scale | None, has_classes: bool) -> None:
+        self.model = content
+        file = _native.ModelFile(content, all_rounds=False)
+        own = Outputs.from_json(file.outputs)
+        self.trained_on, self.classes = file.column_names, own.classes
+        self.is_boosted = file.has_trees
+        self.scales = tuple(s for s in _scales(own.scale) if s != "margin" or file.has_trees)
+        # An ONNX graph or a custom objective may give a classifier's scores as plain numbers.
+        if own.scale == "value" and has_classes and declared in ("probability", "margin"):
+            self.scales = _scales(declared)
+
+    def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
+        file = _native.ModelFile(self.model, all_rounds=False)
+        columns = None if self.trained_on is None else _in_model_order(layout)
+        model, notes = file.bind(data, columns, Outputs(self.scales[0], outputs.classes).to_json())
+        for note in notes:
+            warn(note)
+        return model
+
+
+class Booster(Adapter):
+    """A booster outside scikit-learn's interface. Only its stored form tells what it returns."""
+
+    is_boosted = True
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        try:
+            own = Outputs.from_json(self._file().outputs)
+        except (FormatError, UnsupportedError) as error:
+            warn(f"the model is called, as its trees cannot be read: {error}")
+        else:
+            self.is_readable, self.classes, self.scales = True, own.classes, _scales(own.scale)
+
+    def call(self, scale: Scale | None, rows: Any) -> Any:
+        answer = self._predict(rows, margins=scale == "margin" or self._picks_winner(scale))
+        if not self._picks_winner(scale):
+            return answer
+        return (answer.argmax(axis=1) if answer.ndim == 2 else (answer > 0).astype(int)).astype(str)
+
+    def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
+        return bind(self._file(), layout, data, outputs.names)
+
+    def _picks_winner(self, scale: Scale | None) -> bool:
+        return scale == "label" and self.is_readable
+
+    def _file(self) -> _native.ModelFile:
+        raise NotImplementedError
+
+    def _predict(self, rows: Any, margins: bool) -> Any:
+        raise NotImplementedError
+
+
+class XgboostBooster(Booster):
+    rounding = XGBOOST_ROUNDING
+
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self.trained_on = model.feature_names
+
+    def _file(self) -> _native.ModelFile:
+        return _native.ModelFile(bytes(self.model.save_raw()), all_rounds=True)
+
+    def _predict(self, rows: Any, margins: bool) -> Any:
+        import xgboost
+
+        known = {"feature_names": self.trained_on, "feature_types": self.model.feature_types}
+        matrix = xgboost.DMatrix(rows, enable_categorical=True, **({} if is_frame(rows) else known))
+        return self.model.predict(matrix, output_margin=margins)
+
+
+class LightgbmBooster(Booster):
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self.trained_on = lightgbm_names(model)
+
+    def _file(self) -> _native.ModelFile:
+        return _native.ModelFile(self.model.model_to_string().encode(), all_rounds=False)
+
+    def _predict(self, rows: Any, margins: bool) -> Any:
+        return self.model.predict(rows, raw_score=margins)

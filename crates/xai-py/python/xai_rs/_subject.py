@@ -1,0 +1,181 @@
+"""The function that is explained, with its reference data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._adapt import adapt
+from ._adapter import Adapter
+from ._description import Description, Preference
+from ._errors import DataError, SettingError, XaiError, warn
+from ._host import Host
+from ._layout import Layout, as_rows
+from ._outputs import Outputs
+from ._settings import require_one_of
+from ._types import Floats, Positions, Scale
+
+
+@dataclass(eq=False)
+class Binding:
+    """The subject in Rust, under one layout."""
+
+    layout: Layout
+    data: _native.Table
+    model: _native.Model
+    host: Host
+    # Pairs of our model and the library's that must agree, with the size of their outputs.
+    checks: list[tuple[_native.Model, "Binding", float]] = field(default_factory=list)
+    # What a method has built on it.
+    engine: Any = None
+
+    def predict(self, rows: _native.Table) -> Floats:
+        return self.model.predict(self.host, rows)
+
+
+class Subject:
+    def __init__(
+        self,
+        model: Any,
+        data: Any,
+        described: Description,
+        prefers: Preference,
+        fractions: bool = False,
+    ) -> None:
+        classes = described.classes
+        self._adapter, output = adapt(model, described.output, classes is not None)
+        if np.ndim(data) == 1:
+            raise DataError("the reference data must have two dimensions: rows and columns")
+        data = as_rows(data)
+        layout = Layout.of(
+            data,
+            self._adapter.trained_on,
+            described.feature_names,
+            described.categorical,
+            described.groups or {},
+        )
+        if len(layout.columns) < data.shape[1] and not layout.is_frame:
+            raise DataError("an array must have just the columns that the model was trained on")
+        self.layout = layout.with_fractions() if fractions else layout
+        self._cells = self.layout.encode(self.layout.select(data))
+        self.layout.table(self._cells)
+        self._own = self._own_outputs(output, classes, prefers)
+        self._scale = output or _preferred(self._adapter, prefers) or self._own.scale
+        self._bindings: dict[bool, Binding] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        # They are built and checked anew, against the library that is installed there.
+        return {**self.__dict__, "_bindings": {}}
+
+    def binding(self) -> Binding:
+        """The binding of rows like the reference data's."""
+        return self._bound(self.layout, self._adapter.is_readable)
+
+    def split(self, rows: Any) -> Iterator[tuple[Binding, Positions, Floats]]:
+        """Selected rows in groups, each with a binding that is right for all its rows."""
+        for layout, positions, cells in self.layout.split(rows):
+            binding = self._bound(layout, self._adapter.is_readable)
+            differs = self._differs(binding, cells)
+            if not differs.all():
+                yield binding, positions[~differs], cells[~differs]
+            if differs.any():
+                warn(
+                    f"the model is called for {differs.sum()} of the rows, such as row "
+                    f"{positions[differs][0]}, as its trees do not give its predictions for them"
+                )
+                yield self._bound(layout, False), positions[differs], cells[differs]
+
+    def _own_outputs(
+        self, output: Scale | None, classes: Sequence[Any] | None, prefers: Preference
+    ) -> Outputs:
+        adapter = self._adapter
+        if adapter.scales:
+            require_one_of("output", output, (None, *adapter.scales))
+            if classes is not None and adapter.is_callable:
+                raise SettingError("classes is for callables and files; this model knows its own")
+            output, classes = adapter.scales[0], adapter.classes if classes is None else classes
+        if output is not None and classes is not None:
+            return Outputs(output, tuple(classes))
+        answer = adapter.call(output, self.layout.decode(self._cells))
+        return Outputs.of_answer(answer, output, classes, needs_classes=prefers == "label")
+
+    def _outputs_on(self, scale: Scale) -> Outputs:
+        if (self._own.scale, scale) == ("value", "margin"):
+            # The margin scale declares classes, so the name has to say that the unit is another.
+            return Outputs("value", tuple(f"{name} (margin)" for name in self._own.names))
+        return Outputs(scale, self._own.classes)
+
+    def _bound(self, layout: Layout, native: bool) -> Binding:
+        if layout is not self.layout:
+            return self._bind(layout, native)
+        if native not in self._bindings:
+            self._bindings[native] = self._bind(layout, native)
+        return self._bindings[native]
+
+    def _bind(self, layout: Layout, native: bool) -> Binding:
+        called = self._called(layout, self._scale)
+        if not native:
+            return called
+        try:
+            return self._read(called)
+        except XaiError as error:
+            if not self._adapter.is_callable:
+                raise
+            warn(f"the model is called, as its trees cannot be used: {error}")
+            return called
+
+    def _called(self, layout: Layout, scale: Scale) -> Binding:
+        outputs = self._outputs_on(scale)
+        host = Host(partial(_call, self._adapter, scale, layout, outputs))
+        model = _native.Model.hosted(outputs.to_json())
+        return Binding(layout, layout.table(self._cells), model, host)
+
+    def _read(self, called: Binding) -> Binding:
+        layout, data = called.layout, called.data
+        own = self._adapter.read(layout, data, self._own)
+        binding = Binding(layout, data, self._on_scale(own, self._scale, data), called.host)
+        if not self._adapter.is_callable:
+            return binding
+        # Labels that agree say little about the trees, so scores are compared too.
+        finest: Scale = "margin" if "margin" in self._adapter.scales else self._own.scale
+        for scale in [finest, self._scale] if self._scale == "label" else [self._scale]:
+            ours, theirs = self._on_scale(own, scale, data), self._called(layout, scale)
+            size = float(abs(ours.predict(theirs.host, data)).max())
+            binding.checks.append((ours, theirs, size))
+        if count := self._differs(binding, self._cells).sum():
+            raise XaiError(f"they do not give its predictions for {count} of the reference rows")
+        return binding
+
+    def _on_scale(self, own: _native.Model, scale: Scale, data: _native.Table) -> _native.Model:
+        model = (
+            own.labels(data) if scale == "label" else own.margins() if scale == "margin" else own
+        )
+        found, wanted = Outputs.from_json(model.outputs), self._outputs_on(scale)
+        if found.scale != wanted.scale:
+            raise SettingError(f"output is {scale!r}, but the stored model gives a {found.scale}")
+        return model
+
+    def _differs(self, binding: Binding, cells: Floats) -> Any:
+        differs = np.zeros(len(cells), dtype=bool)
+        for ours, theirs, size in binding.checks:
+            rows = binding.layout.table(cells)
+            expected = theirs.predict(rows)
+            slack = self._adapter.rounding * np.maximum(size, abs(expected))
+            differs |= (abs(ours.predict(theirs.host, rows) - expected) > slack).any(axis=1)
+        return differs
+
+
+def _preferred(adapter: Adapter, prefers: Preference) -> Scale | None:
+    if prefers == "label" and "label" in adapter.scales:
+        return "label"
+    boosted_classifier = adapter.is_boosted and {"margin", "label"} <= set(adapter.scales)
+    return "margin" if prefers == "sum" and boosted_classifier else None
+
+
+def _call(
+    adapter: Adapter, scale: Scale, layout: Layout, outputs: Outputs, cells: Floats
+) -> Floats:
+    return outputs.matrix(adapter.call(scale, layout.decode(cells)))

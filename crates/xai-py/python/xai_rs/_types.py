@@ -1,0 +1,12 @@
+"""Aliases that the modules share."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Positions = NDArray[np.intp]
+Scale = Literal["label", "probability", "margin", "value"]
+# One explanation, as parsed from its JSON.
+Record = dict[str, Any]

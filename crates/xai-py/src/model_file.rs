@@ -1,0 +1,52 @@
+//! XGBoost, LightGBM and ONNX models in their stored form.
+
+use pyo3::prelude::*;
+use xai_core::Outputs;
+use xai_models::Format;
+
+use crate::{errors::Raises, json, model::Model, table::Table};
+
+/// A model that has been read, and not yet matched to a table.
+#[pyclass(frozen, module = "xai_rs._native")]
+pub struct ModelFile(xai_models::ModelFile);
+
+#[pymethods]
+impl ModelFile {
+    #[new]
+    fn new(py: Python<'_>, content: &[u8], all_rounds: bool) -> Raises<Self> {
+        let file = py.detach(|| xai_models::ModelFile::from_bytes(content))?;
+        Ok(Self(if all_rounds { file.with_all_rounds() } else { file }))
+    }
+
+    #[getter]
+    fn has_trees(&self) -> bool {
+        self.0.format() != Format::Onnx
+    }
+
+    #[getter]
+    fn column_names(&self) -> Option<Vec<&str>> {
+        self.0.columns().iter().map(|column| column.name()).collect()
+    }
+
+    #[getter]
+    fn outputs(&self) -> String {
+        json::write(self.0.outputs())
+    }
+
+    /// The model of tables like `data`, whose `columns` it takes, and what was assumed on the way.
+    fn bind(
+        &self,
+        py: Python<'_>,
+        data: &Table,
+        columns: Option<Vec<String>>,
+        outputs: &str,
+    ) -> Raises<(Model, Vec<String>)> {
+        let mut file = self.0.clone().with_outputs(json::read::<Outputs>(outputs)?)?;
+        if let Some(columns) = columns {
+            file = file.with_column_names(columns)?;
+        }
+        let bound = py.detach(|| file.bind(data.0.schema()))?;
+        let notes = bound.notes().to_vec();
+        Ok((bound.trees().cloned().map_or_else(|| Model::opaque(bound), Model::of_trees), notes))
+    }
+}
