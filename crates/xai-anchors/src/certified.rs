@@ -37,7 +37,7 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
         if refine::reaches(trials, &smallest_box, level).await? {
             best.accept(&smallest_box);
         } else {
-            undecided = trials.room() == 0;
+            undecided = trials.ran_out();
             best.consider(trials, &smallest_box);
             // The best of many small samples flatters its rule.
             trials.reach(Purpose::Search, &best.rule, FAIR_SAMPLES).await?;
@@ -53,7 +53,7 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
     if level < tau {
         rules.truncate(1);
     }
-    let ran_out = trials.room() == 0;
+    let ran_out = trials.ran_out();
 
     trials.allow(BY_END_OF_TESTING);
     let mut verdict = certify(trials, &rules).await?;

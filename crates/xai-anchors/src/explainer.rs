@@ -50,12 +50,12 @@ use crate::{
 /// The rule is a wide one, but not provably the widest. Rows that try the same rule share its
 /// samples through a cache of at most about 128 MiB, which never changes a result.
 #[derive(Debug, Clone)]
-pub struct Anchors<M> {
-    model: M,
+pub struct Anchors<M: ?Sized> {
     settings: AnchorsBuilder,
     space: Arc<Space>,
     cache: Arc<Cache>,
     run: Run,
+    model: M,
 }
 
 impl Anchors<()> {
@@ -111,27 +111,7 @@ impl<M: Model> Anchors<M> {
     /// If there are no rows, they do not match the reference data, the model fails, or the run is
     /// cancelled. Finding no good rule is not an error: see [`Anchor::status`].
     pub fn explain_batch(&self, rows: &Table) -> Result<Vec<Anchor>> {
-        let Self { model, settings, space, cache, run } = self;
-        let (schema, classes) = (space.schema(), model.outputs().names());
-        let evaluator = Evaluator::new(model, schema, &settings.resources)?;
-        let rows = &ScoredRows::new(&evaluator, schema, rows)?;
-        let candidates = (settings.beam_width + 1) * settings.bins * schema.columns().len();
-        evaluator.run(
-            rows.table().len(),
-            candidates * settings.batch_size,
-            |index, scorer| async move {
-                let row = rows.table().row(index);
-                let mut trials =
-                    Trials::new(space, settings, cache, scorer, rows.label(index), Some(row));
-                let empty = Verdict::of_empty_rule(&trials);
-                let verdict = match settings.procedure {
-                    _ if empty.status == Status::NoConditionNeeded => empty,
-                    Procedure::Certified => certified::find_rule(&mut trials, row).await?,
-                    Procedure::Thesis => thesis::find_rule(&mut trials, row).await?,
-                };
-                summarise(&mut trials, verdict, classes, run.clone()).await
-            },
-        )
+        Anchors::<dyn Model>::find_rules(self, rows)
     }
 
     /// Writes the settings and the reference data as versioned JSON. The model is not included.
@@ -165,9 +145,40 @@ impl<M: Model> Anchors<M> {
     /// explanation uses. The confidence is for one rule: if you try many, lower δ to match.
     ///
     /// # Errors
-    /// If the label or a column is unknown, no reference value meets a column's conditions, or the
-    /// model fails.
+    /// If the label or a column is unknown, no reference value lies within a column's bounds, or
+    /// the model fails.
     pub fn score(&self, rule: &Rule, label: &str) -> Result<Anchor> {
+        Anchors::<dyn Model>::score_rule(self, rule, label)
+    }
+}
+
+// Compiled once, and not again for each type of model.
+impl Anchors<dyn Model + '_> {
+    fn find_rules(&self, rows: &Table) -> Result<Vec<Anchor>> {
+        let Self { model, settings, space, cache, run } = self;
+        let (schema, classes) = (space.schema(), model.outputs().names());
+        let evaluator = Evaluator::new(model, schema, &settings.resources)?;
+        let rows = &ScoredRows::new(&evaluator, schema, rows)?;
+        let candidates = (settings.beam_width + 1) * settings.bins * schema.columns().len();
+        evaluator.run(
+            rows.table().len(),
+            candidates * settings.batch_size,
+            |index, scorer| async move {
+                let row = rows.table().row(index);
+                let mut trials =
+                    Trials::new(space, settings, cache, scorer, rows.label(index), Some(row));
+                let empty = Verdict::of_empty_rule(&trials);
+                let verdict = match settings.procedure {
+                    _ if empty.status == Status::NoConditionNeeded => empty,
+                    Procedure::Certified => certified::find_rule(&mut trials, row).await?,
+                    Procedure::Thesis => thesis::find_rule(&mut trials, row).await?,
+                };
+                summarise(&mut trials, verdict, classes, run.clone()).await
+            },
+        )
+    }
+
+    fn score_rule(&self, rule: &Rule, label: &str) -> Result<Anchor> {
         let Self { model, settings, space, cache, run } = self;
         let (label, classes) = (model.outputs().index_of(label)?, model.outputs().names());
         let rule: &Conjunction = &Predicate::bind_all(rule, space.schema())?.into_iter().collect();

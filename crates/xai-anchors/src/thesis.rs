@@ -49,7 +49,7 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
 
     let status = match best.accepted {
         true => Status::Accepted,
-        false if within_budget && trials.room() > 0 => Status::NotReached,
+        false if within_budget && !trials.ran_out() => Status::NotReached,
         false => Status::BudgetSpent,
     };
     if best.rule.is_empty() {

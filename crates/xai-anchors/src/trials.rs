@@ -48,6 +48,7 @@ pub(crate) struct Trials<'a> {
     histories: HashMap<StreamKey, History>,
     spent: u64,
     limit: u64,
+    refused: bool,
 }
 
 impl<'a> Trials<'a> {
@@ -68,7 +69,18 @@ impl<'a> Trials<'a> {
         // Masks are drawn for this one input, so unlike reference rows they are part of its cost.
         let masks = if space.population == Population::Masks { space.labels().len() } else { 0 };
         let (histories, spent) = (HashMap::new(), u64::from(row.is_some()) + masks as u64);
-        Self { space, settings, label, cache, scorer, root, histories, spent, limit: 0 }
+        Self {
+            space,
+            settings,
+            label,
+            cache,
+            scorer,
+            root,
+            histories,
+            spent,
+            limit: 0,
+            refused: false,
+        }
     }
 
     pub fn spent(&self) -> u64 {
@@ -78,7 +90,12 @@ impl<'a> Trials<'a> {
     /// Lets sampling go on until this share of the whole budget is spent.
     pub fn allow(&mut self, share: f64) {
         let budget = self.settings.budget.expect("the builder fills in the budget");
-        self.limit = (budget as f64 * share) as u64;
+        (self.limit, self.refused) = ((budget as f64 * share) as u64, false);
+    }
+
+    /// Whether a draw has been refused for lack of room since the last [`Trials::allow`].
+    pub fn ran_out(&self) -> bool {
+        self.refused
     }
 
     /// The samples that can still be drawn, in whole batches.
@@ -145,6 +162,7 @@ impl<'a> Trials<'a> {
         let ranges: Vec<_> = goals.iter().map(batches_for).collect();
         let cost = size * ranges.iter().map(|range| range.end - range.start).sum::<u64>();
         if cost > self.room() {
+            self.refused = true;
             return Ok(false);
         }
         self.spent += cost;

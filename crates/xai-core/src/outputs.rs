@@ -11,6 +11,9 @@ use crate::{Error, Result, internal::settings::out_of_range, schema::first_repea
 /// 32-bit arithmetic and for services that round.
 const PROBABILITY_SLACK: f64 = 1e-2;
 
+/// Error bars take fourth powers of outputs, which must not overflow.
+const LARGEST_SCORE: f64 = 1e60;
+
 /// The unit of a model's output, and so of the numbers in an explanation of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -125,6 +128,9 @@ impl Outputs {
         }
         if let Some(score) = answer.iter().find(|score| !score.is_finite()) {
             return fault(format!("{score}, which is not a finite number"));
+        }
+        if let Some(score) = answer.iter().find(|score| score.abs() > LARGEST_SCORE) {
+            return fault(format!("{score:e}, which is past the limit of {LARGEST_SCORE:e}"));
         }
         if self.scale == Scale::Probability {
             let range = -PROBABILITY_SLACK..=1.0 + PROBABILITY_SLACK;

@@ -49,11 +49,11 @@ const RARE_VALUE_EVERY: usize = 50;
 /// - If fewer than 10 samples share the row's bin or level, 2% of them are given its value.
 /// - All rows share one set of samples, unless [`LimeBuilder::fresh_samples`] is set.
 #[derive(Debug, Clone)]
-pub struct Lime<M> {
-    model: M,
+pub struct Lime<M: ?Sized> {
     sampler: Sampler,
     target: Option<usize>,
     run: Run,
+    model: M,
 }
 
 /// Everything but the model, which may be tied to its thread.
@@ -114,7 +114,10 @@ impl<M: Model> Lime<M> {
     /// If there are no rows, they do not match the reference data, the model fails, or the run is
     /// cancelled.
     pub fn explain_batch(&self, rows: &Table) -> Result<Vec<Surrogate>> {
-        Ok(self.explain_wanted(rows, Wanted::One(self.target))?.into_iter().flatten().collect())
+        Ok(Lime::<dyn Model>::explain_wanted(self, rows, Wanted::One(self.target))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// Explains every output of each row, from the same model calls: rows × outputs.
@@ -122,7 +125,7 @@ impl<M: Model> Lime<M> {
     /// # Errors
     /// As [`Lime::explain_batch`].
     pub fn explain_all_outputs(&self, rows: &Table) -> Result<Vec<Vec<Surrogate>>> {
-        self.explain_wanted(rows, Wanted::All)
+        Lime::<dyn Model>::explain_wanted(self, rows, Wanted::All)
     }
 
     /// Writes the settings and the reference data as versioned JSON. The model is not included.
@@ -154,7 +157,10 @@ impl<M: Model> Lime<M> {
         self.sampler.settings.resources.monitor = monitor;
         self
     }
+}
 
+// Compiled once, and not again for each type of model.
+impl Lime<dyn Model + '_> {
     fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Vec<Surrogate>>> {
         let Self { model, sampler, run, .. } = self;
         let Sampler { settings, neighbourhood, .. } = sampler;

@@ -46,7 +46,9 @@ pub(crate) fn judge(
     ridge: f64,
 ) -> (Fidelity, Vec<Warning>) {
     let mut fidelity = Fidelity::default();
-    fidelity.held_out_r2 = held_out.r2();
+    // Samples that all get one output fit any constant, but say nothing of a row that gets another.
+    let missed_the_row = held_out.outputs == 0.0 && error_at_row != 0.0;
+    fidelity.held_out_r2 = if missed_the_row { 0.0 } else { held_out.r2() };
     fidelity.held_out_rmse = held_out.errors;
     fidelity.error_at_row = error_at_row;
     fidelity.effective_samples = weights.effective_samples();
@@ -54,7 +56,9 @@ pub(crate) fn judge(
     let mut warnings = Vec::new();
     let mut warn = |kind, message| warnings.push(Warning::new(kind, message));
     let (r2, effective) = (fidelity.held_out_r2, fidelity.effective_samples);
-    if r2 < POOR_R2 {
+    if missed_the_row {
+        warn(WarningKind::PoorFit, "no held-out sample got an output like this row's".into());
+    } else if r2 < POOR_R2 {
         let message =
             format!("the surrogate does not follow the model near this row (held-out R² {r2:.2})");
         warn(WarningKind::PoorFit, message);

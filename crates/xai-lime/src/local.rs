@@ -123,13 +123,13 @@ impl<'a> Locality<'a> {
 
         attribution.base = line.intercept;
         let reach = t_95(self.weights.effective_samples() - line.columns.len() as f64 - 1.0);
-        for ((&column, weight), error) in
-            line.columns.iter().zip(&line.weights).zip(&line.std_errors)
-        {
+        for (place, &column) in line.columns.iter().enumerate() {
             let (feature, value) = (&mut attribution.features[column], self.encoded_row[column]);
-            feature.attribution = weight * value + 0.0;
+            let (error, shrinkage) = (line.std_errors[place], line.shrinkage[place].abs());
+            feature.attribution = line.weights[place] * value + 0.0;
             feature.std_error = Some(error * value.abs());
-            feature.margin_of_error = Some(error * value.abs() * reach);
+            // A rare level has few samples to resist the penalty, so its weight is too small.
+            feature.margin_of_error = Some((error * reach + shrinkage) * value.abs());
         }
         let name_of = |column: usize| self.schema.features()[column].name();
         Ok(Fitted {

@@ -61,12 +61,8 @@ pub(crate) async fn estimate(
             left -= size;
         }
     }
-    let totals = game.predictions().iter().zip(game.bases()).map(|(p, base)| p - base);
-    Ok(moments
-        .iter()
-        .zip(totals)
-        .map(|(moments, total)| summarise(moments, total, &active))
-        .collect())
+    let outputs = moments.iter().zip(game.totals());
+    Ok(outputs.map(|(moments, total)| summarise(moments, total, &active)).collect())
 }
 
 /// Gives each of `size` samples to the feature with the largest σ²/m − σ²/(m+1).
@@ -126,13 +122,20 @@ fn summarise(moments: &[Moments], total: f64, active: &[usize]) -> Estimate {
         values: moments.iter().map(Moments::mean).collect(),
         variances: moments.iter().map(Moments::variance_of_mean).collect(),
         freedom: moments.iter().map(|moments| moments.count() as f64 - 1.0).collect(),
+        unseen_variance: 0.0,
     };
     let shares = estimate.close_gap(total, active);
+    // A steady feature may yet vary, now and then, as much as the least steady one does.
+    let size = moments.iter().map(|moments| 2.0 * moments.variance().sqrt()).fold(0.0, f64::max);
+    let steady = active.iter().filter(|&&feature| shares[feature] < 1e-12);
+    if let Some(fewest) = steady.map(|&feature| moments[feature].count()).min() {
+        estimate.allow_for_unseen(size / fewest as f64);
+    }
     // The features' samples are independent, so knowing the sum removes just this much variance.
-    estimate
-        .variances
-        .iter_mut()
-        .zip(shares)
-        .for_each(|(variance, share)| *variance *= 1.0 - share);
+    // What a steady feature might be hiding was moved along with the gap.
+    for (variance, share) in estimate.variances.iter_mut().zip(&shares) {
+        *variance = *variance * (1.0 - share) + share * share * estimate.unseen_variance;
+    }
+    estimate.doubt_steady_values(active);
     estimate
 }

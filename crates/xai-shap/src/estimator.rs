@@ -13,11 +13,16 @@ use crate::{adaptive, kernel};
 
 /// How Shapley values are computed. Every estimator aims at the same values, makes them sum to
 /// the prediction minus the base, and selects no features.
+///
+/// Error bars come from the samples, so they can miss an effect that is both rare and large. A
+/// feature whose samples never varied is therefore given the error that such an effect could cause,
+/// if any features were seen to interact.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Estimator {
-    /// Exact if the budget allows, and otherwise the most accurate of these for its cost.
+    /// Exact where `Exact` would be within the budget, and otherwise the most accurate of these
+    /// for its cost.
     ///
     /// Each reference row gets its own random orders of the features on which it differs from the
     /// explained row, each order also reversed. Rows that differ in few features are enumerated.
@@ -40,7 +45,8 @@ pub enum Estimator {
     ///
     /// The default budget scores 2 × features + 2,048 coalitions against every reference row, up
     /// to 1,000 distinct rows, and is `Auto`'s above that. Where the budget cannot afford all
-    /// rows for each coalition, each pair of coalitions draws one.
+    /// rows for each coalition, each pair of coalitions draws one. To bound its memory, it scores
+    /// at most about a million pairs, and fewer above 128 features.
     Kernel,
 }
 
@@ -124,7 +130,15 @@ impl Estimator {
                     require_affordable(game, rows)?;
                 }
                 let plan = Plan::within(game, rows, stream);
-                Ok((shapley::estimate(game, &plan, stream).await?, stop(plan.is_exact())))
+                let mut estimates = shapley::estimate(game, &plan, stream).await?;
+                let active = game.active_features();
+                for (estimate, total) in estimates.iter_mut().zip(game.totals()) {
+                    if plan.draws_rows() {
+                        estimate.close_gap(total, &active);
+                    }
+                    estimate.doubt_steady_values(&active);
+                }
+                Ok((estimates, stop(plan.is_exact())))
             }
         }
     }

@@ -29,14 +29,14 @@ use crate::{Link, ShapBuilder};
 ///
 /// The reference data is never cut: the base is the model's mean over all of it.
 #[derive(Debug, Clone)]
-pub struct Shap<M> {
-    model: M,
+pub struct Shap<M: ?Sized> {
     settings: ShapBuilder,
     data: Table,
     background: Background,
     target: Option<usize>,
     budget: u64,
     run: Run,
+    model: M,
 }
 
 impl Shap<()> {
@@ -85,7 +85,10 @@ impl<M: Model> Shap<M> {
     /// If there are no rows, they do not match the reference data, the model fails, or the run is
     /// cancelled.
     pub fn explain_batch(&self, rows: &Table) -> Result<Vec<Attribution>> {
-        Ok(self.explain_wanted(rows, Wanted::One(self.target))?.into_iter().flatten().collect())
+        Ok(Shap::<dyn Model>::explain_wanted(self, rows, Wanted::One(self.target))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// Explains every output of each row, from the same model calls: rows × outputs.
@@ -93,7 +96,7 @@ impl<M: Model> Shap<M> {
     /// # Errors
     /// As [`Shap::explain_batch`].
     pub fn explain_all_outputs(&self, rows: &Table) -> Result<Vec<Vec<Attribution>>> {
-        self.explain_wanted(rows, Wanted::All)
+        Shap::<dyn Model>::explain_wanted(self, rows, Wanted::All)
     }
 
     /// Writes the settings and the reference data as versioned JSON. The model is not included.
@@ -119,7 +122,10 @@ impl<M: Model> Shap<M> {
         self.settings.resources.monitor = monitor;
         self
     }
+}
 
+// Compiled once, and not again for each type of model.
+impl Shap<dyn Model + '_> {
     fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Vec<Attribution>>> {
         // Tasks run on other threads, so they borrow everything but the model.
         let Self { model, settings, background, budget, run, .. } = self;

@@ -8,7 +8,8 @@ impl ShapBuilder {
     /// Explains one text, image or other input that `masker` has split into parts.
     ///
     /// The base is the model's output with every part hidden. Such models are slow, so the default
-    /// budget is 5,000 inputs or 40 per part, which is exact for up to 12 parts.
+    /// budget is 5,000 inputs or 40 per part, which is exact for up to 12 parts. A target error
+    /// or [`Estimator::Exact`] keeps its own default.
     ///
     /// # Errors
     /// If a setting is out of range, there are no parts or more than 2,000, or the model fails.

@@ -111,3 +111,14 @@ fn printed_thesis_rule() {
         &[0.9, 0.8, 0.7, 0.6]
     ));
 }
+
+#[test]
+fn a_rule_that_the_budget_left_narrow_says_so() {
+    let f = |x: &[f64]| x[..3].iter().all(|&x| x > 0.4);
+    let run = |budget| {
+        explain(Anchors::builder().precision(0.999).budget(budget), f, &uniform(2000, 8), &[0.9; 8])
+    };
+    let (short, ample) = (run(200_000), run(20_000_000));
+    assert!(short.coverage < ample.coverage);
+    assert_eq!((short.run.stop, ample.run.stop), (Stop::BudgetSpent, Stop::Finished));
+}

@@ -32,7 +32,7 @@ pub fn decimals_for(numbers: impl IntoIterator<Item = f64>) -> usize {
     let largest = numbers.into_iter().fold(0.0, |largest: f64, x| largest.max(x.abs()));
     match largest.log10().floor() {
         magnitude if magnitude >= 1.0 => (3.0 - magnitude).max(0.0) as usize,
-        magnitude if magnitude >= -12.0 => (2.0 - magnitude).max(3.0) as usize,
+        magnitude if magnitude >= -16.0 => (2.0 - magnitude).max(3.0) as usize,
         _ => 3,
     }
 }

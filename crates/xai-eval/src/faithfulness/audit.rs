@@ -24,6 +24,8 @@ pub struct Audit {
     pub interval: (f64, f64),
     /// An unbiased estimate of Σ (Shapley value)², which is what all zeros would score.
     pub squared_size: f64,
+    /// Whether the Shapley values were enumerated, so that these figures have no sampling error.
+    pub exact: bool,
     /// The model rows spent.
     pub model_rows: u64,
 }
@@ -61,6 +63,7 @@ pub(super) async fn run(
         squared_error,
         interval: ((squared_error - margin).max(0.0), (squared_error + margin).max(0.0)),
         squared_size: squared_mean(&estimates).0,
+        exact: count == 1,
         model_rows: game.spent(),
     })
 }

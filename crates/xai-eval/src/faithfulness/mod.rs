@@ -25,11 +25,11 @@ use crate::pairing::{require_one_each, values_for};
 /// An absent feature takes its value from a reference row, as in SHAP, so give it the reference
 /// data that the explanations were made with. Its random streams are its own, whatever the seed.
 #[derive(Debug, Clone)]
-pub struct Faithfulness<M> {
-    model: M,
+pub struct Faithfulness<M: ?Sized> {
     settings: FaithfulnessBuilder,
     background: Background,
     budget: u64,
+    model: M,
 }
 
 /// Settings for [`Faithfulness`].
@@ -52,7 +52,8 @@ impl FaithfulnessBuilder {
         self
     }
 
-    /// Works on the logits of the model's probabilities, for attributions made on that scale.
+    /// Works on the logits of the model's probabilities, for attributions made on that scale. As
+    /// in SHAP, probabilities are first clipped to between 1e-7 and 1 − 1e-7.
     pub fn log_odds(mut self, log_odds: bool) -> Self {
         self.log_odds = log_odds;
         self
@@ -100,6 +101,44 @@ impl<M: Model> Faithfulness<M> {
     /// # Errors
     /// If an attribution is of another row, output or scale, or the model fails.
     pub fn audit(&self, rows: &Table, attributions: &[Attribution]) -> Result<Vec<Audit>> {
+        Faithfulness::<dyn Model>::audit_each(self, rows, attributions)
+    }
+
+    /// Deletion and insertion curves of each row's explanation, of any kind.
+    ///
+    /// A classifier's curves follow the row's predicted class, so that all methods can be
+    /// compared. Features are ranked by how much they support it. A rule ranks its own features
+    /// first, by their effect on precision. Ties, such as the features that an explanation leaves
+    /// out, are put in a new random order for each reference row.
+    ///
+    /// # Errors
+    /// If an explanation is of another row or, among more than two classes, of another class; or
+    /// if the model fails.
+    pub fn curves(&self, rows: &Table, explanations: &[Explanation]) -> Result<Vec<Curves>> {
+        require_one_each(explanations.len(), rows.len())?;
+        let (schema, outputs) = (self.background.schema(), self.model.outputs());
+        Faithfulness::<dyn Model>::trace(self, rows, &|index, row, label| {
+            Ranking::of(&explanations[index], schema, outputs, row, label)
+        })
+    }
+
+    /// The curves of features in random order, which any explanation should beat. A regression's
+    /// follow its first output.
+    ///
+    /// # Errors
+    /// If the rows do not match the reference data, or the model fails.
+    pub fn random_curves(&self, rows: &Table) -> Result<Vec<Curves>> {
+        let (features, classifier) =
+            (self.background.schema().features().len(), self.model.outputs().is_classifier());
+        Faithfulness::<dyn Model>::trace(self, rows, &|_, _, label| {
+            Ok(Ranking { output: if classifier { label } else { 0 }, support: vec![0.0; features] })
+        })
+    }
+}
+
+// Compiled once, and not again for each type of model.
+impl Faithfulness<dyn Model + '_> {
+    fn audit_each(&self, rows: &Table, attributions: &[Attribution]) -> Result<Vec<Audit>> {
         let (evaluator, rows) = &self.score(rows)?;
         require_one_each(attributions.len(), rows.table().len())?;
         let scale =
@@ -131,41 +170,10 @@ impl<M: Model> Faithfulness<M> {
         )
     }
 
-    /// Deletion and insertion curves of each row's explanation, of any kind.
-    ///
-    /// A classifier's curves follow the row's predicted class, so that all methods can be
-    /// compared. Features are ranked by how much they support it. A rule ranks its own features
-    /// first, by their effect on precision. Ties, such as the features that an explanation leaves
-    /// out, are put in a new random order for each reference row.
-    ///
-    /// # Errors
-    /// If an explanation is of another row or, among more than two classes, of another class; or
-    /// if the model fails.
-    pub fn curves(&self, rows: &Table, explanations: &[Explanation]) -> Result<Vec<Curves>> {
-        require_one_each(explanations.len(), rows.len())?;
-        let (schema, outputs) = (self.background.schema(), self.model.outputs());
-        self.trace(rows, |index, row, label| {
-            Ranking::of(&explanations[index], schema, outputs, row, label)
-        })
-    }
-
-    /// The curves of features in random order, which any explanation should beat. A regression's
-    /// follow its first output.
-    ///
-    /// # Errors
-    /// If the rows do not match the reference data, or the model fails.
-    pub fn random_curves(&self, rows: &Table) -> Result<Vec<Curves>> {
-        let (features, classifier) =
-            (self.background.schema().features().len(), self.model.outputs().is_classifier());
-        self.trace(rows, |_, _, label| {
-            Ok(Ranking { output: if classifier { label } else { 0 }, support: vec![0.0; features] })
-        })
-    }
-
     fn trace(
         &self,
         rows: &Table,
-        rank: impl Fn(usize, &[f64], usize) -> Result<Ranking>,
+        rank: &dyn Fn(usize, &[f64], usize) -> Result<Ranking>,
     ) -> Result<Vec<Curves>> {
         let (evaluator, rows) = &self.score(rows)?;
         let rankings =

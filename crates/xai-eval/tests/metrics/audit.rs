@@ -105,3 +105,27 @@ fn an_attribution_of_something_else_is_refused() {
     other_scale.scale = xai_eval::Scale::Margin;
     assert!(refusal(&[first, other_scale]).contains("margin scale"));
 }
+
+#[test]
+fn a_rare_large_effect_given_to_another_feature_is_exposed() {
+    let mut values = uniform(20_000, 20, 4).values().to_owned();
+    values
+        .column_mut(0)
+        .iter_mut()
+        .enumerate()
+        .for_each(|(row, flag)| *flag = f64::from(row % 1000 == 0));
+    let own = 0.5 - values.column(1).mean().unwrap();
+    let data = Table::from_array(values).unwrap();
+    let rows =
+        Table::from_rows(data.schema().clone(), [[&[0.0][..], &[0.5; 19]].concat()]).unwrap();
+    let judge = Faithfulness::new(regression(|x| 100.0 * x[0] + x[1]), &data).unwrap();
+    let audit = |first: [f64; 2]| {
+        judge.audit(&rows, &[claim(&rows, 0, &[&first[..], &[0.0; 18]].concat())]).unwrap()[0]
+    };
+    let (right, wrong) = (audit([-0.1, own]), audit([0.0, own - 0.1]));
+    assert!(
+        !right.exact
+            && right.squared_error.abs() < 1e-5
+            && (wrong.squared_error - 0.02).abs() < 1e-3
+    );
+}

@@ -26,6 +26,8 @@ pub(crate) struct Line {
     pub columns: Vec<usize>,
     pub weights: Array1<f64>,
     pub std_errors: Array1<f64>,
+    /// How far the penalty has pulled each weight from the least squares one.
+    pub shrinkage: Array1<f64>,
     pub intercept: f64,
 }
 
@@ -85,7 +87,10 @@ impl Regression {
         }
         let covariance = inverse.dot(&pulls.t().dot(&pulls)).dot(&inverse);
         let std_errors = covariance.diag().mapv(|variance| variance.max(0.0).sqrt());
-        Ok(Line { columns, weights, std_errors, intercept })
+        // Without a unique least squares solution, the first-order pull has to do.
+        let unshrunk = self.inverse(&columns, 0.0).unwrap_or(inverse);
+        let shrinkage = unshrunk.dot(&weights) * penalty;
+        Ok(Line { columns, weights, std_errors, shrinkage, intercept })
     }
 }
 

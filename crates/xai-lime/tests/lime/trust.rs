@@ -69,3 +69,31 @@ fn a_far_off_row_or_a_narrow_kernel_gets_a_warning_and_no_nan() {
         assert!(found.fidelity.effective_samples < 10.0 && found.fidelity.held_out_r2.is_finite());
     }
 }
+
+#[test]
+fn the_interval_of_a_rare_level_allows_for_the_ridge_penalty() {
+    let mut values = uniform(3000, 10).values().to_owned();
+    values
+        .column_mut(0)
+        .iter_mut()
+        .enumerate()
+        .for_each(|(row, flag)| *flag = f64::from(row % 300 == 0));
+    let data = xai_lime::Table::from_array(values).unwrap();
+    let found = explain(Lime::builder(), |x| x[0], &data, data.row(0));
+    let (low, high) = found.attribution.features[0].interval().unwrap();
+    assert!(found.attribution.values()[0] < 0.95 && low < 1.0 && 1.0 < high, "{found}");
+}
+
+#[test]
+fn samples_that_never_get_the_rows_output_are_not_a_perfect_fit() {
+    let found = explain(
+        Lime::builder(),
+        |x| f64::from(x.iter().all(|&x| x > 0.9)),
+        &uniform(500, 6),
+        &[0.95; 6],
+    );
+    assert!(
+        found.fidelity.held_out_r2 == 0.0
+            && found.attribution.run.has_warning(WarningKind::PoorFit)
+    );
+}

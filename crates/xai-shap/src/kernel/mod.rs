@@ -17,6 +17,10 @@ use regression::Observation;
 /// With fewer pairs per feature than this, the regression's error cannot be estimated.
 const FEWEST_PAIRS_PER_FEATURE: u64 = 5;
 
+/// Every pair is kept for the jackknife, with a byte per player.
+const MOST_PAIRS: u64 = 1 << 20;
+const MOST_MEMBERS: u64 = 1 << 27;
+
 /// A coalition and its complement, against one background row or each of them.
 struct PairJob<'a> {
     pair: Pair,
@@ -53,14 +57,15 @@ pub(crate) async fn estimate(
 ) -> Result<(Vec<Estimate>, bool)> {
     let (players, background) = (game.active_features(), game.background());
     let all_rows = background.rows().len();
-    let affordable = rows / 2 / all_rows as u64;
+    let most_pairs = MOST_PAIRS.min(MOST_MEMBERS / players.len().max(1) as u64);
+    let affordable = most_pairs.min(rows / 2 / all_rows as u64);
     let whole_background = affordable
         >= coalitions::pair_count(players.len())
             .min(FEWEST_PAIRS_PER_FEATURE * players.len() as u64);
     let mut coalitions = if whole_background {
         Coalitions::enumerating(players.len(), affordable)
     } else {
-        Coalitions::sampling(players.len(), rows / 2)
+        Coalitions::sampling(players.len(), most_pairs.min(rows / 2))
     };
     let exact = coalitions.is_complete();
 
@@ -88,9 +93,7 @@ pub(crate) async fn estimate(
     };
     game.play(next, settle).await?;
 
-    let totals: Vec<f64> =
-        game.predictions().iter().zip(game.bases()).map(|(p, b)| p - b).collect();
-    let fits = regression::fit(players.len(), &observations, &totals)?;
+    let fits = regression::fit(players.len(), &observations, &game.totals())?;
     let spread = |fit: Estimate| {
         let mut estimate = Estimate::zeros(game.features());
         for (place, &feature) in players.iter().enumerate() {

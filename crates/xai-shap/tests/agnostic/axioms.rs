@@ -4,10 +4,20 @@ use ndarray::Array2;
 use proptest::{prelude::*, test_runner::RngSeed};
 use xai_shap::{Attribution, Estimator, Table};
 
-use crate::oracle::{ESTIMATORS, assert_close, brute_force, explain, with};
+use crate::oracle::{assert_close, brute_force, explain, with};
 
 const PLAYERS: usize = 6;
 const ENUMERATING: [Estimator; 3] = [Estimator::Auto, Estimator::Exact, Estimator::Kernel];
+
+/// Budgets at which the estimators enumerate, and at which they must mostly sample.
+const RUNS: [(Estimator, u64); 6] = [
+    (Estimator::Exact, 6000),
+    (Estimator::Auto, 6000),
+    (Estimator::Kernel, 6000),
+    (Estimator::Sampling, 6000),
+    (Estimator::Auto, 200),
+    (Estimator::Kernel, 200),
+];
 
 /// Terms of a coefficient and the set of features that it multiplies.
 #[derive(Debug, Clone)]
@@ -40,9 +50,10 @@ fn table(rows: &[Vec<f64>]) -> Table {
         .unwrap()
 }
 
-/// Five standard errors: two features, or a feature and zero, further apart than this differ.
+/// Three margins of error: two features, or a feature and zero, further apart than this differ.
 fn slack(explanation: &Attribution, features: &[usize]) -> f64 {
-    1e-9 + 5.0 * features.iter().map(|&f| explanation.features[f].std_error.unwrap()).sum::<f64>()
+    1e-9 + 3.0
+        * features.iter().map(|&f| explanation.features[f].margin_of_error.unwrap()).sum::<f64>()
 }
 
 proptest! {
@@ -73,8 +84,8 @@ proptest! {
         let swapped = |x: &[f64]| [&[x[1], x[0]], &x[2..]].concat();
         let mirrored: Vec<_> = rows.iter().flat_map(|row| [row.clone(), swapped(row)]).collect();
         row[1] = row[0];
-        for estimator in ESTIMATORS {
-            let found = explain(with(estimator).budget(6000), |x| f.at(x) + f.at(&swapped(x)), &table(&mirrored), &row);
+        for (estimator, budget) in RUNS {
+            let found = explain(with(estimator).budget(budget), |x| f.at(x) + f.at(&swapped(x)), &table(&mirrored), &row);
             prop_assert!((found.values()[0] - found.values()[1]).abs() <= slack(&found, &[0, 1]));
         }
     }
@@ -82,18 +93,16 @@ proptest! {
     #[test]
     fn a_dummy_gets_nothing(f in polynomial(), rows in background(), row in row()) {
         let ignoring_last = |x: &[f64]| f.at(&[&x[..PLAYERS - 1], &[1.0]].concat());
-        for estimator in ESTIMATORS {
-            let found = explain(with(estimator).budget(6000), ignoring_last, &table(&rows), &row);
+        for (estimator, budget) in RUNS {
+            let found = explain(with(estimator).budget(budget), ignoring_last, &table(&rows), &row);
             prop_assert!(found.values()[PLAYERS - 1].abs() <= slack(&found, &[PLAYERS - 1]));
         }
-        let sampled = explain(with(Estimator::Auto).budget(130), ignoring_last, &table(&rows), &row);
-        prop_assert!(sampled.values()[PLAYERS - 1].abs() <= slack(&sampled, &[PLAYERS - 1]));
     }
 
     #[test]
     fn values_of_a_sum_add_up(f in polynomial(), g in polynomial(), rows in background(), row in row()) {
-        for estimator in ESTIMATORS {
-            let of = |model: &(dyn Fn(&[f64]) -> f64 + Sync)| explain(with(estimator).budget(6000), model, &table(&rows), &row);
+        for (estimator, budget) in RUNS {
+            let of = |model: &(dyn Fn(&[f64]) -> f64 + Sync)| explain(with(estimator).budget(budget), model, &table(&rows), &row);
             let parts = [of(&|x| f.at(x)), of(&|x| g.at(x)), of(&|x| f.at(x) + g.at(x))];
             for player in 0..PLAYERS {
                 let [a, b, sum] = parts.each_ref().map(|part| part.values()[player]);

@@ -1,6 +1,7 @@
 //! Sampled values converge, and their intervals hold as often as they claim.
 
-use xai_shap::{Estimator, Stop, Table, WarningKind};
+use ndarray::{Array2, s};
+use xai_shap::{Estimator, FeatureAttribution, ShapBuilder, Stop, Table, WarningKind};
 
 use crate::oracle::{brute_force, distance, explain, regression, uniform, with};
 
@@ -135,4 +136,65 @@ fn adaptive_sampling_spends_where_the_variance_is() {
     // Equal shares of the 25,000 samples would leave an error of 30 · √(⅓ / 6,250) / √2.
     let with_equal_shares = 30.0 * (1.0_f64 / 3.0 / 6250.0 / 2.0).sqrt();
     assert!(found.features[0].std_error.unwrap() < 0.8 * with_equal_shares);
+}
+
+/// The share of intervals that hold `truth`, over 20 seeds.
+fn share_held(settings: ShapBuilder, f: Function, data: &Table, row: &[f64], truth: &[f64]) -> f64 {
+    let found = (0..20).map(|seed| explain(settings.clone().seed(seed), f, data, row));
+    let holds = |(feature, truth): (&FeatureAttribution, &f64)| {
+        (feature.attribution - truth).abs() <= feature.margin_of_error.unwrap() + 1e-12
+    };
+    let held: usize =
+        found.map(|one| one.features.iter().zip(truth).filter(|&pair| holds(pair)).count()).sum();
+    held as f64 / (20 * truth.len()) as f64
+}
+
+#[test]
+fn a_rare_large_effect_is_not_given_to_another_feature() {
+    let mut values = uniform(20_000, 8, 10).values().to_owned();
+    values
+        .column_mut(0)
+        .iter_mut()
+        .enumerate()
+        .for_each(|(row, flag)| *flag = f64::from(row % 1000 == 0));
+    let truth = [-0.1, 0.5 - values.column(1).mean().unwrap()];
+    let (data, row) =
+        (Table::from_array(values).unwrap(), [0.0, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5]);
+    for estimator in SAMPLED {
+        for settings in [with(estimator).budget(20_000), with(estimator).target_error(0.03)] {
+            let held = share_held(settings.clone(), |x| 100.0 * x[0] + x[1], &data, &row, &truth);
+            assert!(held >= 0.85, "{held} for {settings:?}");
+        }
+    }
+}
+
+#[test]
+fn a_feature_that_rarely_decides_is_not_reported_as_exactly_zero() {
+    let (data, truth) = (Table::from_array(Array2::zeros((1, 200))).unwrap(), [1.0 / 200.0; 200]);
+    for estimator in SAMPLED {
+        let held = share_held(
+            with(estimator).budget(8000),
+            |x| f64::from(x.iter().sum::<f64>() > 66.0),
+            &data,
+            &[1.0; 200],
+            &truth,
+        );
+        assert!(held >= 0.92, "{held} for {estimator:?}");
+    }
+}
+
+#[test]
+fn one_outlying_reference_row_widens_the_error_bars() {
+    let mut values = uniform(500, 25, 11).values().to_owned();
+    values.slice_mut(s![1.., ..3]).fill(0.0);
+    values.slice_mut(s![0, ..3]).fill(1.0);
+    let row = [&[0.0; 3][..], &[0.5; 22]].concat();
+    let held = share_held(
+        with(Estimator::Auto),
+        |x| 1500.0 * x[0] * x[1] * x[2],
+        &Table::from_array(values).unwrap(),
+        &row,
+        &[-1.0; 3],
+    );
+    assert!(held >= 0.9, "{held}");
 }

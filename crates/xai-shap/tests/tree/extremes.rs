@@ -78,9 +78,9 @@ fn overflow_is_an_error() {
     let rung = |index| (Split::at_most(0, index as f64), [-f64::MAX, f64::MAX][index]);
     let zero = Table::builder().continuous("x", [0.0]).build().unwrap();
     let shap = TreeShap::new(chain(&rows, 2, 0.5, rung), &zero).unwrap();
-    assert!(matches!(shap.explain_batch(&rows), Err(Error::Numeric(_))));
+    assert!(matches!(shap.explain_batch(&rows), Err(Error::ModelOutput(_))));
     assert!(matches!(shap.explain_dense(&rows), Err(Error::Numeric(_))));
-    assert!(matches!(shap.interactions_batch(&rows), Err(Error::Numeric(_))));
+    assert!(matches!(shap.interactions_batch(&rows), Err(Error::ModelOutput(_))));
 }
 
 #[test]

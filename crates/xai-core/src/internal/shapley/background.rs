@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use rand::RngExt;
 
+use super::strata::Line;
 use crate::{
     Error, Result, Scale, Schema, Table,
     internal::{evaluator::Evaluator, random::Stream, stats::argmax},
@@ -18,7 +19,7 @@ pub const LOGIT_CLIP: f64 = 1e-7;
 pub struct Background {
     rows: Table,
     weights: Vec<f64>,
-    cumulative: Vec<f64>,
+    pub(super) line: Line,
     scores: Vec<f64>,
     base: Vec<f64>,
     pub(super) logit: bool,
@@ -66,14 +67,14 @@ impl Background {
             let differences = column.zip(&counts).map(|(score, n)| (score - scores[output]) * n);
             scores[output] + differences.sum::<f64>() / total
         });
-        let running = counts.iter().scan(0.0, |sum, count| {
-            *sum += count;
-            Some(*sum / total)
-        });
+        let outputs = raw.ncols();
+        let ranked =
+            order.iter().enumerate().map(|(place, row)| scores[place * outputs + rank(row).0]);
+        let line = Line::new(&counts, &ranked.collect::<Vec<_>>());
         Ok(Self {
             rows: data.select(order.iter().map(|&row| firsts[row]))?,
             weights: counts.iter().map(|count| count / total).collect(),
-            cumulative: running.collect(),
+            line,
             base: base.collect(),
             scores,
             logit,
@@ -114,8 +115,7 @@ impl Background {
 
     /// Draws a row by weight from stratum `index` of `count` equally heavy ones.
     pub fn draw(&self, index: usize, count: usize, stream: &mut Stream) -> usize {
-        let point = (index as f64 + stream.random::<f64>()) / count as f64;
-        self.cumulative.partition_point(|&end| end <= point).min(self.weights.len() - 1)
+        self.line.row_at((index as f64 + stream.random::<f64>()) / count as f64)
     }
 }
 

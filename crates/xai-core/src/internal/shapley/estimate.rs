@@ -11,13 +11,20 @@ pub struct Estimate {
     pub variances: Vec<f64>,
     /// The degrees of freedom behind each variance.
     pub freedom: Vec<f64>,
+    /// The least variance of a sampled value, however steady its samples were.
+    pub unseen_variance: f64,
 }
 
 impl Estimate {
     /// All zero, with no error.
     pub fn zeros(features: usize) -> Self {
         let zeros = vec![0.0; features];
-        Self { values: zeros.clone(), variances: zeros, freedom: vec![f64::INFINITY; features] }
+        Self {
+            values: zeros.clone(),
+            variances: zeros,
+            freedom: vec![f64::INFINITY; features],
+            unseen_variance: 0.0,
+        }
     }
 
     /// The largest standard error.
@@ -25,24 +32,37 @@ impl Estimate {
         self.variances.iter().fold(0.0, |largest: f64, &v| largest.max(v)).sqrt()
     }
 
+    /// Notes that one sample more or less of some rare event would move a value by `step`.
+    ///
+    /// An event that never came up may still be due three times, at 95%: the rule of three.
+    pub fn allow_for_unseen(&mut self, step: f64) {
+        self.unseen_variance = self.unseen_variance.max((3.0 * step / 1.96).powi(2));
+    }
+
+    /// Gives the `sampled` features whose samples never varied an error all the same. Nothing
+    /// tells an unused feature from one that matters rarely.
+    pub fn doubt_steady_values(&mut self, sampled: &[usize]) {
+        for &feature in sampled {
+            if self.variances[feature] < 1e-12 * self.unseen_variance {
+                (self.variances[feature], self.freedom[feature]) =
+                    (self.unseen_variance, f64::INFINITY);
+            }
+        }
+    }
+
     /// Makes the values sum to `total`, moving each in proportion to its variance. Returns each
     /// one's share of the move.
     ///
-    /// If no variance was seen and yet the sum is off, the samples missed something. The gap is
-    /// then spread over the `candidates`, and all of it counts as error.
-    pub fn close_gap(&mut self, total: f64, candidates: &[usize]) -> Vec<f64> {
+    /// If the sum is further off than the variances account for, the samples missed something. It
+    /// could belong to any of the `sampled` features, so it counts as error in each.
+    pub fn close_gap(&mut self, total: f64, sampled: &[usize]) -> Vec<f64> {
         let gap = total - self.values.iter().sum::<f64>();
-        let variance: f64 = self.variances.iter().sum();
-        let mut shares = vec![0.0; self.values.len()];
-        let size: f64 = self.values.iter().map(|value| value.abs()).sum();
-        if variance > 0.0 {
-            shares.iter_mut().zip(&self.variances).for_each(|(share, v)| *share = v / variance);
-        } else if gap.abs() > 1e-12 * size {
-            for &feature in candidates {
-                shares[feature] = 1.0 / candidates.len() as f64;
-                self.variances[feature] = gap * gap;
-            }
+        let rounding = 1e-12 * self.values.iter().map(|value| value.abs()).sum::<f64>();
+        if gap.abs() > rounding + 3.0 * self.variances.iter().sum::<f64>().sqrt() {
+            sampled.iter().for_each(|&feature| self.variances[feature] += gap * gap);
         }
+        let variance = self.variances.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let shares: Vec<f64> = self.variances.iter().map(|own| own / variance).collect();
         self.values.iter_mut().zip(&shares).for_each(|(value, share)| *value += share * gap);
         shares
     }

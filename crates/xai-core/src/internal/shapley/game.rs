@@ -89,6 +89,11 @@ impl<'a> Game<'a> {
         self.outputs.iter().map(|&output| self.background.base()[output]).collect()
     }
 
+    /// What each output's values must add up to.
+    pub fn totals(&self) -> Vec<f64> {
+        self.predictions.iter().zip(self.bases()).map(|(own, base)| own - base).collect()
+    }
+
     /// The model rows used so far.
     pub fn spent(&self) -> u64 {
         self.spent

@@ -7,6 +7,7 @@ mod estimate;
 mod game;
 mod permutations;
 mod plan;
+mod strata;
 
 pub use background::{Background, LOGIT_CLIP};
 pub use estimate::Estimate;

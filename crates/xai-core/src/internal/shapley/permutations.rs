@@ -45,9 +45,16 @@ impl Job for Visit {
 }
 
 impl Visit {
-    /// Writes each player's share of `full - empty`, given the steps' scores.
-    fn share_out(&self, empty: f64, full: f64, score: impl Fn(usize) -> f64, shares: &mut [f64]) {
-        let count = self.players.len();
+    /// Writes each player's share of `full - empty`, given the steps' scores. Returns the most that
+    /// a walk's two directions disagreed by, which is 0 unless the players interact.
+    fn share_out(
+        &self,
+        empty: f64,
+        full: f64,
+        score: impl Fn(usize) -> f64,
+        shares: &mut [f64],
+    ) -> f64 {
+        let (count, mut interaction) = (self.players.len(), 0.0_f64);
         shares.fill(0.0);
         if self.walk {
             let along = |offset: usize, added: usize| match added {
@@ -60,6 +67,7 @@ impl Visit {
                 let backward =
                     along(count - 1, count - place) - along(count - 1, count - place - 1);
                 shares[player] = (forward + backward) / 2.0;
+                interaction = interaction.max((forward - backward).abs());
             }
         } else if count > 0 {
             let inner = (0..self.steps()).map(score);
@@ -73,6 +81,7 @@ impl Visit {
                 shares[player] = without.map(gain).sum();
             }
         }
+        interaction
     }
 }
 
@@ -91,10 +100,14 @@ struct Tally {
     stratum: Vec<Moments>,
     /// The denominators of Welch and Satterthwaite's degrees of freedom.
     unsteadiness: Vec<f64>,
+    /// The largest interaction in this stratum.
+    interaction: f64,
 }
 
 impl Tally {
     fn close_stratum(&mut self, weight: f64) {
+        let one_walk = weight / self.stratum[0].count() as f64;
+        self.estimate.allow_for_unseen(one_walk * std::mem::take(&mut self.interaction) / 2.0);
         for (feature, moments) in self.stratum.iter_mut().map(std::mem::take).enumerate() {
             let variance = weight * weight * moments.variance_of_mean();
             self.estimate.values[feature] += weight * moments.mean();
@@ -116,7 +129,7 @@ impl Tally {
     }
 }
 
-/// Carries out a plan, and returns an estimate for each of the game's outputs.
+/// Carries out a plan, and returns an unbiased estimate for each of the game's outputs.
 pub async fn estimate(
     game: &mut Game<'_>,
     plan: &Plan,
@@ -127,6 +140,7 @@ pub async fn estimate(
         estimate: Estimate::zeros(features),
         stratum: vec![Moments::default(); features],
         unsteadiness: vec![0.0; features],
+        interaction: 0.0,
     };
     let mut tallies: Vec<Tally> = game.outputs().iter().map(new_tally).collect();
 
@@ -151,7 +165,9 @@ pub async fn estimate(
         for (slot, tally) in tallies.iter_mut().enumerate() {
             let (empty, full) =
                 (background.score(visit.row, outputs[slot]), game.predictions()[slot]);
-            visit.share_out(empty, full, |step| scores[step * outputs.len() + slot], &mut shares);
+            let score = |step| scores[step * outputs.len() + slot];
+            tally.interaction =
+                tally.interaction.max(visit.share_out(empty, full, score, &mut shares));
             tally.stratum.iter_mut().zip(&shares).for_each(|(moments, &share)| moments.push(share));
             if let Some(weight) = visit.closes {
                 tally.close_stratum(weight);
@@ -160,13 +176,5 @@ pub async fn estimate(
     };
     game.play(next_visit, settle).await?;
 
-    let mut estimates: Vec<Estimate> = tallies.into_iter().map(Tally::finish).collect();
-    if matches!(plan.strata[0], Stratum::Drawn { .. }) {
-        // The drawn rows' mean score is not quite the base, though sorting by score keeps it close.
-        let (active, bases) = (game.active_features(), game.bases());
-        for (slot, estimate) in estimates.iter_mut().enumerate() {
-            estimate.close_gap(game.predictions()[slot] - bases[slot], &active);
-        }
-    }
-    Ok(estimates)
+    Ok(tallies.into_iter().map(Tally::finish).collect())
 }

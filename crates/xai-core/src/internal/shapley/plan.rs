@@ -1,5 +1,9 @@
 //! How to spend a budget of model rows on the background's rows.
 
+use std::ops::Range;
+
+use rand::RngExt;
+
 use super::{Background, Game};
 use crate::internal::{random::Stream, stats::Moments};
 
@@ -47,11 +51,11 @@ impl Plan {
         if total_enumeration_cost(&sizes) <= budget {
             return Self { strata: rows.map(|row| Stratum::Enumerated { row }).collect() };
         }
-        let weights = game.background().weights();
+        let claims = claims_on_budget(game);
         let stratum = |row: usize, density: f64| {
             // Rounding at a different point for each row lets the total come close to the budget.
             let dither = (row as f64 * 0.618_033_988_749_895).fract();
-            let pairs = ((density * weights[row] + dither) as u64).max(2);
+            let pairs = ((density * claims[row] + dither) as u64).max(2);
             let (walking, enumerating) =
                 (pairs.saturating_mul(pair_cost(sizes[row])), enumeration_cost(sizes[row]));
             // Ending one row's variance is worth as much as the same cost again spent elsewhere.
@@ -94,23 +98,49 @@ impl Plan {
         let certain = room / costs().fold(1.0, f64::max);
         let mut count = (likely.max(certain).min(room) as usize / 2).max(1);
         loop {
-            let drawn: Vec<[usize; 2]> = (0..count)
-                .map(|index| [(); 2].map(|()| background.draw(index, count, stream)))
-                .collect();
-            let cost: u64 = drawn.iter().flatten().map(|&row| pair_cost(sizes[row])).sum();
+            let draw = |stretch: Range<f64>| {
+                let rows =
+                    [(); 2].map(|()| background.line.row_at(stream.random_range(stretch.clone())));
+                (stretch.end - stretch.start, rows)
+            };
+            let drawn: Vec<_> = background.line.strata(count).into_iter().map(draw).collect();
+            let cost: u64 =
+                drawn.iter().flat_map(|(_, rows)| rows).map(|&row| pair_cost(sizes[row])).sum();
             if cost <= budget || count == 1 {
-                let weight = 1.0 / count as f64;
-                let strata = drawn.into_iter().map(|rows| Stratum::Drawn { weight, rows });
+                let strata =
+                    drawn.into_iter().map(|(weight, rows)| Stratum::Drawn { weight, rows });
                 return Self { strata: strata.collect() };
             }
             count -= count.div_ceil(20);
         }
     }
 
+    /// Whether some background rows go unvisited, so that the values need not add up.
+    pub fn draws_rows(&self) -> bool {
+        matches!(self.strata[0], Stratum::Drawn { .. })
+    }
+
     /// Whether the values will have no sampling error.
     pub fn is_exact(&self) -> bool {
         self.strata.iter().all(|stratum| matches!(stratum, Stratum::Enumerated { .. }))
     }
+}
+
+/// Each row's weight, raised where its score is unusually far from the explained row's: there is
+/// more to share out against such a row, and so more to get wrong.
+fn claims_on_budget(game: &Game<'_>) -> Vec<f64> {
+    let (background, weights) = (game.background(), game.background().weights());
+    let outputs = || game.outputs().iter().zip(game.predictions());
+    let gap =
+        |row| outputs().map(|(&output, own)| (own - background.score(row, output)).powi(2)).sum();
+    let gaps: Vec<f64> = (0..weights.len()).map(gap).collect();
+    let usual = gaps
+        .iter()
+        .zip(weights)
+        .map(|(gap, weight)| gap * weight)
+        .sum::<f64>()
+        .max(f64::MIN_POSITIVE);
+    gaps.iter().zip(weights).map(|(gap, weight)| weight * (1.0 + gap / usual).sqrt()).collect()
 }
 
 fn differences(game: &Game<'_>) -> Vec<usize> {
