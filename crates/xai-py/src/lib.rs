@@ -10,8 +10,10 @@ mod faithfulness;
 mod fitted_trees;
 mod host;
 mod json;
+mod masker;
 mod model;
 mod model_file;
+mod pick;
 mod table;
 mod tree_explainer;
 mod views;
@@ -23,11 +25,13 @@ mod _native {
         explainer::Explainer,
         faithfulness::Faithfulness,
         fitted_trees::fitted_trees,
+        masker::Masker,
         model::Model,
         model_file::ModelFile,
+        pick::pick,
         table::Table,
         tree_explainer::{TreeExplainer, exact_records},
-        views::{html, rule, svg, text},
+        views::{highlighted_text, html, image_overlay, rule, svg, text},
     };
 
     #[pymodule_export]

@@ -7,7 +7,10 @@ use numpy::{
     ndarray::{Array2, ArrayView2},
 };
 use pyo3::prelude::*;
-use xai_core::{Error, ModelError, Outputs, Result, Schema, TreeEnsemble, TreeLink};
+use xai_core::{
+    Error, ModelError, Outputs, Result, Schema, TreeEnsemble, TreeLink,
+    internal::evaluator::{Evaluator, Resources},
+};
 
 use crate::{
     errors::Raises,
@@ -82,8 +85,11 @@ impl Model {
         host: Host,
         rows: &Table,
     ) -> Raises<Bound<'py, PyArray2<f64>>> {
-        let predictions = host.run(py, |_| xai_core::predict(&self.shared, &rows.0))?;
-        Ok(predictions.scores().to_owned().into_pyarray(py))
+        let scores = host.run(py, |monitor| {
+            let resources = Resources { monitor, ..Resources::default() };
+            Evaluator::new(&self.shared, rows.0.schema(), &resources)?.score(rows.0.values())
+        })?;
+        Ok(scores.into_pyarray(py))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
-use xai_core::{Column, Schema};
+use xai_core::{Attribution, Column, Result, Scale, Schema};
 
 use crate::{errors::Raises, json};
 
@@ -21,5 +21,16 @@ impl Table {
         let schema = Schema::new(json::read::<Vec<Column>>(columns)?)?;
         let schema = groups.into_iter().try_fold(schema, |s, (name, of)| s.with_group(name, of))?;
         Ok(Self(xai_core::Table::new(schema, cells.as_array().to_owned())?))
+    }
+
+    /// Each row's value of each feature as an explanation shows it, in JSON.
+    fn feature_values(&self, py: Python<'_>) -> Raises<String> {
+        let schema = self.0.schema();
+        let zeros = vec![0.0; schema.features().len()];
+        let values = |row| {
+            let blank = Attribution::new(schema, row, "", Scale::Value, 0.0, &zeros)?;
+            Ok(Vec::from_iter(blank.features.into_iter().map(|feature| feature.value)))
+        };
+        py.detach(|| Ok(json::write(&self.0.rows().map(values).collect::<Result<Vec<_>>>()?)))
     }
 }

@@ -1,10 +1,11 @@
 //! Records as people read them.
 
+use numpy::PyReadonlyArray3;
 use pyo3::prelude::*;
 use xai_core::{Record, Rule};
-use xai_report::{HtmlReport, Plot, Terminal};
+use xai_report::{HighlightedText, HtmlReport, ImageOverlay, Plot, Terminal};
 
-use crate::{errors::Raises, json};
+use crate::{errors::Raises, json, masker};
 
 /// One record as text.
 #[pyfunction]
@@ -32,4 +33,26 @@ pub fn html(py: Python<'_>, records: &Bound<'_, PyAny>, title: &str, top: usize)
         report.push(&Record::from_json(&record?.extract::<String>()?)?)?;
     }
     Ok(py.detach(|| report.render())?)
+}
+
+/// A page with a text's words highlighted.
+#[pyfunction]
+pub fn highlighted_text(text: &str, record: &str, title: &str, top: usize) -> Raises<String> {
+    Ok(HighlightedText::new(title)
+        .top(top)
+        .render(text, &Record::from_json(record)?.explanation)?)
+}
+
+/// A page with an image's segments overlaid.
+#[pyfunction]
+pub fn image_overlay(
+    pixels: PyReadonlyArray3<'_, u8>,
+    record: &str,
+    title: &str,
+    top: usize,
+) -> Raises<String> {
+    let (image, record) = (masker::image(&pixels)?, Record::from_json(record)?);
+    Ok(pixels
+        .py()
+        .detach(|| ImageOverlay::new(title).top(top).render(&image, &record.explanation))?)
 }

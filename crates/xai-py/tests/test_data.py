@@ -89,6 +89,14 @@ def test_an_estimator_gets_its_own_columns_in_its_own_order(numbers):
     assert_allclose(from_array.values[0, :, 0], expected)
 
 
+def test_columns_named_like_an_arrays_are_matched_by_name_too():
+    data = pd.DataFrame({"x0": [0.0], "x1": [0.0]})
+    row = pd.DataFrame({"x1": [1.0], "x0": [5.0]})
+    for reference in (data, data.to_numpy()):
+        explainer = xai_rs.Shap(lambda rows: np.asarray(rows)[:, 0], reference)
+        assert_array_equal(explainer.explain(row).values.ravel(), [5, 0])
+
+
 def test_a_group_is_one_player():
     explainer = xai_rs.Shap(
         lambda x: x[:, 0] * (1 - x[:, 1]) * x[:, 2],

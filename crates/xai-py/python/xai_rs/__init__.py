@@ -12,10 +12,13 @@ from ._errors import (
     XaiWarning,
 )
 from ._faithfulness import Audit, Curves, Faithfulness
+from ._image import Image
 from ._lime import Lime, LimeResult
 from ._native import VERSION as __version__
+from ._pick import Pick, submodular_pick
 from ._progress import Progress
 from ._shap import Shap, ShapResult
+from ._text import Text
 
 __all__ = [
     "Anchors",
@@ -25,16 +28,20 @@ __all__ = [
     "DataError",
     "Faithfulness",
     "FormatError",
+    "Image",
     "Lime",
     "LimeResult",
     "ModelOutputError",
     "NumericError",
+    "Pick",
     "Progress",
     "SettingError",
     "Shap",
     "ShapResult",
+    "Text",
     "UnsupportedError",
     "XaiError",
     "XaiWarning",
     "__version__",
+    "submodular_pick",
 ]

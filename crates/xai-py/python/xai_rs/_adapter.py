@@ -4,8 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _native
+from ._description import Preference
+from ._errors import SettingError
 from ._layout import Layout
 from ._outputs import Outputs
+from ._settings import require_one_of
 from ._types import Scale
 
 
@@ -29,6 +32,31 @@ class Adapter:
 
     def __init__(self, model: Callable[[Any], Any]) -> None:
         self.model: Any = model
+
+    def preferred(self, prefers: Preference) -> Scale | None:
+        """The scale that suits a method, if that is not the model's usual one."""
+        if prefers == "label" and "label" in self.scales:
+            return "label"
+        boosted_classifier = self.is_boosted and {"margin", "label"} <= set(self.scales)
+        return "margin" if prefers == "sum" and boosted_classifier else None
+
+    def outputs(
+        self,
+        declared: Scale | None,
+        classes: Sequence[Any] | None,
+        prefers: Preference,
+        inputs: Callable[[], Any],
+    ) -> Outputs:
+        """Its outputs on its usual scale. If they are not known, it is called on `inputs()`."""
+        if self.scales:
+            require_one_of("output", declared, (None, *self.scales))
+            if classes is not None and self.is_callable:
+                raise SettingError("classes is for callables and files; this model knows its own")
+            declared, classes = self.scales[0], self.classes if classes is None else classes
+        if declared is not None and classes is not None:
+            return Outputs(declared, tuple(classes))
+        answer = self.call(declared, inputs())
+        return Outputs.of_answer(answer, declared, classes, needs_classes=prefers == "label")
 
     def call(self, scale: Scale | None, rows: Any) -> Any:
         return self.model(rows)

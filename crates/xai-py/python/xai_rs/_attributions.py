@@ -1,5 +1,6 @@
 """Results that share a prediction out among features."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from ._exact_rows import ExactRows
 from ._result import Result
 from ._settings import require_one_of
-from ._types import Floats, Record
+from ._types import Floats, Positions, Record
 
 if TYPE_CHECKING:
     import pandas
@@ -61,7 +62,7 @@ class Attributions(Result):
         import pandas as pd
 
         rows, features, outputs = self.values.shape
-        shown = np.array([self._feature_values(row) for row in range(rows)], dtype=object)
+        shown = self._feature_values()
         warnings = np.array(["; ".join(messages) for messages in self.warnings], dtype=object)
         return pd.DataFrame(
             {
@@ -90,7 +91,7 @@ class Attributions(Result):
             output = names[-1]
         require_one_of("output", output if output is None else str(output), names)
         position = names.index(str(output))
-        shown = np.array([self._feature_values(row) for row in range(len(self))], dtype=object)
+        shown = self._feature_values()
         shown[np.equal(shown, np.array(None))] = np.nan
         numeric = not any(isinstance(value, str) for value in shown.flat)
         return shap.Explanation(
@@ -100,30 +101,44 @@ class Attributions(Result):
             feature_names=self.feature_names,
         )
 
-    def _feature_values(self, row: int) -> list[Any]:
-        return [feature["value"] for feature in self._records(row)[0]["features"]]
+    def _listed(self) -> Iterator[tuple[int, list[Record]]]:
+        """The rows that are kept as records."""
+        for row, source in enumerate(self._sources):
+            if isinstance(source, list):
+                yield row, self._records(row)
+
+    def _exact(self) -> Iterator[tuple[Positions, ExactRows, Positions]]:
+        """The others: their positions here, their arrays, and their positions in those."""
+        blocks: dict[ExactRows, list[tuple[int, int]]] = {}
+        for row, source in enumerate(self._sources):
+            if isinstance(source, tuple):
+                blocks.setdefault(source[0], []).append((row, source[1]))
+        for block, pairs in blocks.items():
+            here, there = np.array(pairs).T
+            yield here, block, there
+
+    def _feature_values(self) -> Any:
+        shown = np.empty(self.values.shape[:2], dtype=object)
+        for row, records in self._listed():
+            shown[row] = np.array([f["value"] for f in records[0]["features"]], dtype=object)
+        for here, block, there in self._exact():
+            shown[here] = np.array(block.feature_values(there), dtype=object)
+        return shown
 
     @cached_property
     def _arrays(self) -> dict[str, Floats]:
         features, outputs = len(self.feature_names), len(self.output_names)
         values, errors = np.zeros((2, len(self), features, outputs))
         base, predictions = np.zeros((2, len(self), outputs))
-        blocks: dict[ExactRows, list[tuple[int, int]]] = {}
-        for row, source in enumerate(self._sources):
-            if isinstance(source, tuple):
-                blocks.setdefault(source[0], []).append((row, source[1]))
-                continue
-            for output, record in enumerate(self._records(row)):
+        for row, records in self._listed():
+            for output, record in enumerate(records):
                 values[row, :, output] = _of_features(record, "attribution")
                 errors[row, :, output] = _of_features(record, "std_error")
                 base[row, output], predictions[row, output] = record["base"], record["prediction"]
-        for block, pairs in blocks.items():
-            here, there = np.array(pairs).T
+        for here, block, there in self._exact():
             values[here] = block.values[there, :, block.wanted]
-            base[here], predictions[here] = (
-                block.base[block.wanted],
-                block.predictions[there, block.wanted],
-            )
+            base[here] = block.base[block.wanted]
+            predictions[here] = block.predictions[there, block.wanted]
         for array in (values, errors, base, predictions):
             array.flags.writeable = False
         return {

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import repeat
 from numbers import Integral, Real
 from typing import Any
 
@@ -90,15 +91,20 @@ class Levels:
     def encode(self, values: Any) -> Floats:
         """A value that is not among the levels gets the cell -1."""
         codes = {level: float(code) for code, level in enumerate(self.levels)}
-        cells = np.empty(len(values))
-        for row, value in enumerate(_objects(values)):
-            try:
-                cells[row] = np.nan if self._reads_as_missing(value) else codes.get(value, -1)
-            except TypeError:
-                raise _fault(row, self.name, f"{value!r} cannot be a category") from None
-            if np.isnan(cells[row]) and _is_plain(self.dtype) and self.dtype.kind != "f":
-                raise _fault(row, self.name, f"is missing, which {self.dtype} cannot hold")
-            if cells[row] < 0 and not self._can_hold(value):
+        objects = _objects(values)
+        try:
+            cells = np.fromiter(map(codes.get, objects, repeat(-1.0)), dtype=float)
+        except TypeError as error:
+            raise DataError(
+                f"column {self.name!r} holds what cannot be a category: {error}"
+            ) from None
+        for row in np.flatnonzero(cells < 0).tolist():
+            value = objects[row]
+            if self._reads_as_missing(value):
+                if _is_plain(self.dtype) and self.dtype.kind != "f":
+                    raise _fault(row, self.name, f"is missing, which {self.dtype} cannot hold")
+                cells[row] = np.nan
+            elif not self._can_hold(value):
                 cause = f"{value!r} does not fit the reference data's dtype, {self.dtype}"
                 raise _fault(row, self.name, cause)
         return cells

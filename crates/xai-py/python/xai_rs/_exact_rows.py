@@ -1,10 +1,12 @@
 """Tree SHAP's values, which stay in arrays until a record is asked for."""
 
+import json
 from dataclasses import dataclass
+from typing import Any
 
 from . import _native
 from ._layout import Layout
-from ._types import Floats
+from ._types import Floats, Positions
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +27,6 @@ class ExactRows:
         )
         table = self.layout.table(self.cells[row : row + 1])
         return _native.exact_records(table, self.run, self.outputs, numbers)[self.wanted]
+
+    def feature_values(self, rows: Positions) -> Any:
+        return json.loads(self.layout.table(self.cells[rows]).feature_values())

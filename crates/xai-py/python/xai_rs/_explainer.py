@@ -6,10 +6,13 @@ from typing import Any
 from . import _native
 from ._description import Description, Preference
 from ._host import Host
+from ._image import Image
+from ._masked_subject import MaskedSubject
 from ._progress import Listener, Meter
 from ._result import Source
 from ._settings import Method
 from ._subject import Binding, Subject
+from ._text import Text
 from ._types import Floats
 
 
@@ -24,13 +27,19 @@ class Explainer:
         all_outputs: bool,
         fractions: bool = False,
     ) -> None:
-        self._subject = Subject(model, data, described, prefers, fractions)
         self._method = method
         self._all_outputs = all_outputs
-        self._engine(self._subject.binding())
+        self._subject: Subject | MaskedSubject
+        if isinstance(data, Text | Image):
+            self._subject = MaskedSubject(model, data, described, prefers)
+        else:
+            self._subject = Subject(model, data, described, prefers, fractions)
+            self._engine(self._subject.binding())
 
     def _explain(self, rows: Any, progress: Listener) -> tuple[Any, list[Source]]:
         """The rows in the explained columns, and each one's explanations."""
+        if isinstance(self._subject, MaskedSubject):
+            return self._subject.explain(rows, self._method, not self._all_outputs, progress)
         rows = self._subject.layout.select(rows)
         sources: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:

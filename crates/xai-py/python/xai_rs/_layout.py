@@ -61,9 +61,11 @@ class Layout:
         """A copy of the rows with just these columns. A frame's are found by name."""
         rows = as_rows(rows)
         names = [column.name for column in self.columns]
-        unnamed = names == default_names(len(names))
-        if is_frame(rows) and not unnamed:
-            rows = rows.iloc[:, _find(names, [str(label) for label in rows.columns])]
+        if is_frame(rows):
+            given = [str(label) for label in rows.columns]
+            made_up = not self.is_frame and names == default_names(len(names))
+            if not made_up or set(names) <= set(given):
+                rows = rows.iloc[:, _find(names, given)]
         if rows.shape[1] != len(names):
             raise DataError(f"expected {len(names)} columns, found {rows.shape[1]}")
         if len(rows) == 0:

@@ -49,6 +49,13 @@ class Outputs:
     def names(self) -> list[str]:
         return [str(name) for name in self.classes]
 
+    def on(self, scale: Scale) -> "Outputs":
+        """The same model's outputs on another scale."""
+        if (self.scale, scale) == ("value", "margin"):
+            # The margin scale declares classes, so the name has to say that the unit is another.
+            return Outputs("value", tuple(f"{name} (margin)" for name in self.names))
+        return Outputs(scale, self.classes)
+
     def to_json(self) -> str:
         return json.dumps({"scale": self.scale, "names": self.names})
 

@@ -55,7 +55,7 @@ class Result:
 
     @property
     def data(self) -> Any:
-        """The explained inputs. A frame keeps its index."""
+        """The explained inputs. A frame keeps its index. A text or an image is `data[0]`."""
         return self._data
 
     @property
@@ -86,6 +86,11 @@ class Result:
 
     def to_html(self, *, output: Any = None, title: str = "Explanations", top: int = 10) -> str:
         """A self-contained report, on `output` or else on each row's default output."""
+        if self._is_masked:
+            given, record, top = self._data[0], self._shown(0, output), whole("top", top)
+            if isinstance(given, str):
+                return _native.highlighted_text(given, record, title, top)
+            return _native.image_overlay(np.atleast_3d(given), record, title, top)
         records = (self._shown(row, output) for row in range(len(self)))
         return _native.html(records, title, whole("top", top))
 
@@ -104,7 +109,7 @@ class Result:
         return "\n".join(parts)
 
     def _repr_html_(self) -> str:
-        if len(self) == 1:
+        if len(self) == 1 and not self._is_masked:
             return self.to_svg()
         shown = self[:ROWS_IN_A_NOTEBOOK]
         title = (
@@ -113,6 +118,10 @@ class Result:
         page = html.escape(shown.to_html(title=title or "Explanations"))
         # A frame keeps the report's styles and the notebook's apart.
         return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40em;border:0"></iframe>'
+
+    @property
+    def _is_masked(self) -> bool:
+        return bool(self._data.ndim == 1)
 
     def _records(self, row: int) -> list[Record]:
         source = self._sources[row]

@@ -12,11 +12,13 @@ from ._errors import UnsupportedError
 from ._exact_rows import ExactRows
 from ._explainer import Explainer
 from ._host import Host
+from ._image import Image
 from ._outputs import Outputs
 from ._progress import Listener
 from ._result import Source
 from ._settings import BATCH_MEMORY, Method, as_target, require_one_of, whole
 from ._subject import Binding
+from ._text import Text
 from ._types import Floats, Scale
 
 
@@ -33,7 +35,8 @@ class Shap(Explainer):
     Args:
         model: a callable, a scikit-learn estimator or Pipeline, an XGBoost or LightGBM object, or
             the path of a model file.
-        data: the reference rows, all of which are used, as a frame or an array.
+        data: the reference rows, all of which are used, as a frame or an array. Or `Text()` or
+            `Image()`, whose base is the output with every part hidden.
         seed: the seed of every random stream.
         budget: the most model rows that one row's explanation may use.
         method: `auto` reads trees if it can. `tree-path` gives their path-dependent values, and
@@ -69,6 +72,8 @@ class Shap(Explainer):
     ) -> None:
         require_one_of("method", method, ("auto", "exact", "sampling", "kernel", "tree-path"))
         self._path_dependent = method == "tree-path"
+        if self._path_dependent and isinstance(data, Text | Image):
+            raise UnsupportedError("tree-path explains tables")
         self._may_read_trees = method in ("auto", "tree-path") and link == "identity"
         self._target = target
         settings = Method.of(
@@ -86,9 +91,10 @@ class Shap(Explainer):
         super().__init__(model, data, described, settings, prefers, all_outputs=target is None)
 
     def explain(self, rows: Any, *, progress: Listener = True) -> ShapResult:
-        """Explains a frame, an array or one row. A frame's columns are matched by name.
+        """Explains a frame, an array or one row; or one text or image.
 
-        `progress` is False for silence, or a callable that takes each `Progress`.
+        A frame's columns are matched by name. `progress` is False for silence, or a callable that
+        takes each `Progress`.
         """
         return ShapResult(*self._explain(rows, progress))
 

@@ -1,6 +1,6 @@
 """The function that is explained, with its reference data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -15,7 +15,6 @@ from ._errors import DataError, SettingError, XaiError, warn
 from ._host import Host
 from ._layout import Layout, as_rows
 from ._outputs import Outputs
-from ._settings import require_one_of
 from ._types import Floats, Positions, Scale
 
 
@@ -62,8 +61,10 @@ class Subject:
         self.layout = layout.with_fractions() if fractions else layout
         self._cells = self.layout.encode(self.layout.select(data))
         self.layout.table(self._cells)
-        self._own = self._own_outputs(output, classes, prefers)
-        self._scale = output or _preferred(self._adapter, prefers) or self._own.scale
+        self._own = self._adapter.outputs(
+            output, classes, prefers, lambda: self.layout.decode(self._cells)
+        )
+        self._scale = output or self._adapter.preferred(prefers) or self._own.scale
         self._bindings: dict[bool, Binding] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -88,26 +89,6 @@ class Subject:
                 )
                 yield self._bound(layout, False), positions[differs], cells[differs]
 
-    def _own_outputs(
-        self, output: Scale | None, classes: Sequence[Any] | None, prefers: Preference
-    ) -> Outputs:
-        adapter = self._adapter
-        if adapter.scales:
-            require_one_of("output", output, (None, *adapter.scales))
-            if classes is not None and adapter.is_callable:
-                raise SettingError("classes is for callables and files; this model knows its own")
-            output, classes = adapter.scales[0], adapter.classes if classes is None else classes
-        if output is not None and classes is not None:
-            return Outputs(output, tuple(classes))
-        answer = adapter.call(output, self.layout.decode(self._cells))
-        return Outputs.of_answer(answer, output, classes, needs_classes=prefers == "label")
-
-    def _outputs_on(self, scale: Scale) -> Outputs:
-        if (self._own.scale, scale) == ("value", "margin"):
-            # The margin scale declares classes, so the name has to say that the unit is another.
-            return Outputs("value", tuple(f"{name} (margin)" for name in self._own.names))
-        return Outputs(scale, self._own.classes)
-
     def _bound(self, layout: Layout, native: bool) -> Binding:
         if layout is not self.layout:
             return self._bind(layout, native)
@@ -128,7 +109,7 @@ class Subject:
             return called
 
     def _called(self, layout: Layout, scale: Scale) -> Binding:
-        outputs = self._outputs_on(scale)
+        outputs = self._own.on(scale)
         host = Host(partial(_call, self._adapter, scale, layout, outputs))
         model = _native.Model.hosted(outputs.to_json())
         return Binding(layout, layout.table(self._cells), model, host)
@@ -153,7 +134,7 @@ class Subject:
         model = (
             own.labels(data) if scale == "label" else own.margins() if scale == "margin" else own
         )
-        found, wanted = Outputs.from_json(model.outputs), self._outputs_on(scale)
+        found, wanted = Outputs.from_json(model.outputs), self._own.on(scale)
         if found.scale != wanted.scale:
             raise SettingError(f"output is {scale!r}, but the stored model gives a {found.scale}")
         return model
@@ -166,13 +147,6 @@ class Subject:
             slack = self._adapter.rounding * np.maximum(size, abs(expected))
             differs |= (abs(ours.predict(theirs.host, rows) - expected) > slack).any(axis=1)
         return differs
-
-
-def _preferred(adapter: Adapter, prefers: Preference) -> Scale | None:
-    if prefers == "label" and "label" in adapter.scales:
-        return "label"
-    boosted_classifier = adapter.is_boosted and {"margin", "label"} <= set(adapter.scales)
-    return "margin" if prefers == "sum" and boosted_classifier else None
 
 
 def _call(

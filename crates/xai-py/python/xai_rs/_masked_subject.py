@@ -1,0 +1,55 @@
+"""A model of texts or images, with the way in which their parts are hidden."""
+
+from typing import Any
+
+import numpy as np
+
+from ._adapt import adapt
+from ._description import Description, Preference
+from ._errors import SettingError, UnsupportedError
+from ._host import Host
+from ._image import Image
+from ._progress import Listener, Meter
+from ._result import Source
+from ._settings import Method
+from ._text import Text
+from ._types import Floats
+
+
+class MaskedSubject:
+    def __init__(
+        self, model: Any, parts: Text | Image, described: Description, prefers: Preference
+    ) -> None:
+        if described.feature_names is not None or len(described.categorical) or described.groups:
+            raise SettingError("feature_names, categorical and groups are for tables")
+        self._adapter, output = adapt(model, described.output, described.classes is not None)
+        if self._adapter.is_readable:
+            raise UnsupportedError("this model takes tables; a text or an image needs a callable")
+        self._scale = output or self._adapter.preferred(prefers)
+        self._parts: Any = parts
+        self._classes = described.classes
+        self._prefers = prefers
+
+    def explain(
+        self, given: Any, method: Method, has_target: bool, progress: Listener
+    ) -> tuple[Any, list[Source]]:
+        """The input as the one entry of an array, and its explanation."""
+        given = self._parts._checked(given)
+        masker = self._parts._masker(given)
+        own = self._adapter.outputs(
+            self._scale, self._classes, self._prefers, lambda: self._parts._alone(given)
+        )
+        outputs = own.on(self._scale or own.scale)
+        if outputs.scale == "value" and len(outputs.classes) > 1 and not has_target:
+            raise SettingError(
+                f"the model returns {len(outputs.classes)} numbers; choose one with target=, or "
+                "declare a classifier's logits with output='margin'"
+            )
+
+        def predict(batch: Any) -> Floats:
+            inputs = self._parts._for_model(batch, given)
+            return outputs.matrix(self._adapter.call(outputs.scale, inputs))
+
+        with Meter(1, progress) as meter:
+            record = masker.explain(Host(predict, meter.next_run()), method, outputs.to_json())
+        return np.fromiter([given], dtype=object), [[record]]

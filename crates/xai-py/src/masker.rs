@@ -1,0 +1,153 @@
+//! Texts and images, split into parts that can be hidden.
+
+use std::ops::Range;
+
+use numpy::{
+    IntoPyArray, PyReadonlyArray1, PyReadonlyArray3,
+    ndarray::{Array2, Array4},
+};
+use pyo3::{prelude::*, types::PyList};
+use xai_core::{
+    Error, InputModel, Masker as _, ModelError, Monitor, Outputs, Result,
+    image::{Channels, Fill, Image, ImageMasker},
+    text::TextMasker,
+};
+
+use crate::{
+    errors::Raises,
+    explainer::{Builder, Method},
+    host::{self, Host},
+    json,
+    model::Hosted,
+};
+
+/// One input that is ready to be explained.
+#[pyclass(frozen, module = "xai_rs._native")]
+pub struct Masker(Input);
+
+enum Input {
+    Text(TextMasker),
+    Image(ImageMasker),
+}
+
+/// How many superpixels to make, or each pixel's label.
+#[derive(FromPyObject)]
+enum Segments<'py> {
+    Map(PyReadonlyArray1<'py, i64>),
+    Count(usize),
+}
+
+/// A colour, or the width of a blur.
+#[derive(FromPyObject)]
+enum Cover {
+    Colour([u8; 3]),
+    Blur(f64),
+}
+
+#[pymethods]
+impl Masker {
+    #[staticmethod]
+    fn of_text(
+        text: &str,
+        spans: Option<Vec<(usize, usize)>>,
+        by_position: bool,
+        mask_token: &str,
+    ) -> Raises<Self> {
+        let mut builder = TextMasker::builder().by_position(by_position).mask_token(mask_token);
+        if let Some(spans) = spans {
+            builder = builder.spans(spans.into_iter().map(|(start, end)| start..end));
+        }
+        Ok(Self(Input::Text(builder.build(text)?)))
+    }
+
+    #[staticmethod]
+    fn of_image(
+        py: Python<'_>,
+        host: Host,
+        pixels: PyReadonlyArray3<'_, u8>,
+        segments: Segments<'_>,
+        compactness: f64,
+        cover: Option<Cover>,
+    ) -> Raises<Self> {
+        let builder = ImageMasker::builder().compactness(compactness).fill(match cover {
+            None => Fill::Mean,
+            Some(Cover::Colour(rgb)) => Fill::Colour(rgb),
+            Some(Cover::Blur(sigma)) => Fill::Blur(sigma),
+        });
+        let builder = match segments {
+            Segments::Map(labels) => builder.segment_map(labels.as_array().iter().copied()),
+            Segments::Count(count) => builder.segments(count),
+        };
+        let image = image(&pixels)?;
+        Ok(Self(Input::Image(host.run(py, |_| builder.build(&image))?)))
+    }
+
+    /// Where each part is, as ranges of bytes or of pixels.
+    fn spans(&self) -> Vec<Vec<(usize, usize)>> {
+        let parts = match &self.0 {
+            Input::Text(masker) => masker.parts(),
+            Input::Image(masker) => masker.parts(),
+        };
+        let ends = |span: &Range<usize>| (span.start, span.end);
+        parts.iter().map(|part| part.spans.iter().map(ends).collect()).collect()
+    }
+
+    /// The input's record.
+    fn explain(&self, py: Python<'_>, host: Host, method: Method, outputs: &str) -> Raises<String> {
+        let (builder, model) = (method.builder()?, Hosted(json::read(outputs)?));
+        host.run(py, |monitor| match &self.0 {
+            Input::Text(masker) => explain(builder, monitor, &model, masker),
+            Input::Image(masker) => explain(builder, monitor, &model, masker),
+        })
+    }
+}
+
+fn explain<K: xai_core::Masker>(
+    builder: Builder,
+    monitor: Monitor,
+    model: &impl InputModel<K::Input>,
+    masker: &K,
+) -> Result<String> {
+    match builder {
+        Builder::Shap(b) => b.monitor(monitor).explain_masked(model, masker).map(json::record),
+        Builder::Lime(b) => b.monitor(monitor).explain_masked(model, masker).map(json::record),
+        Builder::Anchors(b) => b.monitor(monitor).explain_masked(model, masker).map(json::record),
+    }
+}
+
+/// An image of height × width × channels.
+pub fn image(pixels: &PyReadonlyArray3<'_, u8>) -> Result<Image> {
+    let pixels = pixels.as_array();
+    let (height, width, count) = pixels.dim();
+    let known = [Channels::Grey, Channels::Rgb, Channels::Rgba];
+    let channels =
+        known.into_iter().find(|channels| channels.count() == count).ok_or_else(|| {
+            Error::Schema(format!("an image's last axis must have 1, 3 or 4 channels, not {count}"))
+        })?;
+    Image::new(width, height, channels, pixels.iter().copied().collect())
+}
+
+impl InputModel<String> for Hosted {
+    fn outputs(&self) -> &Outputs {
+        &self.0
+    }
+
+    fn predict(&self, texts: &[String]) -> Result<Array2<f64>, ModelError> {
+        let texts = texts.to_vec();
+        host::predict(|py| PyList::new(py, texts).expect("every string converts"))
+    }
+}
+
+impl InputModel<Image> for Hosted {
+    fn outputs(&self) -> &Outputs {
+        &self.0
+    }
+
+    fn predict(&self, images: &[Image]) -> Result<Array2<f64>, ModelError> {
+        let first = images.first().ok_or("a batch of no images has no shape")?;
+        let shape = (images.len(), first.height(), first.width(), first.channels().count());
+        let bytes = Vec::from_iter(images.iter().map(Image::bytes)).concat();
+        let batch = Array4::from_shape_vec(shape, bytes)?;
+        host::predict(|py| batch.into_pyarray(py))
+    }
+}
