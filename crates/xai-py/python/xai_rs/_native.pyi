@@ -8,6 +8,26 @@ from ._host import Host
 from ._settings import Method
 from ._sklearn_trees import TreeArrays
 
+__all__ = [
+    "VERSION",
+    "Explainer",
+    "Faithfulness",
+    "Masker",
+    "Model",
+    "ModelFile",
+    "Table",
+    "TreeExplainer",
+    "exact_records",
+    "fitted_trees",
+    "highlighted_text",
+    "html",
+    "image_overlay",
+    "pick",
+    "rule",
+    "svg",
+    "text",
+]
+
 VERSION: str
 
 @final
@@ -67,9 +87,17 @@ class Faithfulness:
 @final
 class Masker:
     @staticmethod
-    def of_text(text: str, spans: Sequence[tuple[int, int]] | None, by_position: bool, mask_token: str) -> Masker: ...
+    def of_text(
+        text: str, spans: Sequence[tuple[int, int]] | None, by_position: bool, mask_token: str
+    ) -> Masker: ...
     @staticmethod
-    def of_image(host: Host, pixels: NDArray[np.uint8], segments: int | NDArray[np.int64], compactness: float, cover: tuple[int, int, int] | float | None) -> Masker: ...
+    def of_image(
+        host: Host,
+        pixels: NDArray[np.uint8],
+        segments: int | NDArray[np.int64],
+        compactness: float,
+        cover: tuple[int, int, int] | float | None,
+    ) -> Masker: ...
     def spans(self) -> list[list[tuple[int, int]]]: ...
     def explain(self, host: Host, method: Method, outputs: str) -> str: ...
 
