@@ -30,6 +30,8 @@ pub enum CsvError {
 pub struct CsvWriter<W: Write> {
     writer: csv::Writer<W>,
     holds: Option<&'static str>,
+    id: Option<String>,
+    has_id_column: bool,
 }
 
 /// A line's cells, each with its column's name.
@@ -38,7 +40,18 @@ type Line = Vec<(&'static str, String)>;
 impl<W: Write> CsvWriter<W> {
     /// A writer to `destination`, which needs no buffer of its own.
     pub fn new(destination: W) -> Self {
-        Self { writer: csv::Writer::from_writer(destination), holds: None }
+        Self {
+            writer: csv::Writer::from_writer(destination),
+            holds: None,
+            id: None,
+            has_id_column: false,
+        }
+    }
+
+    /// Sets the text, such as an applicant's number, that identifies the lines written from now on.
+    /// The file has a column `id` after `row` if its first line has one, and otherwise takes none.
+    pub fn set_id(&mut self, id: Option<&str>) {
+        self.id = id.map(text);
     }
 
     /// Writes a line per feature of an attribution or a surrogate, or one line for an anchor.
@@ -95,7 +108,16 @@ impl<W: Write> CsvWriter<W> {
                 Error::Unsupported(format!("a CSV file of {held} cannot hold {kind}")).into()
             );
         }
-        for line in lines {
+        if self.holds.is_none() {
+            self.has_id_column = self.id.is_some();
+        } else if self.id.is_some() && !self.has_id_column {
+            let cause = "a CSV file that began without identifiers cannot hold one";
+            return Err(Error::Unsupported(cause.into()).into());
+        }
+        for mut line in lines {
+            if self.has_id_column {
+                line.insert(1, ("id", self.id.clone().unwrap_or_default()));
+            }
             if self.holds.replace(kind).is_none() {
                 self.writer.write_record(line.iter().map(|cell| cell.0)).map_err(io_error)?;
             }
@@ -179,6 +201,15 @@ fn anchor_line(record: &Record, anchor: &Anchor) -> Line {
 fn reason_line(row: u64, reasons: &Reasons, index: usize) -> Line {
     let reason = reasons.reasons.get(index);
     let features = reason.iter().flat_map(|reason| &reason.features).map(|(name, _)| &**name);
+    let values =
+        reason.iter().flat_map(|reason| &reason.features).map(|(name, value)| match value {
+            Value::Missing => format!("{name} is missing"),
+            value => format!("{name} = {value}"),
+        });
+    let mut warnings = tags(reasons.warnings.iter().map(|warning| warning.kind));
+    if reasons.no_worse_than_reference {
+        warnings = format!("{warnings} no_worse_than_reference").trim_start().into();
+    }
     vec![
         ("row", row.to_string()),
         ("output", text(&reasons.output)),
@@ -188,11 +219,12 @@ fn reason_line(row: u64, reasons: &Reasons, index: usize) -> Line {
         ("rank", reason.map(|_| (index + 1).to_string()).unwrap_or_default()),
         ("reason", text(reason.map_or("", |reason| &reason.wording))),
         ("features", text(&features.collect::<Vec<_>>().join(" | "))),
+        ("values", text(&values.collect::<Vec<_>>().join(" | "))),
         ("attribution", number(reason.map(|reason| reason.attribution))),
         ("margin_of_error", number(reason.and_then(|reason| reason.margin_of_error))),
         ("doubts", tags(reason.iter().flat_map(|reason| &reason.doubts))),
         ("contenders", text(&reasons.contenders.join(" | "))),
-        ("warnings", tags(reasons.warnings.iter().map(|warning| warning.kind))),
+        ("warnings", warnings),
     ]
 }
 

@@ -78,7 +78,7 @@ impl Verdict {
             Status::NoConditionNeeded if confirmed => Self::new(
                 Tone::Sound,
                 "No condition needed",
-                "The model gives this class to nearly any row, so nothing in this one explains it.",
+                "The model gives this class to nearly any row like the reference rows, so nothing in this one sets it apart from them. Other rows may get another class.",
             ),
             Status::NotReached => {
                 unsound("It may be less precise than was asked for. Do not rely on it.")

@@ -137,6 +137,14 @@ impl HtmlReport {
     /// ones of its output, or is about a 2,001st output; and as [`ReasonCodes::reasons`] and
     /// [`HtmlReport::pick`]. The report is then unchanged.
     pub fn push(&mut self, record: &Record) -> Result<()> {
+        self.push_with_id(record, None)
+    }
+
+    /// Adds a record with the text, such as an applicant's number, that heads its row's section.
+    ///
+    /// # Errors
+    /// As [`HtmlReport::push`].
+    pub fn push_with_id(&mut self, record: &Record, id: Option<&str>) -> Result<()> {
         self.check_settings()?;
         check::explanation(&record.explanation)?;
         let reasons = self.reasons_for(record)?;
@@ -160,7 +168,7 @@ impl HtmlReport {
         if let Some(reasons) = &reasons {
             self.reason_counts.push(&record.explanation.run().method, reasons);
         }
-        self.rows.push(record, reasons, lot);
+        self.rows.push(record, id, reasons, lot);
         Ok(())
     }
 

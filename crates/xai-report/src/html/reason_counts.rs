@@ -64,7 +64,7 @@ impl Tally {
     fn parts(&self, heading: &str, method: &str) -> Vec<Part> {
         let mut reasons: Vec<_> = self.reasons.iter().collect();
         reasons.sort_by_key(|(_, counts)| Reverse(counts.given));
-        let mut grid = Grid::new(["Reason", "Given", "Given first", "Place in doubt"], &[1, 2, 3]);
+        let mut grid = Grid::new(["Reason", "Given", "Given first", "In doubt"], &[1, 2, 3]);
         for (wording, counts) in reasons.iter().take(LISTED_REASONS) {
             let (given, first) = (part_of(counts.given, self.rows), grouped(counts.first));
             grid.push(Tone::Sound, [wording.to_string(), given, first, grouped(counts.doubted)]);

@@ -24,6 +24,7 @@ pub(super) struct Rows {
 #[derive(Debug, Clone)]
 struct Row {
     record: Record,
+    id: Option<String>,
     reasons: Option<Reasons>,
 }
 
@@ -34,10 +35,10 @@ impl Rows {
 
     /// Doubts about reasons do not flag a row: they are so common that they would crowd out
     /// warnings.
-    pub fn push(&mut self, record: &Record, reasons: Option<Reasons>, lot: Lot) {
+    pub fn push(&mut self, record: &Record, id: Option<&str>, reasons: Option<Reasons>, lot: Lot) {
         let is_clean = tone_of(&record.explanation) == Tone::Sound;
         let sample = if is_clean { &mut self.clean } else { &mut self.flagged };
-        sample.offer(lot, || Row { record: record.clone(), reasons });
+        sample.offer(lot, || Row { record: record.clone(), id: id.map(wording::name), reasons });
     }
 
     pub fn parts(&self, plot: &Plot) -> Result<Vec<Part>> {
@@ -104,7 +105,8 @@ impl Row {
             }
             _ => String::new(),
         };
-        format!("Row {}: {about}", self.record.row)
+        let id = self.id.as_ref().map(|id| format!(" (id {id})")).unwrap_or_default();
+        format!("Row {}{id}: {about}", self.record.row)
     }
 
     fn fold(&self, plot: &Plot, open: bool, name_method: bool) -> Result<Part> {

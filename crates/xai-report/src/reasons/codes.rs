@@ -79,6 +79,8 @@ impl ReasonCodes {
         let rounding = margin::rounding(attribution);
         let (reasons, contenders) =
             ranking::choose(candidates.collect(), self.adverse, self.top, rounding);
+        let rise = attribution.prediction - attribution.base;
+        let harm = if self.adverse == Adverse::Higher { rise } else { -rise };
         Ok(Reasons {
             output: self.output.clone(),
             scale: attribution.scale,
@@ -86,6 +88,7 @@ impl ReasonCodes {
             reference: self.reference.clone(),
             reasons,
             contenders,
+            no_worse_than_reference: harm <= rounding,
             warnings: attribution.run.warnings.clone(),
         })
     }

@@ -41,6 +41,10 @@ pub struct Reasons {
     pub reasons: Vec<Reason>,
     /// The wordings of reasons that are not listed, but within their error could be.
     pub contenders: Vec<Arc<str>>,
+    /// Whether the row's output is no more adverse than the reference's mean. Its reasons are then
+    /// offset by what favours it, and do not explain an adverse decision.
+    #[serde(default)]
+    pub no_worse_than_reference: bool,
     /// The warnings of the attribution.
     pub warnings: Vec<Warning>,
 }
@@ -57,11 +61,11 @@ pub struct Reason {
     pub attribution: f64,
     /// The sum of their 95% margins of error; `None` if any is not known.
     pub margin_of_error: Option<f64>,
-    /// What is not settled about its place. Empty if nothing.
+    /// What is not settled about it. Empty if nothing.
     pub doubts: Vec<Doubt>,
 }
 
-/// A way in which a [`Reason`]'s place could be wrong.
+/// A way in which a [`Reason`] or its place could be wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -74,6 +78,8 @@ pub enum Doubt {
     MayNotBeInTop,
     /// Another reason's interval overlaps its own, or the two are tied.
     OrderUncertain,
+    /// One of its features has no value, so a wording such as "too low" may be untrue.
+    MissingValue,
 }
 
 impl fmt::Display for Doubt {
@@ -83,6 +89,18 @@ impl fmt::Display for Doubt {
             Self::MayNotBeAdverse => "may not be adverse",
             Self::MayNotBeInTop => "may not belong in the list",
             Self::OrderUncertain => "order uncertain",
+            Self::MissingValue => "a value is missing",
+        })
+    }
+}
+
+impl Reason {
+    fn lacks_a_value(&self) -> bool {
+        self.features.iter().any(|(_, value)| match value {
+            Value::Missing => true,
+            // A group of columns is described by its cells, with commas between.
+            Value::Text(cells) => cells.contains(", ") && cells.split(", ").any(|c| c == "missing"),
+            _ => false,
         })
     }
 }
@@ -91,7 +109,8 @@ impl Reasons {
     /// Whether the list and its order stand whatever the sampling error, with no warning.
     pub fn is_settled(&self) -> bool {
         let no_doubts = self.reasons.iter().all(|reason| reason.doubts.is_empty());
-        no_doubts && self.contenders.is_empty() && self.warnings.is_empty()
+        let warned = self.no_worse_than_reference || !self.warnings.is_empty();
+        no_doubts && self.contenders.is_empty() && !warned
     }
 
     pub(crate) fn rest_on_a_poor_fit(&self) -> bool {
@@ -106,18 +125,28 @@ impl Reasons {
         format!("Reasons that {moves} {output} ({}), compared with {against}", self.scale)
     }
 
-    pub(crate) const COLUMNS: [&str; 4] = ["#", "Reason", "Attribution", "Doubts"];
+    pub(crate) const COLUMNS: [&str; 5] = ["#", "Reason", "Attribution", "Values", "Doubts"];
 
     /// The cells under [`Self::COLUMNS`].
-    pub(crate) fn rows(&self) -> impl Iterator<Item = [String; 4]> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = [String; 5]> {
         let digits = Digits::of(self.reasons.iter().map(|reason| reason.attribution));
         self.reasons.iter().zip(1..).map(move |(reason, rank)| {
             let amount = digits.change(reason.attribution) + &digits.margin(reason.margin_of_error);
-            // Every other doubt follows from an unknown error.
+            // Every other doubt about its place follows from an unknown error.
             let unknown = reason.doubts.contains(&Doubt::UnknownError);
-            let doubts = if unknown { &[Doubt::UnknownError] } else { &reason.doubts[..] };
-            let doubts = doubts.iter().map(Doubt::to_string).collect::<Vec<_>>().join("; ");
-            [format!("{rank}"), printable(&reason.wording).into(), amount, doubts]
+            let is_shown = |doubt: &&Doubt| {
+                !unknown || matches!(doubt, Doubt::UnknownError | Doubt::MissingValue)
+            };
+            let values = reason.features.iter().map(|(name, value)| wording::cell(name, value));
+            let values = values.collect::<Vec<_>>().join("; ");
+            let doubts = reason
+                .doubts
+                .iter()
+                .filter(is_shown)
+                .map(Doubt::to_string)
+                .collect::<Vec<_>>()
+                .join("; ");
+            [format!("{rank}"), printable(&reason.wording).into(), amount, values, doubts]
         })
     }
 
@@ -127,6 +156,9 @@ impl Reasons {
         let mut remarks = Vec::new();
         if self.rest_on_a_poor_fit() {
             remarks.push("POOR FIT: do not rely on these reasons.".into());
+        }
+        if self.no_worse_than_reference {
+            remarks.push("Warning: this row is no worse off than the reference's mean, so the comparison does not explain an adverse decision.".into());
         }
         if self.reasons.is_empty() {
             remarks.push("No reason is estimated to be adverse.".into());

@@ -54,6 +54,7 @@ pub(super) fn choose(
             (own.least <= rounding, Doubt::MayNotBeAdverse),
             (rivals().count() >= top, Doubt::MayNotBeInTop),
             (rivals().any(|rival| could_pass(own, rival)), Doubt::OrderUncertain),
+            (reason.lacks_a_value(), Doubt::MissingValue),
         ];
         reason.doubts = doubts.into_iter().filter_map(|(is, doubt)| is.then_some(doubt)).collect();
     }

@@ -23,9 +23,10 @@ fn only_adverse_features_are_reasons_in_either_direction() {
         [("a", 0.1, EXACT), ("b", -0.5, EXACT), ("c", 0.3, EXACT), ("noise", 1e-17, EXACT)];
     let higher = top(4, &features);
     assert_eq!(listed(&higher), [("c", &[][..]), ("a", &[])]);
-    assert!(higher.is_settled());
+    assert!(higher.no_worse_than_reference && !higher.is_settled());
     let lower = ReasonCodes::new("declined", Adverse::Lower).reasons(&shares(&features)).unwrap();
     assert_eq!((listed(&lower), lower.reasons[0].attribution), (vec![("b", &[][..])], -0.5));
+    assert!(lower.is_settled());
 }
 
 #[test]
@@ -96,6 +97,19 @@ fn a_mapping_that_does_not_fit_is_an_error() {
     ];
     insta::assert_snapshot!(refusals.join("\n"));
     assert!(matches!(codes().top(0).reasons(&applicant()), Err(Error::Setting { .. })));
+}
+
+#[test]
+fn a_missing_value_is_a_doubt_that_nothing_hides() {
+    for (value, margin) in
+        [(f64::NAN.into(), EXACT), (f64::NAN.into(), None), ("3, missing".into(), EXACT)]
+    {
+        let mut row = shares(&[("income", 0.3, margin)]);
+        row.features[0].value = value;
+        let reasons = codes().reason("Income too low", ["income"]).reasons(&row).unwrap();
+        assert!(reasons.reasons[0].doubts.contains(&MissingValue) && !reasons.is_settled());
+        assert!(reasons.to_string().contains("a value is missing"));
+    }
 }
 
 proptest! {

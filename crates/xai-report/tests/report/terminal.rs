@@ -43,3 +43,10 @@ fn settings_out_of_range_are_refused() {
         assert!(matches!(terminal.explanation(&applicant().into()), Err(Error::Setting { .. })));
     }
 }
+
+#[test]
+fn a_rule_with_no_condition_speaks_only_of_the_reference_rows() {
+    let rule = anchor(xai_core::Status::NoConditionNeeded).into();
+    let text = Terminal::new().width(200).explanation(&rule).unwrap();
+    assert!(text.contains("nearly any row like the reference rows"), "{text}");
+}
