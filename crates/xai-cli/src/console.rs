@@ -31,6 +31,12 @@ impl Console {
         self.notes.push(note.to_string());
     }
 
+    /// As [`Self::note`], for what puts every result in doubt.
+    pub fn warn(&mut self, warning: impl Display) {
+        self.suspend(|| say("warning", &warning));
+        self.notes.push(warning.to_string());
+    }
+
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

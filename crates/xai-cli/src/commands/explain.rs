@@ -7,7 +7,7 @@ use std::{ops::ControlFlow, path::Path, sync::Arc};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use xai_core::{Record, Scale, Target};
+use xai_core::{Record, Scale, Target, Warning, WarningKind};
 
 use super::selection::Selection;
 use crate::{
@@ -15,13 +15,15 @@ use crate::{
     failure::{require_usage, usage},
     input::{Chunk, InputFlags, Inputs},
     method::{Explainer, Method, OutputScale, Settings, Subject, Wanted},
-    output::{OutputFlags, ReasonFlags, Writer, state_reference},
+    output::{OutputFlags, ReasonFlags, Writer, run_of, state_reference},
 };
 
 /// About how many features' attributions are in memory at once.
 const CHUNK_ATTRIBUTIONS: usize = 1 << 16;
 /// Sampling is slow enough that larger chunks would only delay the first results.
 const SAMPLED_ROWS_PER_THREAD: usize = 64;
+/// With fewer reference rows, a result says more about them than about the explained row.
+const FEWEST_REFERENCE_ROWS: usize = 10;
 
 #[derive(Args)]
 pub struct Explain {
@@ -40,6 +42,9 @@ pub struct Explain {
     /// Explain every class or output of each row
     #[arg(long, conflicts_with_all = ["class", "reasons"])]
     all_classes: bool,
+    /// The column that identifies each explained row, shown as text beside its number
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
@@ -60,11 +65,14 @@ impl Explain {
         self.require_flags_to_apply()?;
         #[cfg(feature = "onnx")]
         if let Some(path) = &self.image.image {
+            require_usage(self.id.is_none(), "--id does not apply to an image")?;
             return self.run_on_image(path);
         }
         let mut writer = Writer::open(&self.results, &self.reasons, self.input.paths())?;
         let console = &mut Console::new();
         let inputs = self.input.load(console)?;
+        let schema = inputs.reference.schema();
+        let ids = self.id.as_ref().map(|column| self.input.ids(column, schema)).transpose()?;
         let subject =
             Subject::new(Arc::new(inputs.model.clone()), inputs.model.trees(), self.output)?;
         let wanted = self.wanted(&subject)?;
@@ -83,9 +91,12 @@ impl Explain {
         let (size, mut seen) = (self.chunk_rows(&inputs, &subject, &explainer), 0);
         inputs.rows.for_each_chunk(size, console, |chunk, console| {
             seen += chunk.table.len() as u64;
-            let records = self.explain(&chunk, &explainer, &inputs.reference_name)?;
+            let records = self.explain(&chunk, &explainer, &inputs)?;
             console.suspend(|| {
-                records.iter().try_for_each(|record| writer.write(record))?;
+                for record in &records {
+                    let id = ids.as_ref().map(|ids| ids.of(record.row)).transpose()?;
+                    writer.write_with_id(record, id)?;
+                }
                 writer.flush()
             })?;
             Ok(if self.selection.reaches(seen) {
@@ -149,6 +160,12 @@ impl Explain {
         {
             console.note("the values are exact, so they need no seed, budget or target error");
         }
+        if self.reasons.are_wanted() && self.input.is_own_reference() {
+            console.warn(
+                "these reasons compare the explained rows with themselves, not with a group such \
+                 as approved applicants (see --rows, --reference-where, --reference-predicted)",
+            );
+        }
         if self.method == Method::TreePath {
             console.note("tree-path compares with the training data as the trees record it, and not with --data");
         }
@@ -177,6 +194,17 @@ impl Explain {
         }
     }
 
+    fn few_reference_rows(&self, inputs: &Inputs) -> Option<Warning> {
+        let is_few = inputs.reference.len() < FEWEST_REFERENCE_ROWS;
+        (is_few && self.method != Method::TreePath).then(|| {
+            let message = format!(
+                "this is compared only with {}, too few to stand for a population; give the training data as --data, and the rows to explain as --rows",
+                inputs.reference_name
+            );
+            Warning::new(WarningKind::FewSamples, message)
+        })
+    }
+
     fn chunk_rows(&self, inputs: &Inputs, subject: &Subject, explainer: &Explainer) -> usize {
         let outputs = if self.all_classes { subject.outputs().names().len() } else { 1 };
         let fitting = CHUNK_ATTRIBUTIONS / (inputs.reference.schema().columns().len() * outputs);
@@ -190,7 +218,7 @@ impl Explain {
         &self,
         chunk: &Chunk,
         explainer: &Explainer,
-        reference: &str,
+        inputs: &Inputs,
     ) -> Result<Vec<Record>> {
         let number = |index: usize| chunk.start + index as u64;
         let chosen =
@@ -203,9 +231,14 @@ impl Explain {
             .with_context(|| format!("in rows {} to {}", number(first), number(last)))?;
         let mut records = Vec::new();
         for (index, explanations) in chosen.into_iter().zip(explained) {
+            let mut warnings = inputs.ranges.warnings(chunk.table.row(index));
+            warnings.extend(self.few_reference_rows(inputs));
             for mut explanation in explanations {
+                if let Some(run) = run_of(&mut explanation) {
+                    run.warnings.extend_from_slice(&warnings);
+                }
                 if self.method != Method::TreePath {
-                    state_reference(&mut explanation, reference);
+                    state_reference(&mut explanation, &inputs.reference_name);
                 }
                 records.push(Record::new(number(index), explanation));
             }

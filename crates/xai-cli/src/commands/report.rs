@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use serde::Deserialize;
 use xai_core::{Explanation, Record, Scale};
 
 use super::selection::Selection;
@@ -19,6 +20,12 @@ use crate::{
 };
 
 const LONGEST_LINE: u64 = 64 << 20;
+
+/// What `--id` adds to a stored record.
+#[derive(Deserialize)]
+struct Identified {
+    id: Option<String>,
+}
 
 #[derive(Args)]
 pub struct Report {
@@ -43,7 +50,7 @@ impl Report {
         let console = &mut Console::new();
         let (mut listed_rows, mut shown, mut of_other_classes) = (BTreeSet::new(), 0_u64, 0_u64);
         for path in &self.files {
-            for_each_record(path, |record| {
+            for_each_record(path, |record, id| {
                 if !self.selection.includes(record.row) {
                     return Ok(());
                 }
@@ -53,7 +60,7 @@ impl Report {
                 }
                 listed_rows.extend(self.selection.lists(record.row).then_some(record.row));
                 shown += 1;
-                writer.write(&record)
+                writer.write_with_id(&record, id)
             })?;
         }
         if of_other_classes > 0 {
@@ -80,7 +87,10 @@ impl Report {
     }
 }
 
-fn for_each_record(path: &Path, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+fn for_each_record(
+    path: &Path,
+    mut visit: impl FnMut(Record, Option<&str>) -> Result<()>,
+) -> Result<()> {
     let (name, source) = source::open(path)?;
     let (mut source, mut line) = (BufReader::new(source), String::new());
     for number in 1_u64.. {
@@ -93,7 +103,9 @@ fn for_each_record(path: &Path, mut visit: impl FnMut(Record) -> Result<()>) -> 
         ensure!((length as u64) < LONGEST_LINE, "{}: it is longer than 64 MiB", place());
         let json = line.trim_start_matches('\u{feff}').trim();
         if !json.is_empty() {
-            visit(Record::from_json(json).with_context(place)?).with_context(place)?;
+            let record = Record::from_json(json).with_context(place)?;
+            let Identified { id } = serde_json::from_str(json).with_context(place)?;
+            visit(record, id.as_deref()).with_context(place)?;
         }
     }
     Ok(())

@@ -2,9 +2,11 @@
 
 mod columns;
 mod csv_flags;
+mod ids;
 #[cfg(feature = "onnx")]
 mod image;
 mod model;
+mod ranges;
 mod reference;
 mod rows;
 pub mod source;
@@ -27,7 +29,9 @@ pub use self::rows::{Chunk, Rows};
 use self::{
     columns::ColumnFlags,
     csv_flags::{CsvFlags, worded},
+    ids::Ids,
     model::ModelFlags,
+    ranges::Ranges,
     reference::ReferenceFlags,
 };
 use crate::console::Console;
@@ -62,6 +66,8 @@ pub struct Inputs {
     /// The rows of `--data` that are in the reference group.
     pub reference: Table,
     pub reference_name: String,
+    /// Of all of `--data`, not of the reference group alone.
+    pub ranges: Ranges,
     pub rows: Rows,
 }
 
@@ -72,6 +78,21 @@ impl InputFlags {
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         [&self.model].into_iter().chain(&self.data).chain(&self.rows).map(PathBuf::as_path)
+    }
+
+    /// Whether the rows are compared with all of themselves.
+    pub fn is_own_reference(&self) -> bool {
+        let is_data = |rows: &Path| {
+            rows.canonicalize().is_ok_and(|rows| self.data().canonicalize().ok() == Some(rows))
+        };
+        !self.reference.chooses_a_group() && self.rows.as_deref().is_none_or(is_data)
+    }
+
+    pub fn ids(&self, column: &str, inputs: &Schema) -> Result<Ids> {
+        match &self.rows {
+            Some(rows) => Ids::read(rows, column, self.csv.rows_reader(), "--rows-", inputs),
+            None => Ids::read(self.data(), column, self.csv.data_reader(), "--", inputs),
+        }
     }
 
     pub fn load(&self, console: &mut Console) -> Result<Inputs> {
@@ -96,10 +117,11 @@ impl InputFlags {
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
         model.notes().iter().for_each(|note| console.note(note));
         let (reference, reference_name) = self.reference.select(&read.table, &data, &model)?;
+        let ranges = Ranges::of(&data);
         let rows = match &self.rows {
             Some(path) => Rows::file(path, self.columns.ignoring(self.csv.rows_reader()), &data),
             None => Rows::Table(data),
         };
-        Ok(Inputs { model, format: file.format(), reference, reference_name, rows })
+        Ok(Inputs { model, format: file.format(), reference, reference_name, ranges, rows })
     }
 }

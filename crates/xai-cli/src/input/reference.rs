@@ -28,6 +28,10 @@ impl ReferenceFlags {
         self.reference_where.as_ref().map(|test| test.name.as_str())
     }
 
+    pub fn chooses_a_group(&self) -> bool {
+        self.reference_where.is_some() || self.reference_predicted.is_some()
+    }
+
     /// The first of these flags that was given.
     pub fn given(&self) -> Option<&'static str> {
         (self.reference_where.as_ref().map(|_| "--reference-where"))
@@ -53,7 +57,11 @@ impl ReferenceFlags {
             ),
             _ => (data.clone(), String::new()),
         };
-        ensure!(!group.is_empty(), "--data has no row{which}");
+        ensure!(
+            !group.is_empty(),
+            "--data has no row{which}{}",
+            self.column().map_or(Ok(String::new()), |column| some_values(read, column))?
+        );
         let rows = match group.len() {
             1 => format!("the one reference row{which}"),
             count => format!("the {} reference rows{which}", indicatif::HumanCount(count as u64)),
@@ -74,6 +82,25 @@ fn rows_with(table: &Table, column: &str, wanted: &str) -> Result<Vec<usize>> {
         _ => false,
     };
     Ok((0..table.len()).filter(matches).collect())
+}
+
+/// The end of a message, with the first few distinct values of `column`.
+fn some_values(table: &Table, column: &str) -> Result<String> {
+    const NAMED: usize = 8;
+    let index = table.schema().index_of(column)?;
+    let column = &table.schema().columns()[index];
+    let mut values = Vec::new();
+    for cell in table.rows().map(|row| row[index]).filter(|cell| !cell.is_nan()) {
+        let value = column.value(cell).to_string();
+        if values.contains(&value) {
+            continue;
+        }
+        if values.len() == NAMED {
+            return Ok(format!("; its values include {values:?}"));
+        }
+        values.push(value);
+    }
+    Ok(format!("; its values are {values:?}"))
 }
 
 fn rows_predicted(table: &Table, model: &impl Model, class: &str) -> Result<Vec<usize>> {

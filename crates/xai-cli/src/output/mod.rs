@@ -3,6 +3,7 @@
 mod destination;
 #[cfg(feature = "onnx")]
 mod image;
+mod pooling;
 mod reasons;
 mod reference;
 mod text;
@@ -17,7 +18,10 @@ use xai_core::internal::pick::{DEFAULT_TOP_FEATURES, Picker};
 #[cfg(feature = "onnx")]
 pub use self::image::ImageWriter;
 pub use self::{
-    destination::Destination, reasons::ReasonFlags, reference::state_reference, writer::Writer,
+    destination::Destination,
+    reasons::ReasonFlags,
+    reference::{run_of, state_reference},
+    writer::Writer,
 };
 use crate::{
     failure::{require_usage, usage},
@@ -102,4 +106,18 @@ impl OutputFlags {
 /// The format that a file's extension names.
 pub fn format_of<F: ValueEnum>(path: &Path) -> Option<F> {
     F::from_str(path.extension()?.to_str()?, true).ok()
+}
+
+/// Refuses to put plain text under a name that promises something else, such as a workbook.
+pub fn require_known_extension<F: ValueEnum>(stated: Option<F>, out: Option<&Path>) -> Result<()> {
+    let Some(out) = out.filter(|out| stated.is_none() && format_of::<F>(out).is_none()) else {
+        return Ok(());
+    };
+    require_usage(
+        out.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("txt")),
+        format_args!(
+            "--out {}: its extension names no format that this command writes; choose another, or give --format",
+            out.display()
+        ),
+    )
 }

@@ -2,18 +2,23 @@
 
 use std::sync::Arc;
 
-use xai_core::Explanation;
+use xai_core::{Explanation, Run};
 
 const SETTING: &str = "reference";
 
 pub fn state_reference(explanation: &mut Explanation, group: &str) {
-    let run = match explanation {
+    if let Some(run) = run_of(explanation) {
+        Arc::make_mut(&mut run.settings).insert(SETTING.into(), group.into());
+    }
+}
+
+pub fn run_of(explanation: &mut Explanation) -> Option<&mut Run> {
+    Some(match explanation {
         Explanation::Attribution(attribution) => &mut attribution.run,
         Explanation::Surrogate(surrogate) => &mut surrogate.attribution.run,
         Explanation::Anchor(anchor) => &mut anchor.run,
-        _ => return,
-    };
-    Arc::make_mut(&mut run.settings).insert(SETTING.into(), group.into());
+        _ => return None,
+    })
 }
 
 pub fn reference_of(explanation: &Explanation) -> Option<&str> {

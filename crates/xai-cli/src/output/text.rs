@@ -41,6 +41,7 @@ impl Text {
         &mut self,
         out: &mut impl Write,
         record: &Record,
+        id: Option<&str>,
         reasons: Option<&Reasons>,
     ) -> Result<()> {
         if let Some(picker) = &mut self.picker {
@@ -60,7 +61,8 @@ impl Text {
             self.state_reference(out, record)?;
             self.summarise(record)?;
         }
-        Ok(writeln!(out, "Row {}\n{}", record.row, body.trim_end())?)
+        let id = id.map(|id| format!(" (id {})", printable(id))).unwrap_or_default();
+        Ok(writeln!(out, "Row {}{id}\n{}", record.row, body.trim_end())?)
     }
 
     pub fn finish(self, out: &mut impl Write) -> Result<()> {

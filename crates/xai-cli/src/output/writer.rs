@@ -9,7 +9,9 @@ use xai_report::{CsvError, CsvWriter, HtmlReport, Reasons};
 
 use super::{
     Destination, Format, OutputFlags, ReasonFlags,
+    pooling::Pools,
     reasons::{Coder, Request},
+    require_known_extension,
     text::Text,
 };
 use crate::{
@@ -21,6 +23,7 @@ pub struct Writer {
     view: View,
     request: Option<Request>,
     coder: Option<Coder>,
+    pools: Pools,
     written: u64,
     doubtful: u64,
 }
@@ -42,6 +45,7 @@ impl Writer {
         let picker = flags.picker()?;
         let out =
             Destination::open(flags.out.as_deref(), inputs.into_iter().chain(reasons.path()))?;
+        require_known_extension(flags.format, flags.out.as_deref())?;
         let view = match flags.format() {
             Format::Table => View::Table(out, Text::new(flags.top, picker)),
             Format::Jsonl => View::Jsonl(out),
@@ -55,7 +59,14 @@ impl Writer {
                 View::Html(out, report.into())
             }
         };
-        Ok(Self { view, request: reasons.request()?, coder: None, written: 0, doubtful: 0 })
+        Ok(Self {
+            view,
+            request: reasons.request()?,
+            coder: None,
+            pools: Pools::default(),
+            written: 0,
+            doubtful: 0,
+        })
     }
 
     /// Adds a line under a page's title. The other formats have no place for it.
@@ -64,6 +75,15 @@ impl Writer {
     }
 
     pub fn write(&mut self, record: &Record) -> Result<()> {
+        self.write_with_id(record, None)
+    }
+
+    pub fn write_with_id(&mut self, record: &Record, id: Option<&str>) -> Result<()> {
+        match &mut self.view {
+            View::Table(..) | View::Html(..) => self.pools.admit(&record.explanation)?,
+            View::Csv(csv) => csv.set_id(id),
+            View::Jsonl(_) => {}
+        }
         if let Some(request) = self.request.take() {
             let coder = request.coder(&record.explanation);
             self.edit_page(|page| page.reason_codes(coder.codes.clone()));
@@ -72,13 +92,13 @@ impl Writer {
         let reasons =
             self.coder.as_ref().map(|coder| coder.reasons(&record.explanation)).transpose()?;
         match (&mut self.view, &reasons) {
-            (View::Table(out, text), _) => text.write(out, record, reasons.as_ref())?,
-            (View::Jsonl(out), _) => writeln!(out, "{}", json_line(record, reasons.as_ref())?)?,
+            (View::Table(out, text), _) => text.write(out, record, id, reasons.as_ref())?,
+            (View::Jsonl(out), _) => writeln!(out, "{}", json_line(record, id, reasons.as_ref())?)?,
             (View::Csv(csv), None) => csv.write(record).map_err(unwrapped)?,
             (View::Csv(csv), Some(reasons)) => {
                 csv.write_reasons(record.row, reasons).map_err(unwrapped)?
             }
-            (View::Html(_, page), _) => page.push(record)?,
+            (View::Html(_, page), _) => page.push_with_id(record, id)?,
         }
         let warned = !record.explanation.run().warnings.is_empty();
         self.written += 1;
@@ -128,9 +148,13 @@ impl Writer {
     }
 }
 
-/// Reasons are one more field, so that the line still reads as a record.
-fn json_line(record: &Record, reasons: Option<&Reasons>) -> Result<String> {
+/// The identifier and the reasons are further fields, so that the line still reads as a record.
+fn json_line(record: &Record, id: Option<&str>, reasons: Option<&Reasons>) -> Result<String> {
     let mut line = record.to_json();
+    if let Some(id) = id {
+        line.pop();
+        line += &format!(r#","id":{}}}"#, serde_json::to_string(id)?);
+    }
     if let Some(reasons) = reasons {
         line.pop();
         line += &format!(r#","reason_codes":{}}}"#, serde_json::to_string(reasons)?);

@@ -89,3 +89,15 @@ fn a_closed_pipe_is_quiet() {
         assert_eq!(Outcome::of(command.stdout(Stdio::from(writer))).succeeded().stderr, "");
     }
 }
+
+#[test]
+fn an_unknown_extension_needs_a_format() {
+    let folder = Folder::of("xgboost-binary");
+    folder.explain("--out o.xlsx").assert_fails(2, "give --format");
+    folder
+        .xai("evaluate --model model --data data.csv --out o.xlsx")
+        .assert_fails(2, "give --format");
+    assert!(!folder.path("o.xlsx").exists());
+    folder.explain("--out o.dat --format csv").succeeded();
+    assert!(folder.read("o.dat").starts_with("row,"));
+}

@@ -6,6 +6,7 @@ mod evaluate;
 mod explain;
 mod files;
 mod harness;
+mod ids;
 #[cfg(feature = "onnx")]
 mod images;
 mod pick;
@@ -13,3 +14,4 @@ mod reasons;
 mod refusals;
 mod stored;
 mod tables;
+mod warnings;

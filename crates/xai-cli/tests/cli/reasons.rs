@@ -31,7 +31,9 @@ fn the_base_is_the_mean_over_the_chosen_group() {
         assert_close(number(&record["base"]), mean(margins.iter().copied().step_by(3)));
         assert_eq!(record["settings"]["reference"], "the 22 reference rows where outcome is <=5");
     }
-    folder.explain("--reference-where outcome=5").assert_fails(1, "no row where outcome is 5");
+    folder
+        .explain("--reference-where outcome=5")
+        .assert_fails(1, r#"no row where outcome is 5; its values are ["<=5", ">5"]"#);
 }
 
 #[test]

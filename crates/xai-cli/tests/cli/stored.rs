@@ -58,3 +58,18 @@ fn what_cannot_be_drawn_is_refused() {
     folder.xai("report whole.jsonl --class 0").assert_fails(1, "no explanation to show");
     folder.xai("report whole.jsonl --out whole.jsonl").assert_fails(2, "one of the inputs");
 }
+
+#[test]
+fn records_of_another_base_or_reference_are_not_pooled() {
+    let folder = Folder::of("xgboost-binary");
+    folder.explain("--out all.jsonl").succeeded();
+    folder.explain("--reference-predicted 0 --out group.jsonl").succeeded();
+    folder.derive("data.csv", |index, line| if index == 0 { line } else { "1,2,3" }.into());
+    folder.explain("--out other.jsonl").succeeded();
+    for flags in ["", "--format html", "--pick 2"] {
+        let with = |file| folder.xai(&format!("report all.jsonl {file} {flags}"));
+        with("group.jsonl").assert_fails(1, "predicted to be 0, and earlier ones with");
+        with("other.jsonl").assert_fails(1, "has the base");
+        with("all.jsonl").succeeded();
+    }
+}

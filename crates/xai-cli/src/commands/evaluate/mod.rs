@@ -17,7 +17,7 @@ use crate::{
     console::Console,
     input::{InputFlags, Inputs},
     method::{Explainer, Method, OutputScale, Settings, Subject, Wanted},
-    output::{Destination, format_of},
+    output::{Destination, format_of, require_known_extension},
 };
 
 #[derive(Args)]
@@ -51,6 +51,7 @@ enum Format {
 
 impl Evaluate {
     pub fn run(&self) -> Result<()> {
+        require_known_extension(self.format, self.out.as_deref())?;
         let mut out = Destination::open(self.out.as_deref(), self.input.paths())?;
         let console = &mut Console::new();
         let inputs = self.input.load(console)?;

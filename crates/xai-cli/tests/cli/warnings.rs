@@ -1,0 +1,53 @@
+//! Comparisons and values that would mislead.
+
+use crate::harness::*;
+
+const REASONS: &str = "--class 1 --reasons 2 --adverse higher";
+
+#[test]
+fn one_row_compared_with_itself_is_warned_of_in_every_format() {
+    let folder = Folder::of("xgboost-binary");
+    folder.write("data.csv", "age,net income,debt\n1,2,3\n");
+    assert_eq!(folder.records("")[0]["warnings"][0]["kind"], "few_samples");
+    for (format, warning) in [
+        ("table", "no worse off"),
+        ("html", "no worse off"),
+        ("csv", "few_samples no_worse_than_reference"),
+        ("jsonl", r#""no_worse_than_reference":true"#),
+    ] {
+        let outcome = folder.explain(&format!("{REASONS} --format {format}")).succeeded();
+        assert!(outcome.stdout.contains(warning), "{}", outcome.stdout);
+        assert!(outcome.stderr.contains("with themselves"));
+    }
+    let rule = folder.explain("--method anchors --format html").succeeded().stdout;
+    assert!(rule.contains("too few"));
+}
+
+#[test]
+fn a_chosen_group_or_other_rows_are_not_their_own_reference() {
+    let folder = Folder::of("xgboost-binary");
+    folder.write("rows.csv", "age,net income,debt\n1,2,3\n");
+    for (flags, warned) in [
+        ("--reference-predicted 0", false),
+        ("--rows rows.csv", false),
+        ("--rows ./data.csv", true),
+    ] {
+        let outcome = folder.explain(&format!("{REASONS} {flags}")).succeeded();
+        assert_eq!(outcome.stderr.contains("with themselves"), warned, "{flags}");
+    }
+}
+
+#[test]
+fn only_a_value_far_outside_the_data_is_warned_of() {
+    let folder = Folder::of("xgboost-binary");
+    let header = "age,net income,debt\n";
+    let rows = String::from_iter((20..=60).map(|age| format!("{age},1,0.{}\n", age % 9)));
+    folder.write("data.csv", format!("{header}{rows}"));
+    folder.write("rows.csv", format!("{header}85,1,NA\n-999,1,0.5\n30,1,52.2\n"));
+    let records = folder.records("--rows rows.csv");
+    assert!(list(&records[0]["warnings"]).is_empty());
+    for (record, start) in records[1..].iter().zip(["age is -999, far", "debt is 52.2, far"]) {
+        assert_eq!(record["warnings"][0]["kind"], "unseen_value");
+        assert!(record["warnings"][0]["message"].as_str().unwrap().starts_with(start));
+    }
+}
