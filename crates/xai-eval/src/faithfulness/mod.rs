@@ -20,6 +20,9 @@ use curves::Ranking;
 
 use crate::pairing::{require_one_each, values_for};
 
+/// Ranks a row's features, given its position, its cells and its predicted class.
+type Ranker<'a> = dyn Fn(usize, &[f64], usize) -> Result<Ranking> + 'a;
+
 /// Scores explanations against the model itself, on data where nobody knows the right answer.
 ///
 /// An absent feature takes its value from a reference row, as in SHAP, so give it the reference
@@ -170,11 +173,7 @@ impl Faithfulness<dyn Model + '_> {
         )
     }
 
-    fn trace(
-        &self,
-        rows: &Table,
-        rank: &dyn Fn(usize, &[f64], usize) -> Result<Ranking>,
-    ) -> Result<Vec<Curves>> {
+    fn trace(&self, rows: &Table, rank: &Ranker<'_>) -> Result<Vec<Curves>> {
         let (evaluator, rows) = &self.score(rows)?;
         let rankings =
             rows.table().rows().enumerate().map(|(index, row)| rank(index, row, rows.label(index)));
