@@ -1,5 +1,7 @@
 //! An ensemble from the parallel arrays in which scikit-learn keeps its trees.
 
+use std::collections::HashMap;
+
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use xai_core::{Error, Node, Result, Split, Tree, TreeEnsemble};
@@ -18,6 +20,8 @@ pub struct TreeArrays<'py> {
     missing_left: PyReadonlyArray1<'py, bool>,
     cover: PyReadonlyArray1<'py, f64>,
     values: PyReadonlyArray2<'py, f64>,
+    /// The levels that go left at each node that splits by category, and so has no threshold.
+    left_levels: HashMap<usize, Vec<u32>>,
 }
 
 /// Where the table keeps one of the model's features, and the number that each level stands for.
@@ -57,9 +61,11 @@ impl TreeArrays<'_> {
         // An infinite threshold parts missing cells from all others.
         let threshold =
             if self.single_precision { last_going_left(stored) } else { stored }.min(f64::MAX);
-        let split = match sources.get(position(&self.feature)?)? {
-            (column, None) => Split::at_most(*column, threshold),
-            (column, Some(numbers)) => {
+        let (column, numbers) = sources.get(position(&self.feature)?)?;
+        let split = match (self.left_levels.get(&index), numbers) {
+            (Some(levels), _) => Split::levels(*column, levels.iter().copied()),
+            (None, None) => Split::at_most(*column, threshold),
+            (None, Some(numbers)) => {
                 let going_left = (0..).zip(numbers).filter(|(_, number)| **number <= threshold);
                 Split::levels(*column, going_left.map(|(level, _)| level))
             }

@@ -2,11 +2,13 @@
 
 import lightgbm
 import numpy as np
+import pandas as pd
 import pytest
 import shap
 import xai_rs
 import xgboost
 from numpy.testing import assert_allclose
+from scipy.special import logit
 from sklearn import ensemble, tree
 
 SMALL = {"n_estimators": 15, "max_depth": 4, "random_state": 0}
@@ -183,3 +185,52 @@ def test_scikit_learn_trees_split_columns_that_are_categories_here(loans):
     result = xai_rs.Shap(model, frame[:40], categorical=["age"]).explain(frame[35:50])
     assert set(result.methods) == {"tree-shap"}
     assert_adds_up(result, model.predict_proba(frame[35:50])[:, 1])
+
+
+@pytest.mark.parametrize("stops_early", [False, True])
+def test_a_lightgbm_forests_margin_is_the_mean_of_its_trees(stops_early, numbers):
+    x, score = numbers
+    forest = {"boosting_type": "rf", "subsample": 0.5, "subsample_freq": 1}
+    model = lightgbm.LGBMClassifier(**forest, random_state=0, verbose=-1, n_jobs=1)
+    stop = [lightgbm.early_stopping(2, verbose=False)] if stops_early else []
+    model.fit(x[:200], score[:200] > 0, eval_X=x[200:], eval_y=score[200:] > 0, callbacks=stop)
+    assert (0 < model.best_iteration_ < 100) == stops_early
+    for given in (model, model.booster_):
+        result = xai_rs.Shap(given, x[:20]).explain(x[:10])
+        assert set(result.methods) == {"tree-shap"}
+        assert_adds_up(result, logit(model.predict_proba(x[:10])[:, 1]))
+
+
+@pytest.mark.parametrize("as_strings", [False, True])
+def test_histogram_boostings_categorical_splits_are_read(as_strings, loans):
+    frame, approved = loans
+    # There are more towns than the 32 that one word of a split's bit set holds.
+    town = np.random.default_rng(1).integers(0, 45, len(frame) * 10)
+    frame = pd.concat([frame] * 10, ignore_index=True).assign(town=town.astype(str))
+    frame.loc[::7, "town"] = None
+    labels = np.tile(approved, 10) + (town % 3 == 0)
+    frame = frame.astype({"town": "category"})
+    model = ensemble.HistGradientBoostingClassifier(max_iter=15, random_state=0).fit(frame, labels)
+    frame = frame.astype({"town": object}) if as_strings else frame
+    data, rows = frame.iloc[:30, ::-1], frame[30:50].assign(town=["new", *frame["town"][31:50]])
+    if not as_strings:
+        data = data.assign(town=data["town"].cat.add_categories("new"))
+
+    read = xai_rs.Shap(model, data).explain(rows)
+    margins = lambda batch: model.decision_function(batch[frame.columns])
+    called = xai_rs.Shap(margins, data, method="exact").explain(rows)
+    assert set(read.methods) == {"tree-shap"}
+    assert abs(read.values[:, 0]).max() > 0.5
+    assert_allclose(read.values, called.values, rtol=0, atol=1e-9)
+
+
+def test_histogram_boostings_codes_must_be_declared_to_be_read(numbers):
+    x, score = numbers
+    x[:, 1] = np.digitize(x[:, 1], [-1, 0, 1]) * 10
+    model = ensemble.HistGradientBoostingRegressor(max_iter=15, categorical_features=[1])
+    model.fit(x, score + (x[:, 1] == 10))
+    read = xai_rs.Shap(model, x[:20], categorical=[1]).explain(x[20:30])
+    with pytest.warns(xai_rs.XaiWarning, match="'x1' as categories"):
+        called = xai_rs.Shap(model, x[:20]).explain(x[20:30])
+    assert set(read.methods) == {"tree-shap"}
+    assert_allclose(read.values, called.values, rtol=0, atol=1e-9)

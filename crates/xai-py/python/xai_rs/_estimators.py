@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from . import _native, _sklearn_trees
+from . import _lightgbm, _native, _sklearn_trees
 from ._adapter import Adapter
 from ._errors import UnsupportedError
 from ._layout import Layout, is_frame
 from ._outputs import Outputs
-from ._stored_models import XGBOOST_ROUNDING, bind, lightgbm_names
+from ._stored_models import XGBOOST_ROUNDING, bind
 from ._types import Scale
 
 METHODS: dict[Scale | None, str] = {
@@ -84,8 +84,14 @@ class LightgbmEstimator(BoostedEstimator):
 
     def __init__(self, model: Any, is_classifier: bool) -> None:
         super().__init__(model, is_classifier)
-        self.trained_on = lightgbm_names(model.booster_)
+        self.trained_on = _lightgbm.column_names(model.booster_)
+        self._rounds_averaged = _lightgbm.rounds_averaged(model.booster_)
+
+    def call(self, scale: Scale | None, rows: Any) -> Any:
+        answer = super().call(scale, rows)
+        return answer / self._rounds_averaged if scale == "margin" else answer
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
+        _lightgbm.require_same_levels(self.model.booster_, layout)
         content = self.model.booster_.model_to_string().encode()
         return bind(_native.ModelFile(content, all_rounds=False), layout, data, outputs.names)

@@ -1,7 +1,7 @@
 """The trees of scikit-learn's models, as arrays for Rust."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -37,9 +37,13 @@ class TreeArrays:
     missing_left: NDArray[np.bool_]
     cover: Floats
     values: Floats
+    # By node, for the splits that are by category.
+    left_levels: dict[int, list[int]] = field(default_factory=dict)
 
 
 Ensemble = tuple[Any, list[float], list[TreeArrays]]
+# For each categorical feature, the model's code of each of the table's levels, if it has one.
+Codes = dict[int, list[int | None]]
 
 
 def is_made_of_trees(model: Any) -> bool:
@@ -51,13 +55,21 @@ def is_boosted(model: Any) -> bool:
 
 
 def read(model: Any, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
-    readers = {"GradientBoosting": _boosted, "HistGradientBoosting": _histogram_boosted}
+    columns = [layout.columns[position] for position in layout.model_order]
+    codes: Codes = {}
     try:
-        link, base, trees = readers.get(_family(model), _averaged)(model)
+        if _family(model) == "HistGradientBoosting":
+            codes = _category_codes(model, columns)
+            link, base, trees = _histogram_boosted(model, codes)
+        else:
+            link, base, trees = _boosted(model) if is_boosted(model) else _averaged(model)
     except (AttributeError, KeyError) as error:
         # Part of what is read is private, and may be gone in another release.
         raise UnsupportedError(f"this scikit-learn keeps its trees otherwise: {error!r}") from None
-    sources = [(p, _level_numbers(layout.columns[p])) for p in layout.model_order]
+    sources = [
+        (position, None if feature in codes else _level_numbers(columns[feature]))
+        for feature, position in enumerate(layout.model_order)
+    ]
     return _native.fitted_trees(data, sources, outputs.to_json(), json.dumps(link), base, trees)
 
 
@@ -112,23 +124,59 @@ def _arrays(tree: Any, first_output: int, values: Floats) -> TreeArrays:
     )
 
 
-def _histogram_boosted(model: Any) -> Ensemble:
-    if model.is_categorical_ is not None:
-        raise UnsupportedError("the categorical splits of HistGradientBoosting are not read")
+def _category_codes(model: Any, columns: list[Column]) -> Codes:
+    if model.is_categorical_ is None:
+        return {}
+    encoder = model._preprocessor.named_transformers_["encoder"]
+    codes = {}
+    features = np.flatnonzero(model.is_categorical_).tolist()
+    for feature, known in zip(features, encoder.categories_, strict=True):
+        column = columns[feature]
+        if not isinstance(column, Levels):
+            raise UnsupportedError(
+                f"it takes {column.name!r} as categories; say so in categorical="
+            )
+        code_of = {level: code for code, level in enumerate(known.tolist())}
+        codes[feature] = [code_of.get(level) for level in column.levels]
+    return codes
+
+
+def _histogram_boosted(model: Any, codes: Codes) -> Ensemble:
+    # The trees count the categorical features first.
+    features = np.array([*codes, *(f for f in range(model.n_features_in_) if f not in codes)])
     trees = [
-        TreeArrays(
-            output,
-            single_precision=False,
-            left=np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.int64)),
-            right=nodes["right"].astype(np.int64),
-            feature=nodes["feature_idx"].astype(np.int64),
-            threshold=nodes["num_threshold"].astype(float),
-            missing_left=nodes["missing_go_to_left"].astype(bool),
-            cover=nodes["count"].astype(float),
-            values=nodes["value"].astype(float)[:, np.newaxis],
-        )
+        _histogram_arrays(predictor, output, features, codes)
         for predictors in model._predictors
-        for output, nodes in enumerate(predictor.nodes for predictor in predictors)
+        for output, predictor in enumerate(predictors)
     ]
     base = model._baseline_prediction.ravel().tolist()
     return LINKS[type(model._loss.link).__name__], base, trees
+
+
+def _histogram_arrays(
+    predictor: Any, output: int, features: NDArray[np.int64], codes: Codes
+) -> TreeArrays:
+    nodes = predictor.nodes
+    feature = features[nodes["feature_idx"]].astype(np.int64)
+    missing_left = nodes["missing_go_to_left"].astype(bool)
+    left_levels = {}
+    for node in np.flatnonzero(nodes["is_categorical"]).tolist():
+        words = predictor.raw_left_cat_bitsets[nodes["bitset_idx"][node]].tolist()
+        # A level that the model never saw goes the way of missing cells.
+        left_levels[node] = [
+            level
+            for level, code in enumerate(codes[feature[node]])
+            if (missing_left[node] if code is None else words[code // 32] >> code % 32 & 1)
+        ]
+    return TreeArrays(
+        output,
+        single_precision=False,
+        left=np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.int64)),
+        right=nodes["right"].astype(np.int64),
+        feature=feature,
+        threshold=nodes["num_threshold"].astype(float),
+        missing_left=missing_left,
+        cover=nodes["count"].astype(float),
+        values=nodes["value"].astype(float)[:, np.newaxis],
+        left_levels=left_levels,
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from . import _native
+from . import _lightgbm, _native
 from ._adapter import Adapter
 from ._errors import FormatError, UnsupportedError, warn
 from ._layout import Layout, is_frame
@@ -20,11 +20,6 @@ def bind(
     """A library's model, whose notes are moot as its predictions will be checked."""
     outputs = Outputs(Outputs.from_json(file.outputs).scale, tuple(names))
     return file.bind(data, _in_model_order(layout), outputs.to_json())[0]
-
-
-def lightgbm_names(booster: Any) -> list[str] | None:
-    names: list[str] = booster.feature_name()
-    return None if names == [f"Column_{index}" for index in range(len(names))] else names
 
 
 def _in_model_order(layout: Layout) -> list[str]:
@@ -117,10 +112,16 @@ class XgboostBooster(Booster):
 class LightgbmBooster(Booster):
     def __init__(self, model: Any) -> None:
         super().__init__(model)
-        self.trained_on = lightgbm_names(model)
+        self.trained_on = _lightgbm.column_names(model)
+        self._rounds_averaged = _lightgbm.rounds_averaged(model)
+
+    def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
+        _lightgbm.require_same_levels(self.model, layout)
+        return super().read(layout, data, outputs)
 
     def _file(self) -> _native.ModelFile:
         return _native.ModelFile(self.model.model_to_string().encode(), all_rounds=False)
 
     def _predict(self, rows: Any, margins: bool) -> Any:
-        return self.model.predict(rows, raw_score=margins)
+        answer = self.model.predict(rows, raw_score=margins)
+        return answer / self._rounds_averaged if margins else answer
