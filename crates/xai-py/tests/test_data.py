@@ -1,11 +1,14 @@
 """The model receives what it was trained on."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
 import xai_rs
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
+from sklearn.tree import DecisionTreeRegressor
 
 METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors]
 
@@ -75,6 +78,41 @@ def test_levels_that_the_reference_lacks_reach_the_model_whatever_the_batch(meth
         assert_allclose(explainer.explain(rows).values[:, 0, 1], [1, 0, 1, 1])
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_new_level_that_looks_like_a_known_one_is_a_warning_on_its_row(method):
+    data = pd.DataFrame({"city": [" Oslo", " Lima"] * 20})
+    rows = pd.DataFrame({"city": [" Oslo", "oslo", "Bern"]})
+    result = method(lambda f: (f["city"] == " Oslo").to_numpy(), data).explain(rows)
+    message = "column 'city' has 'oslo', which is not the reference data's ' Oslo'"
+    assert [message in warnings for warnings in result.warnings] == [False, True, False]
+    assert "is not the reference data" in result.to_html()
+
+
+def test_exact_tree_values_carry_that_warning_too():
+    data = pd.DataFrame({"grade": pd.Series([1, 2] * 5, dtype=object)})
+    model = DecisionTreeRegressor().fit(data, [0, 1] * 5)
+    rows = pd.DataFrame({"grade": pd.Series([2, " 2"], dtype=object)})
+    result = xai_rs.Shap(model, data, categorical=["grade"]).explain(rows)
+    assert result.methods == ["tree-shap"] * 2
+    assert [len(warnings) for warnings in result.warnings] == [0, 1]
+    assert [len(record["warnings"]) for record in result.to_records()] == [0, 1]
+
+
+def test_a_typed_columns_missing_cell_is_not_a_new_level():
+    data = pd.DataFrame({"city": pd.Series(["a", "b"], dtype=object)})
+    rows = pd.DataFrame({"city": pd.array([None], dtype="string")})
+    result = xai_rs.Shap(lambda f: f["city"].isna() * 1.0, data).explain(rows)
+    assert result.to_frame()[["value", "attribution"]].to_numpy().tolist() == [[None, 1]]
+
+
+def test_decimals_are_not_taken_for_categories_unasked():
+    data = pd.DataFrame({"due": [Decimal("1.5"), Decimal("2.5")]})
+    with pytest.raises(xai_rs.DataError, match="'due' holds Decimals"):
+        xai_rs.Shap(lambda f: f["due"].astype(float), data)
+    explainer = xai_rs.Shap(lambda f: f["due"].astype(float), data, categorical=["due"])
+    assert_allclose(explainer.explain(data).values.ravel(), [-0.5, 0.5])
+
+
 def test_an_estimator_gets_its_own_columns_in_its_own_order(numbers):
     x, _ = numbers
     frame = pd.DataFrame(x, columns=list("abcd"))
@@ -113,6 +151,9 @@ def test_a_group_is_one_player():
     ("change", "message"),
     [
         (lambda f: f.drop(columns="age"), "no column named 'age'"),
+        (lambda f: f.rename(columns={"age": " Age"}), "but there is ' Age'"),
+        (lambda f: f.iloc[0].to_dict(), "dictionaries"),
+        (lambda f: f.to_dict("records"), "dictionaries"),
         (lambda f: f[:0], "no rows"),
         (lambda f: f.assign(age=1.5), "row 0, column 'age'"),
         (lambda f: f.assign(age=np.nan), "row 0, column 'age'"),

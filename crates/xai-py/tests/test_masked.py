@@ -106,3 +106,35 @@ def test_undeclared_logits_are_not_taken_for_their_first_column():
     with pytest.raises(xai_rs.SettingError, match="margin"):
         xai_rs.Shap(logits, xai_rs.Text()).explain("a b")
     assert xai_rs.Shap(logits, xai_rs.Text(), output="margin").explain("a b").output_names == ["2"]
+
+
+@pytest.mark.parametrize("method", [xai_rs.Lime, xai_rs.Anchors])
+def test_a_model_is_asked_about_each_version_of_a_text_once(method):
+    seen = []
+
+    def model(texts):
+        seen.extend(texts)
+        return np.array(["good" in text for text in texts])
+
+    result = method(model, xai_rs.Text(), output="label", classes=[False, True]).explain(
+        "a good film"
+    )
+    assert result.model_rows[0] > 8 >= len(seen) == len(set(seen))
+
+
+def test_too_few_answers_for_texts_are_refused():
+    explainer = xai_rs.Lime(lambda texts: np.zeros(1), xai_rs.Text())
+    with pytest.raises(xai_rs.ModelOutputError, match="1 rows for"):
+        explainer.explain("a good film")
+
+
+def test_classes_that_share_a_name_are_told_apart_by_position():
+    def model(texts):
+        return np.array([[0.1, 0.1, 0.8] if "lifts" in text else [0.8, 0.1, 0.1] for text in texts])
+
+    classes = ["crane", "heron", "crane"]
+    result = xai_rs.Shap(model, xai_rs.Text(), classes=classes).explain("it lifts")
+    assert result.output_names == ["crane [2]"]
+    assert_allclose(result.values.ravel(), [0, 0.7], atol=1e-12)
+    with pytest.raises(xai_rs.SettingError, match=r"target is 'crane'.*'crane \[0\]'"):
+        xai_rs.Lime(model, xai_rs.Text(), classes=classes, target="crane").explain("it lifts")

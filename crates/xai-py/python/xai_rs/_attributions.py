@@ -75,6 +75,7 @@ class Attributions(Result):
                 "base": np.repeat(self.base_values, features),
                 "prediction": np.repeat(self.predictions, features),
                 "scale": self.scale,
+                "method": np.repeat(self.methods, outputs * features),
                 "warnings": np.repeat(warnings, outputs * features),
             }
         )

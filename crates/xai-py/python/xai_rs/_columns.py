@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import repeat
 from numbers import Integral, Real
 from typing import Any
@@ -100,10 +101,13 @@ class Levels:
             ) from None
         for row in np.flatnonzero(cells < 0).tolist():
             value = objects[row]
-            if self._reads_as_missing(value):
+            if self._reads_as_missing(value, values.dtype):
                 if _is_plain(self.dtype) and self.dtype.kind != "f":
                     raise _fault(row, self.name, f"is missing, which {self.dtype} cannot hold")
                 cells[row] = np.nan
+            elif self.dtype.name == "category":
+                cause = f"{value!r} is not among the reference data's categories; add it to them"
+                raise _fault(row, self.name, cause)
             elif not self._can_hold(value):
                 cause = f"{value!r} does not fit the reference data's dtype, {self.dtype}"
                 raise _fault(row, self.name, cause)
@@ -121,12 +125,12 @@ class Levels:
     def with_level(self, level: Any) -> "Levels":
         return replace(self, levels=(*self.levels, level))
 
-    def _reads_as_missing(self, value: Any) -> bool:
-        return _is_missing(value) and (self.merges_missing or _is_nan(value))
+    def _reads_as_missing(self, value: Any, given_as: Any) -> bool:
+        # Only a column of objects can mean two things by two markers.
+        has_one_marker = self.merges_missing or given_as != np.dtype(object)
+        return _is_missing(value) and (has_one_marker or _is_nan(value))
 
     def _can_hold(self, value: Any) -> bool:
-        if self.dtype.name == "category":
-            return False
         try:
             held = _in_dtype(np.fromiter([value], dtype=object), self.dtype)[0]
         except (TypeError, ValueError, OverflowError):
@@ -152,6 +156,10 @@ def read_column(name: str, values: Any, categorical: bool) -> Column:
         dtype = np.dtype(dtype.kind)
     objects = _objects(values)
     present = [value for value in objects if not _is_missing(value)]
+    if not categorical and any(isinstance(value, Decimal) for value in present):
+        raise DataError(
+            f"column {name!r} holds Decimals; convert it to float, or name it in categorical="
+        )
     markers = list({np.nan if _is_nan(v) else v: None for v in objects if _is_missing(v)})
     missing = markers[0] if len(markers) == 1 else np.nan
     numeric = all(isinstance(value, Real) and not isinstance(value, bool) for value in present)
@@ -193,4 +201,6 @@ def _in_dtype(objects: Any, dtype: Any) -> Any:
 
 
 def _fault(row: int, column: str, cause: str) -> DataError:
-    return DataError(f"row {row}, column {column!r}: {cause}")
+    error = DataError(f"row {row}, column {column!r}: {cause}")
+    error._row = row
+    return error

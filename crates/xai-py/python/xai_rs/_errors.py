@@ -10,6 +10,9 @@ class XaiError(Exception):
 class DataError(XaiError, ValueError):
     """The data is empty, or does not fit the reference data or the model."""
 
+    # The position of the row at fault, if the message starts with it.
+    _row: int | None = None
+
 
 class SettingError(XaiError, ValueError):
     """A setting is out of its range, or one that is needed was not given."""

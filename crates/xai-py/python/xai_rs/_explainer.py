@@ -7,10 +7,12 @@ from . import _native
 from ._description import Description, Preference
 from ._host import Host
 from ._image import Image
+from ._lookalikes import with_lookalike_warnings
 from ._masked_subject import MaskedSubject
+from ._outputs import Outputs
 from ._progress import Listener, Meter
 from ._result import Source
-from ._settings import Method
+from ._settings import Method, require_target
 from ._subject import Binding, Subject
 from ._text import Text
 from ._types import Floats
@@ -24,35 +26,39 @@ class Explainer:
         described: Description,
         method: Method,
         prefers: Preference,
-        all_outputs: bool,
+        target: Any,
         fractions: bool = False,
     ) -> None:
         self._method = method
-        self._all_outputs = all_outputs
+        self._target = target
         self._subject: Subject | MaskedSubject
         if isinstance(data, Text | Image):
             self._subject = MaskedSubject(model, data, described, prefers)
         else:
             self._subject = Subject(model, data, described, prefers, fractions)
-            self._engine(self._subject.binding())
+            binding = self._subject.binding()
+            require_target(target, Outputs.from_json(binding.model.outputs).names)
+            self._engine(binding)
 
     def _explain(self, rows: Any, progress: Listener) -> tuple[Any, list[Source]]:
         """The rows in the explained columns, and each one's explanations."""
         if isinstance(self._subject, MaskedSubject):
-            return self._subject.explain(rows, self._method, not self._all_outputs, progress)
-        rows = self._subject.layout.select(rows)
+            return self._subject.explain(rows, self._method, self._target, progress)
+        layout = self._subject.layout
+        rows = layout.select(rows)
         sources: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:
             for binding, positions, cells in self._subject.split(rows):
                 host = replace(binding.host, report=meter.next_run())
                 explained = self._explain_group(binding, host, cells)
+                explained = with_lookalike_warnings(explained, binding.layout, layout)
                 for position, source in zip(positions.tolist(), explained, strict=True):
                     sources[position] = source
         return rows, sources
 
     def _explain_group(self, binding: Binding, host: Host, cells: Floats) -> list[Source]:
         rows = binding.layout.table(cells)
-        return list(self._engine(binding).explain(host, rows, self._all_outputs))
+        return list(self._engine(binding).explain(host, rows, self._target is None))
 
     def _engine(self, binding: Binding) -> Any:
         if binding.engine is None:

@@ -34,7 +34,7 @@ class Layout:
         """`data` is a frame or a matrix, and `trained_on` the model's own column names."""
         labels = _labels(data, trained_on, feature_names)
         names = [str(label) for label in labels]
-        order = list(range(len(names))) if trained_on is None else _find(trained_on, names)
+        order = list(range(len(names))) if trained_on is None else find_columns(trained_on, names)
         kept = sorted(order)
         if unused := [name for position, name in enumerate(names) if position not in kept]:
             warn(f"the model was not trained on the columns {unused}, so they are left out")
@@ -65,7 +65,7 @@ class Layout:
             given = [str(label) for label in rows.columns]
             made_up = not self.is_frame and names == default_names(len(names))
             if not made_up or set(names) <= set(given):
-                rows = rows.iloc[:, _find(names, given)]
+                rows = rows.iloc[:, find_columns(names, given)]
         if rows.shape[1] != len(names):
             raise DataError(f"expected {len(names)} columns, found {rows.shape[1]}")
         if len(rows) == 0:
@@ -125,6 +125,9 @@ def as_rows(rows: Any) -> Any:
     """A frame or a matrix. A Series or a flat sequence is one row."""
     if hasattr(rows, "iloc"):
         return rows if is_frame(rows) else rows.to_frame().T
+    first = rows[0] if isinstance(rows, list | tuple) and rows else rows
+    if isinstance(first, Mapping):
+        raise DataError("rows cannot be dictionaries; give a pandas.DataFrame of a list of them")
     try:
         array = np.asarray(rows)
         if array.dtype.kind == "U" and not isinstance(rows, np.ndarray):
@@ -166,7 +169,7 @@ def _position(column: Any, labels: Sequence[Any]) -> int:
     raise DataError(f"there is no column {column!r}")
 
 
-def _find(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+def find_columns(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
     exact: dict[str, list[int]] = {}
     spelt: dict[str, list[int]] = {}
     for position, name in enumerate(names):
@@ -177,5 +180,7 @@ def _find(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
     for name, positions in zip(wanted, found, strict=True):
         if len(positions) != 1:
             count = "more than one" if positions else "no"
-            raise DataError(f"there is {count} column named {name!r}")
+            alike = [n for n in names if n.strip().casefold() == str(name).strip().casefold()]
+            hint = f", but there is {alike[0]!r}" if alike and not positions else ""
+            raise DataError(f"there is {count} column named {name!r}{hint}")
     return [positions[0] for positions in found]

@@ -1,7 +1,7 @@
 """Local surrogate models."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from ._explainer import Explainer
 from ._progress import Listener
 from ._settings import BATCH_MEMORY, Method, as_target
 from ._types import Floats, Scale
+
+if TYPE_CHECKING:
+    import pandas
 
 Bins = Literal["quartiles", "deciles", "entropy", "gaussian"] | Mapping[str, Sequence[float]]
 
@@ -48,6 +51,15 @@ class LimeResult(Attributions):
     def held_out_r2(self) -> Floats:
         """How well it follows the model on samples that it was not fitted to, as rows × outputs."""
         return self._numbers_of("fidelity", "held_out_r2")
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The lines of `ShapResult.to_frame`, with `local_prediction` and `held_out_r2`."""
+        features = len(self.feature_names)
+        lines = super().to_frame()
+        return lines.assign(
+            local_prediction=np.repeat(self.local_predictions, features),
+            held_out_r2=np.repeat(self.held_out_r2, features),
+        )
 
 
 class Lime(Explainer):
@@ -121,7 +133,7 @@ class Lime(Explainer):
             described,
             settings,
             "score",
-            all_outputs=target is None,
+            target,
             fractions=sampling == "gaussian",
         )
 

@@ -11,8 +11,9 @@ from ._host import Host
 from ._image import Image
 from ._progress import Listener, Meter
 from ._result import Source
-from ._settings import Method
+from ._settings import Method, require_target
 from ._text import Text
+from ._text_cache import cached
 from ._types import Floats
 
 
@@ -31,7 +32,7 @@ class MaskedSubject:
         self._prefers = prefers
 
     def explain(
-        self, given: Any, method: Method, has_target: bool, progress: Listener
+        self, given: Any, method: Method, target: Any, progress: Listener
     ) -> tuple[Any, list[Source]]:
         """The input as the one entry of an array, and its explanation."""
         given = self._parts._checked(given)
@@ -40,7 +41,8 @@ class MaskedSubject:
             self._scale, self._classes, self._prefers, lambda: self._parts._alone(given)
         )
         outputs = own.on(self._scale or own.scale)
-        if outputs.scale == "value" and len(outputs.classes) > 1 and not has_target:
+        require_target(target, outputs.names)
+        if outputs.scale == "value" and len(outputs.classes) > 1 and target is None:
             raise SettingError(
                 f"the model returns {len(outputs.classes)} numbers; choose one with target=, or "
                 "declare a classifier's logits with output='margin'"
@@ -51,5 +53,6 @@ class MaskedSubject:
             return outputs.matrix(self._adapter.call(outputs.scale, inputs))
 
         with Meter(1, progress) as meter:
-            record = masker.explain(Host(predict, meter.next_run()), method, outputs.to_json())
+            host = Host(cached(predict) if isinstance(given, str) else predict, meter.next_run())
+            record = masker.explain(host, method, outputs.to_json())
         return np.fromiter([given], dtype=object), [[record]]

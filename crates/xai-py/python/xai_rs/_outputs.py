@@ -1,6 +1,7 @@
 """What a model's answers mean."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -47,7 +48,12 @@ class Outputs:
 
     @property
     def names(self) -> list[str]:
-        return [str(name) for name in self.classes]
+        names = [str(name) for name in self.classes]
+        if self.scale == "label":
+            return names
+        # ImageNet has two classes called "crane". Only labels are matched by value.
+        counts = Counter(names)
+        return [name if counts[name] == 1 else f"{name} [{at}]" for at, name in enumerate(names)]
 
     def on(self, scale: Scale) -> "Outputs":
         """The same model's outputs on another scale."""

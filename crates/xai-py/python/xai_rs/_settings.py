@@ -1,8 +1,9 @@
 """Settings on their way to Rust, which checks their ranges."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from ._errors import SettingError
 
 BATCH_MEMORY = 64 << 20
+NAMES_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,17 @@ def whole(name: str, value: Any) -> int:
 def require_one_of(name: str, value: Any, allowed: Collection[Any]) -> None:
     if value not in list(allowed):
         raise SettingError(f"{name} is {value!r}, but must be one of {list(allowed)}")
+
+
+def require_target(target: Any, names: Sequence[str]) -> None:
+    if target is None or str(target) in names:
+        return
+    if len(names) <= NAMES_LISTED:
+        raise SettingError(f"target is {target!r}, but must be one of {list(names)}")
+    similar = get_close_matches(str(target), names, cutoff=0.3)
+    raise SettingError(
+        f"target is {target!r}, but must name an output, such as {similar or names[:3]}"
+    )
 
 
 def as_target(output: Any) -> dict[str, str] | None:

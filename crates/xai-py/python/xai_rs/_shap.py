@@ -75,7 +75,6 @@ class Shap(Explainer):
         if self._path_dependent and isinstance(data, Text | Image):
             raise UnsupportedError("tree-path explains tables")
         self._may_read_trees = method in ("auto", "tree-path") and link == "identity"
-        self._target = target
         settings = Method.of(
             "shap",
             batch_memory,
@@ -88,7 +87,7 @@ class Shap(Explainer):
         )
         described = Description(output, classes, feature_names, categorical, groups)
         prefers: Preference = "sum" if link == "identity" else "score"
-        super().__init__(model, data, described, settings, prefers, all_outputs=target is None)
+        super().__init__(model, data, described, settings, prefers, target)
 
     def explain(self, rows: Any, *, progress: Listener = True) -> ShapResult:
         """Explains a frame, an array or one row; or one text or image.
@@ -100,7 +99,6 @@ class Shap(Explainer):
 
     def _build(self, binding: Binding) -> Any:
         if self._may_read_trees and binding.model.is_sum_of_trees:
-            self._wanted(binding)
             return _native.TreeExplainer(
                 binding.host, binding.model, binding.data, self._path_dependent
             )
@@ -133,6 +131,5 @@ class Shap(Explainer):
         if self._target is None:
             return slice(None)
         names = Outputs.from_json(binding.model.outputs).names
-        require_one_of("target", str(self._target), names)
         position = names.index(str(self._target))
         return slice(position, position + 1)
