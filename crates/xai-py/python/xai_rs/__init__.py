@@ -18,6 +18,7 @@ from ._native import VERSION as __version__
 from ._pick import Pick, submodular_pick
 from ._progress import Progress
 from ._shap import Shap, ShapResult
+from ._spark import explain_spark
 from ._text import Text
 
 __all__ = [
@@ -43,5 +44,6 @@ __all__ = [
     "XaiError",
     "XaiWarning",
     "__version__",
+    "explain_spark",
     "submodular_pick",
 ]

@@ -1,0 +1,63 @@
+"""A result as lines whose every column has one Spark type."""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ._anchors import Anchors, AnchorsResult
+from ._attributions import Attributions
+from ._lime import Lime
+from ._shap import Shap
+
+if TYPE_CHECKING:
+    import pandas
+
+SHAP_TYPES = {
+    "output": "string",
+    "feature": "string",
+    "value": "double",
+    "level": "string",
+    "attribution": "double",
+    "std_error": "double",
+    "base": "double",
+    "prediction": "double",
+    "scale": "string",
+    "method": "string",
+    "warnings": "string",
+}
+LIME_TYPES = {**SHAP_TYPES, "local_prediction": "double", "held_out_r2": "double"}
+ANCHORS_TYPES = {
+    "label": "string",
+    "status": "string",
+    "rule": "string",
+    "precision": "double",
+    "precision_lower": "double",
+    "precision_upper": "double",
+    "coverage": "double",
+    "reference_precision": "double",
+    "base_rate": "double",
+    "model_rows": "long",
+    "warnings": "string",
+    "conditions": "string",
+}
+# Each row becomes features × outputs lines, and a frame goes to Spark in one piece.
+LINES_IN_A_FRAME = 100_000
+
+
+def output_types(explainer: Shap | Lime | Anchors) -> dict[str, str]:
+    if isinstance(explainer, Anchors):
+        return ANCHORS_TYPES
+    return LIME_TYPES if isinstance(explainer, Lime) else SHAP_TYPES
+
+
+def output_frames(result: Attributions | AnchorsResult) -> Iterator["pandas.DataFrame"]:
+    """Frames with `row` and the columns of `output_types`."""
+    if isinstance(result, AnchorsResult):
+        yield result.to_frame().assign(conditions=list(map(json.dumps, result.conditions)))
+        return
+    step = max(1, LINES_IN_A_FRAME // (len(result.feature_names) * len(result.output_names)))
+    for start in range(0, len(result), step):
+        lines = result[start : start + step].to_frame()
+        shown = lines["value"]
+        is_level = shown.map(lambda value: isinstance(value, str))
+        yield lines.assign(value=shown.mask(is_level).astype(float), level=shown.where(is_level))
