@@ -86,7 +86,7 @@ class Image:
         )
 
     def _alone(self, image: Pixels) -> Pixels:
-        return image[np.newaxis].copy()
+        return np.array(image[np.newaxis], order="C")
 
     def _for_model(self, batch: Pixels, image: Pixels) -> Pixels:
         return batch.reshape(-1, *image.shape)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +38,7 @@ class Result:
     def __len__(self) -> int:
         return len(self._sources)
 
-    def __getitem__(self, rows: int | slice | Sequence[int] | NDArray[Any]) -> Self:
+    def __getitem__(self: R, rows: int | slice | Sequence[int] | NDArray[Any]) -> R:
         chosen = np.atleast_1d(np.arange(len(self))[rows])
         if chosen.ndim != 1 or len(chosen) == 0:
             raise IndexError("a result is indexed by one or more of its rows")
@@ -47,7 +47,7 @@ class Result:
             data, [self._sources[r] for r in chosen], [self._numbers[r] for r in chosen]
         )
 
-    def __iter__(self) -> Iterator[Self]:
+    def __iter__(self: R) -> Iterator[R]:
         return (self[row] for row in range(len(self)))
 
     def __getstate__(self) -> dict[str, Any]:
