@@ -1,6 +1,8 @@
 //! The workspace's own tasks, run as `cargo xtask`.
 
+mod page;
 mod reproduce;
+mod section;
 
 use std::{path::Path, process::ExitCode};
 

@@ -8,9 +8,9 @@ use super::{
     lab::{Lab, mean},
     methods::{Method, Request, agreements},
     published::{self, Figures},
-    section::{Cell, Section},
     subjects::Subject,
 };
+use crate::section::{Cell, Section};
 
 /// The thesis does not give its threshold t for a confident surrogate. This is the rerun's.
 const THESIS_CONFIDENCE: f64 = 0.9;

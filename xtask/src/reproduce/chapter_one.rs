@@ -13,9 +13,9 @@ use super::{
     faithfulness::MOST_ROWS,
     lab::{Lab, mean},
     methods::{Method, Request},
-    section::{Cell, Section},
     subjects::{self, Subject},
 };
+use crate::section::{Cell, Section};
 
 const METHODS: [Method; 4] = [Method::Shap, Method::Lime, Method::TreeLime, Method::Anchors];
 const NOISE: f64 = 0.1;

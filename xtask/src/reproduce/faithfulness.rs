@@ -8,10 +8,10 @@ use xai_eval::{Complexity, Curves, Faithfulness};
 use super::{
     lab::{Lab, mean},
     methods::{Method, Request, agreements},
-    section::{Cell, Section},
     subjects::Subject,
     worked_row::REAL_CONFIDENCE,
 };
+use crate::section::{Cell, Section};
 
 /// The size of the divorce test set. The thesis's SHAP is too slow for many more.
 pub const MOST_ROWS: usize = 57;

@@ -7,7 +7,6 @@ mod files;
 mod lab;
 mod methods;
 mod published;
-mod section;
 mod subjects;
 mod worked_row;
 
@@ -20,8 +19,8 @@ use std::{
 use anyhow::{Result, ensure};
 use xai_datasets::{Dataset, divorce};
 
+use crate::{page, section::Section};
 use lab::Lab;
-use section::Section;
 use subjects::Subject;
 
 const HOW_TO_GET_DIVORCE: &str =
@@ -62,7 +61,7 @@ pub fn run(options: &Options) -> Result<()> {
     );
     let out =
         options.out.clone().unwrap_or_else(|| crate::workspace_root().join("target/reproduce"));
-    files::create_folder(&out)?;
+    page::create_folder(&out)?;
 
     let lab = Lab::new(options.seed, options.quick);
     let artificial = subjects::artificial(&lab)?;
@@ -81,7 +80,7 @@ pub fn run(options: &Options) -> Result<()> {
     files::write_figures(&out, &artificial)?;
     if options.write_docs {
         let docs = crate::workspace_root().join("docs");
-        files::rewrite_tables(&docs.join("reproduction.md"), &sections)?;
+        page::rewrite_tables(&docs.join("reproduction.md"), &sections)?;
         files::write_figures(&docs.join("images"), &artificial)?;
     }
     eprintln!("Wrote {} in {:.0} s", out.display(), started.elapsed().as_secs_f64());

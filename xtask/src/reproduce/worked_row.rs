@@ -11,9 +11,9 @@ use super::{
     lab::{Lab, mean},
     methods::{Method, Request, agreements},
     published,
-    section::{Cell, Section},
     subjects::Subject,
 };
+use crate::section::{Cell, Section};
 
 const FEATURES_SHOWN: usize = 7;
 /// The thesis does not give its threshold t for a confident surrogate. This is the rerun's.

@@ -71,7 +71,7 @@ impl fmt::Display for Cell {
 
 #[derive(Debug, Serialize)]
 pub struct Section {
-    /// Names the table's place in docs/reproduction.md.
+    /// Names the table's place in a page under docs/.
     pub id: String,
     pub title: String,
     pub header: Vec<String>,
