@@ -1,5 +1,6 @@
 //! The workspace's own tasks, run as `cargo xtask`.
 
+mod compare;
 mod page;
 mod reproduce;
 mod section;
@@ -13,11 +14,14 @@ use clap::Parser;
 enum Task {
     /// Redo the experiments of Skluzáček (2020), and compare the default methods with them
     Reproduce(reproduce::Options),
+    /// Measure our explainers beside other packages, on the same models and rows
+    Compare(compare::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Reproduce(options) => reproduce::run(&options),
+        Task::Compare(options) => compare::run(&options),
     };
     outcome.map_or_else(
         |error| {

@@ -1,6 +1,7 @@
 //! Tests of the crates together.
 
 mod battery;
+mod compare;
 mod layout;
 mod masked;
 mod reproduce;

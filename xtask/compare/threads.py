@@ -1,0 +1,34 @@
+"""Each native job, set-up included. The command runs this with one thread and with two."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import Any
+
+from . import ours
+from .job import OURS, Job, main
+
+
+def work(job: Job) -> None:
+    workload = job.workload
+    many = workload.repeated(job.size(325_610, 5_000))
+    few = workload.later[: job.size(1000, 10)]
+    cases: dict[str, tuple[Any, Callable[[], Any]]] = {
+        "Tree SHAP, path-dependent": (many, lambda: ours.tree_shap(workload, None)(many)),
+        "Tree SHAP, whole background": (
+            many,
+            lambda: ours.tree_shap(workload, workload.rows)(many),
+        ),
+        "tree prediction": (many, ours.prediction(workload, many)),
+        "LIME": (few, lambda: ours.lime(workload, workload.model, 5000)(few)),
+        "Anchors": (few, lambda: ours.anchors(workload, few)),
+    }
+    for case, (rows, run) in cases.items():
+        seconds, answer = job.watch.median(run)
+        content = json.dumps(answer.conditions).encode() if case == "Anchors" else answer.tobytes()
+        job.record(case, OURS, seconds=seconds, rows=len(rows), threads=int(job.part))
+        job.measurements[-1]["digest"] = hashlib.sha256(content).hexdigest()
+
+
+if __name__ == "__main__":
+    main(work)

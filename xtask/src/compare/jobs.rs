@@ -1,0 +1,118 @@
+//! Which job runs on which workload.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use clap::ValueEnum;
+
+use super::environments::Environments;
+
+/// Every library in the comparison takes its number of threads from one of these.
+const THREAD_LIMITS: [&str; 5] = [
+    "RAYON_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum Job {
+    TreeShap,
+    TreeShapRow,
+    Prediction,
+    Lime,
+    Anchors,
+    SampledShap,
+    Threads,
+    Memory,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum Workload {
+    Adult,
+    Wide,
+    Forest,
+    Network,
+}
+
+impl Job {
+    fn workloads(self) -> &'static [Workload] {
+        match self {
+            Self::Lime | Self::Anchors | Self::SampledShap => Workload::value_variants(),
+            Self::TreeShap | Self::TreeShapRow | Self::Prediction => {
+                &[Workload::Adult, Workload::Wide, Workload::Forest]
+            }
+            Self::Threads | Self::Memory => &[Workload::Adult],
+        }
+    }
+
+    /// Each part has a process of its own.
+    fn parts(self) -> &'static [&'static str] {
+        match self {
+            Self::Threads => &["1", "2"],
+            Self::Memory => &["path-dependent", "interventional"],
+            _ => &[""],
+        }
+    }
+
+    fn module(self) -> String {
+        match self {
+            Self::Lime => "compare.lime_tabular".into(),
+            _ => format!("compare.{}", name(&self).replace('-', "_")),
+        }
+    }
+}
+
+impl fmt::Display for Workload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&name(self))
+    }
+}
+
+/// One process.
+#[derive(Debug, Clone, Copy)]
+pub struct Run {
+    pub job: Job,
+    pub workload: Workload,
+    part: &'static str,
+}
+
+impl Run {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Job::value_variants().iter().flat_map(|&job| {
+            job.workloads().iter().flat_map(move |&workload| {
+                job.parts().iter().map(move |part| Self { job, workload, part })
+            })
+        })
+    }
+
+    pub fn file_in(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{self}.json"))
+    }
+
+    pub fn command(&self, environments: &Environments) -> Command {
+        let threads = if self.job == Job::Threads { self.part } else { "1" };
+        let mut command = Command::new(&environments.python);
+        command.current_dir(crate::workspace_root().join("xtask"));
+        command.envs(THREAD_LIMITS.map(|limit| (limit, threads))).env("TQDM_DISABLE", "1");
+        command.args(["-m", &self.job.module(), "--workload", &name(&self.workload)]);
+        command.args(["--part", self.part]).arg("--shap-rs").arg(&environments.shap_rs);
+        command.arg("--alibi-python").arg(&environments.alibi_python);
+        command
+    }
+}
+
+impl fmt::Display for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let dot = if self.part.is_empty() { "" } else { "." };
+        write!(f, "{}.{}{dot}{}", name(&self.job), self.workload, self.part)
+    }
+}
+
+fn name(value: &impl ValueEnum) -> String {
+    value.to_possible_value().expect("no variant is skipped").get_name().into()
+}

@@ -1,0 +1,158 @@
+//! Verdicts, agreement and tables, from made-up measurements.
+
+use std::{fs, path::Path};
+
+use super::{
+    environments::require_current,
+    figures::{duration, grouped, times},
+    jobs::Workload::{self, Adult, Forest},
+    report::{Check, Measurement, OURS, Report, Results},
+    tables,
+};
+use crate::{page, section::Section};
+
+fn timed(case: &str, tool: &str, seconds: f64) -> Measurement {
+    Measurement { case: case.into(), tool: tool.into(), seconds, rows: 1000, ..Default::default() }
+}
+
+fn results(workload: Workload, measurements: impl Into<Vec<Measurement>>) -> Results {
+    let report = Report { measurements: measurements.into(), ..Default::default() };
+    Results { reports: vec![(workload, report)], absent: Vec::new() }
+}
+
+/// The rows that were measured.
+fn lines(section: &Section) -> Vec<String> {
+    let line = |row: &Vec<_>| Vec::from_iter(row.iter().map(ToString::to_string)).join(" | ");
+    section.rows.iter().map(line).filter(|line| !line.ends_with("not run")).collect()
+}
+
+#[test]
+fn the_best_peer_is_the_one_to_beat_in_each_measure() {
+    let anchors = |tool, seconds, coverage| Measurement {
+        coverage: Some(coverage),
+        timed_rows: Some(60),
+        ..timed("Anchors", tool, seconds)
+    };
+    let all = [anchors(OURS, 2.0, 0.2), anchors("slow", 500.0, 0.16), anchors("fast", 30.0, 0.1)];
+    let results = results(Adult, all);
+    assert_eq!(
+        lines(&tables::targets(&results)),
+        [
+            "Anchors: 1,000 rows | 2.00 s | fast | 30.0 s † | 15.0× | ≥ 15× | met",
+            "Anchors: coverage | 0.200 | slow | 0.160 | 1.25× | ≥ 1.5× | MISSED",
+        ]
+    );
+    assert_eq!(
+        lines(&tables::times_taken(&results)),
+        ["adult | Anchors: 1,000 rows | 2.00 s | fast 30.0 s († 60), slow 500 s († 60)"]
+    );
+}
+
+#[test]
+fn a_target_that_names_its_peers_ignores_the_others() {
+    let case = "sampled SHAP, 20,000 model rows";
+    let errors = [(OURS, 0.25), ("shap Kernel", 1.0), ("shapiq A", 0.5), ("shapiq B", 0.125)];
+    let all = errors.map(|(tool, x)| Measurement { rmse: Some(x), ..timed(case, tool, 1.0) });
+    assert_eq!(
+        lines(&tables::targets(&results(Adult, all))),
+        [
+            format!("{case}: RMSE | 0.250 | shap Kernel | 1.00 | 4.00× | ≥ 3× | met"),
+            format!("{case}: RMSE | 0.250 | shapiq B | 0.125 | 0.50× | ≥ 1× | MISSED"),
+        ]
+    );
+}
+
+#[test]
+fn a_loss_on_another_workload_is_shown_and_meets_no_target_of_adult() {
+    let case = "tree prediction";
+    let results = results(Forest, [timed(case, OURS, 0.004), timed(case, "xgboost", 0.001)]);
+    assert_eq!(
+        lines(&tables::others(&results)),
+        [
+            "forest | tree prediction: 1,000 rows | 4.00 ms | xgboost | 1.00 ms | 0.25× | ≥ 1× | MISSED"
+        ]
+    );
+    assert!(lines(&tables::targets(&results)).is_empty());
+}
+
+#[test]
+fn threads_are_judged_by_the_worst_job_and_must_not_change_an_answer() {
+    let runs = [("a", 1, 4.0, "x"), ("b", 1, 3.0, "y"), ("a", 2, 2.0, "z"), ("b", 2, 2.0, "y")];
+    let runs = runs.map(|(case, threads, seconds, digest)| Measurement {
+        threads: Some(threads),
+        digest: Some(digest.into()),
+        ..timed(case, OURS, seconds)
+    });
+    let results = results(Adult, runs);
+    assert_eq!(
+        lines(&tables::targets(&results)),
+        [
+            "two threads, where they gain least: b | 2.00 s | one thread | 3.00 s | 1.50× | ≥ 1.7× | MISSED"
+        ]
+    );
+    assert_eq!(results.failures(), ["a: two threads change it"]);
+}
+
+#[test]
+fn memory_is_judged_beyond_input_and_output() {
+    let runs = [1_299_000_000, 1_300_000_000].map(|peak| Measurement {
+        peak_bytes: Some(peak),
+        input_output_bytes: Some(300_000_000),
+        ..timed("a", OURS, 1.0)
+    });
+    let lines = lines(&tables::memory(&results(Adult, runs)));
+    assert!(lines[0].ends_with("| 999 MB | < 1,000 MB | met"), "{lines:?}");
+    assert!(lines[1].ends_with("| 1,000 MB | < 1,000 MB | MISSED"), "{lines:?}");
+}
+
+#[test]
+fn a_check_fails_above_its_limit_or_without_a_number() {
+    let mut results = results(Adult, []);
+    let checks = [("equal", 1e-4), ("above", 2e-4), ("lost", f64::NAN)];
+    results.reports[0].1.checks = (checks.into_iter())
+        .map(|(tool, found)| Check { what: "gap".into(), tool: tool.into(), found, limit: 1e-4 })
+        .collect();
+    assert_eq!(
+        results.failures(),
+        ["adult, above, gap: 0.0002 is above 0.0001", "adult, lost, gap: NaN is above 0.0001"]
+    );
+    assert!(lines(&tables::agreement(&results))[0].ends_with("FAILED"));
+}
+
+#[test]
+fn results_from_several_commits_name_them_all() {
+    let report = |commit: &str| Report {
+        machine: [("commit".into(), commit.into())].into(),
+        ..Default::default()
+    };
+    let reports = ["one", "two", "one"].map(|commit| (Adult, report(commit))).into();
+    let results = Results { reports, absent: Vec::new() };
+    assert_eq!(lines(&tables::setting(&results)), ["commit | one, two"]);
+}
+
+#[test]
+fn the_page_has_a_place_for_every_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let copy = folder.path().join("performance.md");
+    fs::copy(crate::workspace_root().join("docs/performance.md"), &copy).unwrap();
+    let all = [timed("LIME, native", OURS, 0.125), timed("LIME, native", "lime", 987.0)];
+    page::rewrite_tables(&copy, &tables::all(&results(Adult, all))).unwrap();
+    assert!(fs::read_to_string(copy).unwrap().contains("7,896×"));
+}
+
+#[test]
+fn a_near_miss_is_not_rounded_up_to_its_target() {
+    assert_eq!([9.999, 1.6999, 99.99, 1234.9].map(times), ["9.99×", "1.69×", "99.9×", "1,234×"]);
+    assert_eq!([1.234e-5, 0.5, 1234.0].map(duration), ["12.3 µs", "500 ms", "1234 s"]);
+    assert_eq!(grouped(1_002_030), "1,002,030");
+}
+
+#[test]
+fn an_old_python_is_refused_by_name() {
+    let check = |printed| require_current(Path::new("my-python"), printed);
+    assert!(check("Python 3.12.0\n").is_ok() && check("Python 3.14.0rc1").is_ok());
+    for printed in ["Python 3.11.7", "Python 3.9.1", "", "perl 5.36"] {
+        let error = check(printed).unwrap_err().to_string();
+        assert!(error.contains("my-python") && error.contains("--python"), "{error}");
+    }
+}
