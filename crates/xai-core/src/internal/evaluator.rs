@@ -16,7 +16,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::{merging, settings::require};
-use crate::{Error, Model, Monitor, Outputs, Result, Schema};
+use crate::{Error, Model, Monitor, Outputs, Result, Schema, trees::BLOCK_ROWS};
 
 /// Inputs for a parallel model are made and scored in pieces that stay in the processor's cache.
 const PARALLEL_CHUNK_BYTES: usize = 256 << 10;
@@ -138,7 +138,9 @@ impl<'a> Evaluator<'a> {
 
     fn parallel_chunk_rows(&self) -> usize {
         let share = self.batch_rows() / rayon::current_num_threads();
-        (PARALLEL_CHUNK_BYTES / self.row_bytes()).max(256).min(share).max(1)
+        // Trees are quickest on whole blocks.
+        let blocks = (PARALLEL_CHUNK_BYTES / self.row_bytes() / BLOCK_ROWS).max(1);
+        (blocks * BLOCK_ROWS).min(share).max(1)
     }
 }
 

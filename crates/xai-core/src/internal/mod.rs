@@ -14,5 +14,6 @@ pub mod random;
 pub mod saved;
 pub mod settings;
 pub mod shapley;
+pub mod simd;
 pub mod stats;
 pub mod text;

@@ -5,11 +5,8 @@ use std::{fmt, sync::Arc};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use super::{Split, SplitTest, Tree, TreeLink, walk::Walker};
+use super::{Split, SplitTest, Tree, TreeLink, predictor::Predictor};
 use crate::{Error, Model, ModelError, Outputs, Result, Scale, Schema};
-
-/// The rows that pass through one tree before the next, so that both stay in the cache.
-const BLOCK_ROWS: usize = 256;
 
 /// How far above 1 rounding may carry a sum of leaves that is a probability.
 const ROUNDING: f64 = 1e-9;
@@ -44,7 +41,7 @@ const ROUNDING: f64 = 1e-9;
 #[serde(try_from = "Parts", into = "Parts")]
 pub struct TreeEnsemble {
     parts: Parts,
-    walkers: Arc<[Walker]>,
+    predictor: Arc<Predictor>,
 }
 
 /// The stored form, which goes through the constructor's checks when it is read.
@@ -101,19 +98,7 @@ impl TreeEnsemble {
     pub fn margins(&self) -> Self {
         let outputs = self.parts.link.raw_outputs(&self.parts.outputs);
         let parts = Parts { outputs, link: TreeLink::Identity, ..self.parts.clone() };
-        Self { parts, walkers: self.walkers.clone() }
-    }
-
-    fn raw_sums(&self, cells: &[f64]) -> Vec<f64> {
-        let (width, outputs) = (self.schema().columns().len(), self.base().len());
-        let mut sums = self.base().repeat(cells.len() / width);
-        let blocks = cells.chunks(BLOCK_ROWS * width).zip(sums.chunks_mut(BLOCK_ROWS * outputs));
-        for (cells, sums) in blocks {
-            for (tree, walker) in self.trees().iter().zip(&*self.walkers) {
-                walker.add(tree, cells, sums, (width, outputs));
-            }
-        }
-        sums
+        Self { parts, predictor: self.predictor.clone() }
     }
 }
 
@@ -129,7 +114,8 @@ impl Model for TreeEnsemble {
             return Err(Error::WrongWidth { expected, found }.into());
         }
         let rows = rows.as_standard_layout();
-        let mut sums = self.raw_sums(rows.as_slice().expect("the layout is standard"));
+        let cells = rows.as_slice().expect("the layout is standard");
+        let mut sums = self.predictor.sums(self.trees(), self.base(), cells, expected);
         sums.chunks_exact_mut(self.base().len()).for_each(|row| self.link().apply(row));
         if self.outputs().scale() == Scale::Probability {
             sums.iter_mut().filter(|p| (1.0..1.0 + ROUNDING).contains(*p)).for_each(|p| *p = 1.0);
@@ -164,7 +150,8 @@ impl TryFrom<Parts> for TreeEnsemble {
                 return Err(Error::Format(format!("tree {index} {cause}")));
             }
         }
-        Ok(Self { walkers: parts.trees.iter().map(Walker::new).collect(), parts })
+        let predictor = Predictor::new(&parts.trees, parts.schema.columns().len()).into();
+        Ok(Self { parts, predictor })
     }
 }
 

@@ -3,12 +3,15 @@
 mod columns;
 mod ensemble;
 mod link;
+mod predictor;
+mod sliced;
 mod split;
 mod tree;
 mod walk;
 
 pub use ensemble::TreeEnsemble;
 pub use link::TreeLink;
+pub(crate) use sliced::BLOCK_ROWS;
 pub use split::{Split, SplitTest};
 pub use tree::{Node, Tree};
 

@@ -1,9 +1,13 @@
 use ndarray::{Array2, array};
 use rand::{RngExt, seq::IndexedRandom};
 
+use super::sliced::{BLOCK_ROWS, MOST_BRANCHES, Scratch, Slices};
 use crate::{
     Column, Error, Model, Node, Outputs, Scale, Schema, Split, Tree, TreeEnsemble, TreeLink,
-    internal::random::{Stream, StreamKey},
+    internal::{
+        random::{Stream, StreamKey},
+        simd::Instructions,
+    },
 };
 
 fn leaf(value: f64) -> Node {
@@ -40,53 +44,94 @@ fn a_split_sends_each_kind_of_cell_its_stated_way() {
     assert_eq!(cells.map(|c| set.goes_left(c)), [true, true, true, false, false, false, false]);
 }
 
-const CELLS: [f64; 10] = [f64::NAN, -1.5, -0.5, 0.0, 0.5, 1.0, 2.0, 63.0, 64.0, 1e30];
+const CELLS: [f64; 14] =
+    [f64::NAN, -1.5, -0.5, -0.0, 0.0, 1e-36, 0.5, 1.0, 2.0, 2.5, 63.0, 64.0, u32::MAX as f64, 1e30];
 
-/// `kinds` is how many of the four kinds of split may occur.
-fn random_tree(stream: &mut Stream, kinds: u32) -> Tree {
+/// A few cells that tie often, or any number among the levels.
+fn random_cell(stream: &mut Stream, cells: &[f64]) -> f64 {
+    if stream.random() { *cells.choose(stream).unwrap() } else { stream.random_range(-1.0..4.0) }
+}
+
+/// `kinds` is how many of the five kinds of split may occur.
+fn random_tree(stream: &mut Stream, kinds: u32, most_nodes: usize) -> Tree {
     let width = stream.random_range(1..=3);
     let (mut nodes, mut count) = (Vec::new(), 1);
     while nodes.len() < count {
-        if count > 40 || stream.random_bool(0.3) {
+        if count > most_nodes || (count > most_nodes / 50 && stream.random_bool(0.3)) {
             let values = (0..width).map(|_| stream.random()).collect();
             nodes.push(Node::Leaf { values, cover: 1.0 });
             continue;
         }
-        let (column, threshold) = (stream.random_range(0..4), *CELLS[1..].choose(stream).unwrap());
+        let (column, threshold) = (stream.random_range(0..4), random_cell(stream, &CELLS[1..]));
         let split = match stream.random_range(0..kinds) {
             0 => Split::at_most(column, threshold),
-            1 => Split::levels(column, [0, 1, 2, 63].sample(stream, 2).copied()),
-            2 => Split::levels(column, [1, 64]),
-            _ => Split::at_most(column, threshold).with_zero_as_missing(true),
+            1 => Split::levels(column, [0, 1, 2, 63].into_iter().filter(|_| stream.random())),
+            2 => Split::levels(column, [1, 64, u32::MAX]),
+            3 => Split::at_most(column, threshold).with_zero_as_missing(true),
+            _ => Split::levels(column, [0, 2]).with_zero_as_missing(true),
         };
-        nodes.push(branch(split.with_missing_left(stream.random()), count, count + 1));
+        let [left, right] = if stream.random() { [count, count + 1] } else { [count + 1, count] };
+        nodes.push(branch(split.with_missing_left(stream.random()), left, right));
         count += 2;
     }
     Tree::new(stream.random_range(0..=3 - width), nodes).unwrap()
 }
 
-fn random_ensemble(stream: &mut Stream) -> TreeEnsemble {
-    let trees = (0..40).map(|index| random_tree(stream, 1 + index % 4)).collect();
+fn ensemble_of(trees: Vec<Tree>) -> TreeEnsemble {
     let schema = Schema::continuous(["a", "b", "c", "d"]).unwrap();
     let outputs = Outputs::values(["p", "q", "r"]);
     TreeEnsemble::new(schema, outputs, TreeLink::Identity, vec![1.0, 2.0, 3.0], trees).unwrap()
 }
 
+fn random_ensemble(stream: &mut Stream) -> TreeEnsemble {
+    ensemble_of((0..40).map(|index| random_tree(stream, 1 + index % 5, 40)).collect())
+}
+
+fn plain_sums(trees: &[Tree], mut sums: Vec<f64>, row: &[f64]) -> Vec<f64> {
+    for tree in trees {
+        let values = tree.outputs().zip(tree.leaf_values(row));
+        values.for_each(|(output, value)| sums[output] += value);
+    }
+    sums
+}
+
 #[test]
 fn batches_get_the_bits_of_a_plain_walk() {
-    let mut stream = StreamKey::new(0, "trees").stream();
-    let model = random_ensemble(&mut stream);
-    for count in [0, 1, 7, 8, 603] {
-        let columns = Array2::from_shape_fn((4, count), |_| *CELLS.choose(&mut stream).unwrap());
-        let answers = model.predict(columns.t()).unwrap();
-        assert_eq!(answers.dim(), (count, 3));
-        for (row, answer) in columns.columns().into_iter().zip(answers.rows()) {
-            let mut sums = model.base().to_vec();
-            for tree in model.trees() {
-                let values = tree.outputs().zip(tree.leaf_values(&row.to_vec()));
-                values.for_each(|(output, value)| sums[output] += value);
+    let stream = &mut StreamKey::new(0, "trees").stream();
+    // Trees of several stands, with one between them that is too large for any.
+    let sizes = [40, 30_000, 30_000, 600, 30_000, 3 * MOST_BRANCHES, 40, 2000];
+    let mixed = ensemble_of(sizes.map(|size| random_tree(stream, 5, size)).into());
+    for model in [random_ensemble(stream), mixed] {
+        for count in [0, 1, 7, 8, 23, 512, 1203] {
+            let columns = Array2::from_shape_fn((4, count), |_| random_cell(stream, &CELLS));
+            let answers = model.predict(columns.t()).unwrap();
+            assert_eq!(answers.dim(), (count, 3));
+            for (row, answer) in columns.columns().into_iter().zip(answers.rows()) {
+                let sums = plain_sums(model.trees(), model.base().to_vec(), &row.to_vec());
+                assert_eq!(answer.to_vec(), sums);
             }
-            assert_eq!(answer.to_vec(), sums);
+        }
+    }
+}
+
+#[test]
+fn slices_get_the_bits_of_a_plain_walk_with_any_instructions() {
+    let mut scratch = Scratch::default();
+    for seed in 0..100 {
+        let stream = &mut StreamKey::new(seed, "slices").stream();
+        // 510 and 512 give 256 and 257 leaves: the last of one byte, and the first of two.
+        let sizes = [0, 2, 40, 510, 512, 3000, 2 * MOST_BRANCHES];
+        let sizes = &sizes[..if seed == 0 { 7 } else { 6 }];
+        let trees: Vec<_> = sizes.iter().map(|&size| random_tree(stream, 5, size)).collect();
+        let (slices, rows) = (Slices::new(&trees), stream.random_range(1..=BLOCK_ROWS));
+        let cells: Vec<f64> = (0..4 * rows).map(|_| random_cell(stream, &CELLS)).collect();
+        for instructions in [Instructions::Widest, Instructions::Portable] {
+            let mut sums = [[0.0; BLOCK_ROWS]; 3];
+            slices.add(instructions, (&cells, 4), &mut sums, &mut scratch);
+            for (index, row) in cells.chunks(4).enumerate() {
+                let found = Vec::from_iter(sums.iter().map(|sums| sums[index]));
+                assert_eq!(found, plain_sums(&trees, vec![0.0; 3], row), "seed {seed}");
+            }
         }
     }
 }
@@ -100,7 +145,7 @@ fn json_keeps_a_model_and_is_checked_when_read() {
         ("\"left\":1,", "\"left\":0,", "reached twice"),
         ("\"left\":1,", "\"left\":999,", "does not exist"),
         ("\"column\":1,", "\"column\":4,", "column 4"),
-        ("[1,64]", "[64,1]", "ascending"),
+        ("[1,64,", "[64,1,", "ascending"),
         ("\"first_output\":0", "\"first_output\":3", "raw sum"),
         ("\"cover\":1.0", "\"cover\":-1.0", "cover"),
         ("\"identity\"", "\"softmax\"", "link"),

@@ -136,7 +136,7 @@ impl Tree {
     }
 
     /// The splits of all branches.
-    pub fn splits(&self) -> impl Iterator<Item = &Split> {
+    pub fn splits(&self) -> impl Iterator<Item = &Split> + Clone {
         self.nodes.iter().filter_map(|node| match node {
             Node::Branch { split, .. } => Some(split),
             Node::Leaf { .. } => None,

@@ -1,11 +1,11 @@
-//! Predicting quickly.
+//! Predicting row by row, for small batches and for trees that are too large to slice.
 //!
 //! Which way a row goes is what a processor cannot guess, so a step picks the next node by
 //! indexing and not by jumping, and several rows step together to hide each other's loads.
 
 use std::hint::select_unpredictable;
 
-use super::{Node, SplitTest, Tree};
+use super::{Node, SplitTest, Tree, sliced::BLOCK_ROWS};
 
 /// The rows that step together.
 const LANES: usize = 8;
@@ -74,16 +74,19 @@ impl Walker {
         self.steps.push(step);
     }
 
-    /// Adds the leaves of `tree`, which this was made from, to the `sums` of the rows in `cells`.
-    /// `shape` is the number of cells, and of sums, in a row.
-    pub fn add(&self, tree: &Tree, cells: &[f64], sums: &mut [f64], shape: (usize, usize)) {
-        let (width, outputs) = shape;
-        let leaf_width = tree.outputs().len();
-        let add = |sums: &mut [f64], values: &[f64]| {
-            sums[tree.outputs()].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+    /// Adds the leaves of `tree`, which this was made from, to each raw sum's `sums`.
+    pub fn add(
+        &self,
+        tree: &Tree,
+        (cells, width): (&[f64], usize),
+        sums: &mut [[f64; BLOCK_ROWS]],
+    ) {
+        let sums = &mut sums[tree.outputs()];
+        let leaf_width = sums.len();
+        let mut add = |row: usize, values: &[f64]| {
+            sums.iter_mut().zip(values).for_each(|(sums, value)| sums[row] += value);
         };
-        for (cells, sums) in cells.chunks(LANES * width).zip(sums.chunks_mut(LANES * outputs)) {
-            let sums = sums.chunks_exact_mut(outputs);
+        for (cells, first) in cells.chunks(LANES * width).zip((0..).step_by(LANES)) {
             let leaves = match self.questions {
                 _ if cells.len() < LANES * width => None,
                 Questions::Thresholds => Some(self.leaves::<false>(cells, width)),
@@ -91,11 +94,10 @@ impl Walker {
                 Questions::Any => None,
             };
             match leaves {
-                Some(leaves) => sums.zip(leaves).for_each(|(sums, leaf)| {
-                    add(sums, &self.values[leaf as usize * leaf_width..]);
-                }),
-                None => (sums.zip(cells.chunks_exact(width)))
-                    .for_each(|(sums, row)| add(sums, tree.leaf_values(row))),
+                Some(leaves) => ((first..).zip(leaves))
+                    .for_each(|(row, leaf)| add(row, &self.values[leaf as usize * leaf_width..])),
+                None => ((first..).zip(cells.chunks_exact(width)))
+                    .for_each(|(row, cells)| add(row, tree.leaf_values(cells))),
             }
         }
     }

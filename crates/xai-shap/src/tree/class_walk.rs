@@ -4,11 +4,12 @@
 //! stray alike form a class, and so do reference rows. Only classes are paired, so the cost is that
 //! of rows plus reference rows, and of the pairs of patterns that really occur.
 
+use xai_core::internal::simd::from_fn;
+
 use super::{
     leaf_weights::{MOST_LISTED, WEIGHTS},
     question::asking,
     shape::{Fork, Term},
-    simd::from_fn,
     tiles::{TILE, Tiles},
 };
 

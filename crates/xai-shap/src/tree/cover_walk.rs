@@ -9,11 +9,12 @@
 //!
 //! Every f is between 0 and 1, and no divisor is below the smallest t, so depth does no harm.
 
+use xai_core::internal::simd::from_fn;
+
 use super::{
     quadrature::{POINTS, Points},
     question::asking,
     shape::{Fork, Term},
-    simd::from_fn,
 };
 
 /// A number for each point of the quadrature and each of `ROWS` rows.

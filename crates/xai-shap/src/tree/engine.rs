@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use xai_core::internal::simd::Instructions;
 use xai_core::{
     Result, Schema, Table, TreeEnsemble,
     internal::{construct, evaluator::Resources},
@@ -16,7 +17,6 @@ use super::{
     quadrature::{Points, rule, rule_size},
     reference::Reference,
     shape::{Shape, Term},
-    simd::Instructions,
     tables::Tables,
 };
 

@@ -13,7 +13,6 @@ mod question;
 mod reference;
 mod results;
 mod shape;
-mod simd;
 mod tables;
 mod tiles;
 

@@ -4,11 +4,12 @@
 #[path = "../../tests/tree/random.rs"]
 mod random;
 
+use xai_core::internal::simd::Instructions;
+
 use super::{
     TreeShapBuilder,
     engine::{Engine, Method},
     reference::cells,
-    simd::Instructions,
 };
 
 const WALK: Method = Method { tables: false, classes: false };

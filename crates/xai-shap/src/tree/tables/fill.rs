@@ -1,5 +1,7 @@
 //! Working out a unit's entries, leaf by leaf.
 
+use xai_core::internal::simd::from_fn;
+
 use super::{
     BITS, Entry,
     units::{Trail, Unit},
@@ -7,7 +9,6 @@ use super::{
 use crate::tree::{
     leaf_weights::WEIGHTS,
     quadrature::{POINTS, Points},
-    simd::from_fn,
 };
 
 const PATTERNS: usize = 1 << BITS;

@@ -17,10 +17,11 @@ use self::{
     section::{Draft, Section},
     units::Cut,
 };
+use xai_core::internal::simd::{Instructions, from_fn};
+
 use super::{
     reference::Reference,
     shape::{Shape, Term},
-    simd::{Instructions, from_fn},
     tiles::{TILE, Tiles},
 };
 

@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use rayon::prelude::*;
+use xai_core::internal::simd::Instructions;
 use xai_core::{Result, internal::evaluator::Resources};
 
 use super::{
@@ -15,7 +16,6 @@ use super::{
 use crate::tree::{
     quadrature::{rule, rule_size},
     reference::Reference,
-    simd::Instructions,
     tiles::{TILE, Tiles},
 };
 

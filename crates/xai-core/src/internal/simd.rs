@@ -7,10 +7,10 @@ use multiversion::multiversion;
 
 /// Which copy of a loop runs.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Instructions {
+pub enum Instructions {
+    /// The best that this processor has.
     Widest,
-    /// What a processor without the extensions runs.
-    #[cfg(test)]
+    /// What a processor without the extensions runs. Tests compare the two.
     Portable,
 }
 
@@ -20,7 +20,6 @@ impl Instructions {
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
         match self {
             Self::Widest => widest(work),
-            #[cfg(test)]
             Self::Portable => work(),
         }
     }
@@ -36,7 +35,7 @@ fn widest<T, F: FnOnce() -> T>(work: F) -> T {
 
 /// As [`std::array::from_fn`], which is not always inlined and then misses the wider vectors.
 #[inline(always)]
-pub(super) fn from_fn<const N: usize>(number: impl Fn(usize) -> f64) -> [f64; N] {
+pub fn from_fn<const N: usize>(number: impl Fn(usize) -> f64) -> [f64; N] {
     let mut numbers = [0.0; N];
     for (index, place) in numbers.iter_mut().enumerate() {
         *place = number(index);
