@@ -1,6 +1,6 @@
 //! A feature as the one number that a linear surrogate sees.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::ArrayView2;
 use xai_core::{Basis, Rule, Schema, internal::predicate::Predicate};
 
 /// A [`Basis`] on column indices.
@@ -20,6 +20,11 @@ impl Encoding {
         }
     }
 
+    /// What must hold for it to be 1, if it is only ever 0 or 1.
+    pub fn predicates(&self) -> Option<&[Predicate]> {
+        if let Self::Holds(predicates) = self { Some(predicates) } else { None }
+    }
+
     pub fn to_basis(&self, schema: &Schema) -> Basis {
         match *self {
             Self::Standardised { column, mean, std_dev } => Basis::Standardised {
@@ -32,15 +37,6 @@ impl Encoding {
             }
         }
     }
-}
-
-/// The design matrix: points × encodings.
-pub(crate) fn encode(encodings: &[Encoding], points: ArrayView2<'_, f64>) -> Array2<f64> {
-    let mut cells = Vec::with_capacity(points.nrows() * encodings.len());
-    for point in rows_of(&points) {
-        cells.extend(encodings.iter().map(|encoding| encoding.of(point)));
-    }
-    Array2::from_shape_vec((points.nrows(), encodings.len()), cells).expect("whole rows")
 }
 
 /// The rows of a matrix that was made row by row.

@@ -1,37 +1,22 @@
 //! The explainer: gets scored samples for each row, and has them fitted.
 
-use std::{
-    borrow::Cow,
-    io::{Read, Write},
-};
+use std::io::{Read, Write};
 
-use ndarray::Array2;
-use rand::seq::index;
 use xai_core::{
-    Error, Model, Monitor, Result, Run, Surrogate, Table, Warning, WarningKind,
+    Error, Model, Monitor, Result, Run, Surrogate, Table,
     internal::{
         batch::{ScoredRows, Wanted, explain_one, require_reference},
         construct,
-        evaluator::{Evaluator, Scorer},
-        random::{Stream, StreamKey},
+        evaluator::Evaluator,
         saved,
         settings::require,
-        text::printable,
     },
 };
 
 use crate::{
-    LimeBuilder, Sampling,
-    encoding::{Encoding, rows_of},
-    kernel::Distance,
-    local::{Locality, Samples},
-    neighbourhood::Neighbourhood,
+    LimeBuilder, Sampling, kernel::Distance, local::Locality, neighbourhood::Neighbourhood,
+    sampler::Sampler,
 };
-
-/// A bin or level that fewer fitted samples have than this cannot be given a weight.
-const FEWEST_IN_BIN: usize = 10;
-/// Then one sample in this many is given the row's own value.
-const RARE_VALUE_EVERY: usize = 50;
 
 /// Local surrogate models of any model.
 ///
@@ -54,14 +39,6 @@ pub struct Lime<M: ?Sized> {
     target: Option<usize>,
     run: Run,
     model: M,
-}
-
-/// Everything but the model, which may be tied to its thread.
-#[derive(Debug, Clone)]
-struct Sampler {
-    settings: LimeBuilder,
-    neighbourhood: Neighbourhood,
-    shared: Option<Samples>,
 }
 
 impl Lime<()> {
@@ -87,15 +64,8 @@ impl<M: Model> Lime<M> {
         let labels = entropy_labels(&settings, &model, &evaluator, data)?;
         let neighbourhood =
             Neighbourhood::new(data, &settings.sampling, settings.surrogate, &labels)?;
-        let mut shared = None;
-        if !settings.fresh_samples {
-            let stream = &mut StreamKey::new(settings.seed, "lime samples").stream();
-            let points = neighbourhood.draw(settings.all_samples(), stream);
-            let scores = evaluator.score(points.view())?;
-            shared = Some(Samples::new(points, scores, settings.samples));
-        }
-        let run = settings.describe();
-        Ok(Self { model, sampler: Sampler { settings, neighbourhood, shared }, target, run })
+        let sampler = Sampler::new(settings.clone(), neighbourhood, &evaluator)?;
+        Ok(Self { run: settings.describe(), model, sampler, target })
     }
 
     /// Explains one row, whose cells are in the order and coding of the reference data.
@@ -167,93 +137,21 @@ impl Lime<dyn Model + '_> {
         let (schema, outputs) = (neighbourhood.data().schema(), model.outputs());
         let evaluator = Evaluator::new(model, schema, &settings.resources)?;
         let rows = &ScoredRows::new(&evaluator, schema, rows)?;
-        evaluator.run(rows.table().len(), settings.all_samples(), |index, scorer| async move {
+        evaluator.run(rows.table().len(), sampler.largest_request(), |index, scorer| async move {
             let row = rows.table().row(index);
             let encodings = neighbourhood.encodings(row);
             let mut run = run.clone();
             let samples = sampler.samples_for(row, &encodings, &scorer, &mut run.warnings).await?;
             let locality =
                 Locality::new(schema, settings, &samples, row, &encodings, Distance::Euclidean);
-            let explain = |output: usize| {
+            let blank = |output: usize| {
                 let (name, scale) = (outputs.names()[output].clone(), outputs.scale());
                 let mut attribution = construct::attribution(schema, row, name, scale, run.clone());
                 attribution.prediction = rows.scores(index)[output];
-                locality.explain(output, attribution)
+                (output, attribution)
             };
-            wanted.of(rows, index).into_iter().map(explain).collect()
+            locality.explain(wanted.of(rows, index).into_iter().map(blank))
         })
-    }
-}
-
-impl Sampler {
-    async fn samples_for(
-        &self,
-        row: &[f64],
-        encodings: &[Encoding],
-        scorer: &Scorer<'_>,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<Cow<'_, Samples>> {
-        let (fitted, count) = (self.settings.samples, self.settings.all_samples());
-        let stream = &mut StreamKey::new(self.settings.seed, "lime row").with_row(row).stream();
-        let mut points = match &self.shared {
-            Some(shared) => Cow::Borrowed(&shared.points),
-            None => Cow::Owned(self.neighbourhood.draw(count, stream)),
-        };
-        let changed = self.plant_rare_values(&mut points, row, encodings, stream, warnings);
-        let unscored = match &self.shared {
-            Some(shared) if changed.is_empty() => return Ok(Cow::Borrowed(shared)),
-            Some(_) => changed,
-            None => (0..count).collect(),
-        };
-        let write = |i: usize, cells: &mut Vec<f64>| cells.extend(points.row(unscored[i]));
-        let new_scores = scorer.score_each(unscored.len(), write).await?;
-        let outputs = new_scores.len() / unscored.len();
-        let mut scores = self
-            .shared
-            .as_ref()
-            .map_or_else(|| Array2::zeros((count, outputs)), |s| s.scores.clone());
-        for (&sample, new) in unscored.iter().zip(new_scores.chunks_exact(outputs)) {
-            scores.row_mut(sample).assign(&ndarray::aview1(new));
-        }
-        Ok(Cow::Owned(Samples::new(points.into_owned(), scores, fitted)))
-    }
-
-    /// Gives some points the row's value where too few share it, and returns which.
-    fn plant_rare_values(
-        &self,
-        points: &mut Cow<'_, Array2<f64>>,
-        row: &[f64],
-        encodings: &[Encoding],
-        stream: &mut Stream,
-        warnings: &mut Vec<Warning>,
-    ) -> Vec<usize> {
-        let (count, mut changed) = (points.nrows(), Vec::new());
-        for (feature, encoding) in
-            self.neighbourhood.data().schema().features().iter().zip(encodings)
-        {
-            let Encoding::Holds(bin) = encoding else { continue };
-            let fitted = rows_of(&points.view()).take(self.settings.samples);
-            if fitted.filter(|point| encoding.of(point) == 1.0).nth(FEWEST_IN_BIN - 1).is_some() {
-                continue;
-            }
-            for sample in
-                index::sample(stream, count, (count / RARE_VALUE_EVERY).max(FEWEST_IN_BIN))
-            {
-                feature
-                    .columns()
-                    .iter()
-                    .for_each(|&column| points.to_mut()[[sample, column]] = row[column]);
-                changed.push(sample);
-            }
-            if !self.neighbourhood.has_seen(bin) {
-                let message =
-                    format!("no reference row has this row's {}", printable(feature.name()));
-                warnings.push(Warning::new(WarningKind::UnseenValue, message));
-            }
-        }
-        changed.sort_unstable();
-        changed.dedup();
-        changed
     }
 }
 

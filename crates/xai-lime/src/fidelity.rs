@@ -1,5 +1,6 @@
 //! Judging a surrogate on samples that it was not fitted to.
 
+use ndarray::{Array1, aview1};
 use xai_core::{Fidelity, Warning, WarningKind};
 
 use crate::kernel::Weights;
@@ -18,15 +19,14 @@ pub(crate) struct Spreads {
 
 impl Spreads {
     pub fn new(outputs: &[f64], fitted: &[f64], weights: &[f64]) -> Self {
-        let total: f64 = weights.iter().sum();
-        let mean = |term: &dyn Fn(usize) -> f64| {
-            weights.iter().enumerate().map(|(i, weight)| weight * term(i)).sum::<f64>() / total
-        };
+        let (outputs, weights) = (aview1(outputs), aview1(weights));
+        let mean = |terms: &Array1<f64>| weights.dot(terms) / weights.sum();
         // Measured from one output, so that a constant model's spread is exactly 0.
-        let shift = mean(&|i| outputs[i] - outputs[0]);
+        let shifted = &outputs - outputs[0];
+        let spread = |deviations: Array1<f64>| mean(&deviations.pow2()).sqrt();
         Self {
-            outputs: mean(&|i| (outputs[i] - outputs[0] - shift).powi(2)).sqrt(),
-            errors: mean(&|i| (outputs[i] - fitted[i]).powi(2)).sqrt(),
+            outputs: spread(&shifted - mean(&shifted)),
+            errors: spread(&outputs - &aview1(fitted)),
         }
     }
 

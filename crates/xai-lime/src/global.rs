@@ -18,7 +18,8 @@ use xai_core::{
 
 use crate::{
     SurrogateKind,
-    encoding::{Encoding, encode},
+    design::Design,
+    encoding::Encoding,
     fidelity::Spreads,
     linear::Regression,
     local::linear_model,
@@ -161,8 +162,8 @@ fn fit_lines(train: &Table, scores: ArrayView2<'_, f64>) -> Result<Vec<Surrogate
         encodings.push(is(f64::NAN));
         names.resize(encodings.len(), column.name());
     }
-    let regression =
-        Regression::new(encode(&encodings, train.values()).view(), &vec![1.0; train.len()]);
+    let (design, ones) = (Design::dense(&encodings, train.values()), vec![1.0; train.len()]);
+    let regression = Regression::new(&design, &ones);
     // A column's levels sum to 1, so some penalty is needed; this one is too small to shrink.
     let penalty = 1e-8 * train.len() as f64;
     let fit = |outputs: ndarray::ArrayView1<'_, f64>| {

@@ -1,6 +1,9 @@
 //! Weights from distances.
 
+use ndarray::ArrayView1;
 use serde::{Deserialize, Serialize};
+
+use crate::{design::Design, encoding::rows_of};
 
 /// A sample's weight at distance D from the row, for width ℓ.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +41,14 @@ impl Distance {
             }
         }
     }
+
+    /// The same for a row of `features` ones, and a sample of so many `ones` and otherwise zeros.
+    fn squared_of_flags(self, ones: u32, features: usize) -> f64 {
+        match self {
+            Self::Euclidean => features as f64 - f64::from(ones),
+            Self::Cosine => (1.0 - (f64::from(ones) / features as f64).sqrt()).powi(2),
+        }
+    }
 }
 
 /// Weights divided by the largest, so that they cannot all underflow for a far-off row.
@@ -47,7 +58,7 @@ pub(crate) struct Weights {
 }
 
 impl Kernel {
-    pub(crate) fn weights(self, width: f64, squared_distances: &[f64]) -> Weights {
+    fn weights(self, width: f64, squared_distances: &[f64]) -> Weights {
         let decay = |&squared: &f64| match self {
             Self::RootGaussian => squared / width / width / 2.0,
             Self::Gaussian => squared / width / width,
@@ -64,13 +75,42 @@ impl Kernel {
 }
 
 impl Weights {
+    /// The weights of the first `fitted` samples, and of the rest, around the encoded `row`.
+    pub fn of_samples(
+        design: &Design,
+        row: &[f64],
+        fitted: usize,
+        distance: Distance,
+        kernel: Kernel,
+        width: f64,
+    ) -> [Self; 2] {
+        match design {
+            Design::Dense(cells) => {
+                let distances: Vec<f64> =
+                    rows_of(&cells.view()).map(|sample| distance.squared(sample, row)).collect();
+                <[_; 2]>::from(distances.split_at(fitted)).map(|part| kernel.weights(width, part))
+            }
+            // The row is in its own bins, so only a sample's number of ones matters.
+            Design::Flags(flags) => <[_; 2]>::from(flags.ones().split_at(fitted)).map(|part| {
+                let counts = 0..=part.iter().copied().max().unwrap_or(0);
+                let distances = counts.map(|ones| distance.squared_of_flags(ones, row.len()));
+                let Self { relative, largest } = kernel.weights(width, &Vec::from_iter(distances));
+                Self {
+                    relative: part.iter().map(|&ones| relative[ones as usize]).collect(),
+                    largest,
+                }
+            }),
+        }
+    }
+
     /// Kish's effective sample size.
     pub fn effective_samples(&self) -> f64 {
-        self.relative.iter().sum::<f64>().powi(2) / self.relative.iter().map(|w| w * w).sum::<f64>()
+        let weights = ArrayView1::from(&self.relative);
+        weights.sum().powi(2) / weights.dot(&weights)
     }
 
     pub fn total(&self) -> f64 {
-        self.largest * self.relative.iter().sum::<f64>()
+        self.largest * ArrayView1::from(&self.relative).sum()
     }
 }
 

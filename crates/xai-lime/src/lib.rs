@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod builder;
+mod design;
 mod encoding;
 mod entropy;
 mod explainer;
@@ -12,6 +13,8 @@ mod local;
 mod masked;
 mod neighbourhood;
 mod pick;
+mod sampler;
+mod samples;
 mod tree;
 
 pub use builder::{LimeBuilder, Sampling, SurrogateKind};

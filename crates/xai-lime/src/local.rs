@@ -1,8 +1,6 @@
 //! One row's surrogates, from scored samples.
 
-use std::sync::OnceLock;
-
-use ndarray::{Array1, Array2, ArrayView2, s};
+use ndarray::Array1;
 use xai_core::{
     Attribution, Result, Schema, Surrogate, SurrogateModel,
     internal::{construct, stats::t_95},
@@ -10,31 +8,14 @@ use xai_core::{
 
 use crate::{
     LimeBuilder, SurrogateKind,
-    encoding::{Encoding, encode, rows_of},
+    design::Design,
+    encoding::{Encoding, rows_of},
     fidelity::{Spreads, judge},
     kernel::{Distance, Weights},
     linear::{Line, Regression},
-    tree::{CodedPoints, Tree},
+    samples::Samples,
+    tree::Tree,
 };
-
-/// Points with the model's scores. The first `fitted` are for fitting, and the rest held out.
-#[derive(Debug, Clone)]
-pub(crate) struct Samples {
-    pub points: Array2<f64>,
-    pub scores: Array2<f64>,
-    fitted: usize,
-    coded: OnceLock<CodedPoints>,
-}
-
-impl Samples {
-    pub fn new(points: Array2<f64>, scores: Array2<f64>, fitted: usize) -> Self {
-        Self { points, scores, fitted, coded: OnceLock::new() }
-    }
-
-    fn held_out_points(&self) -> ArrayView2<'_, f64> {
-        self.points.slice(s![self.fitted.., ..])
-    }
-}
 
 /// The samples as seen from one row.
 pub(crate) struct Locality<'a> {
@@ -44,10 +25,9 @@ pub(crate) struct Locality<'a> {
     row: &'a [f64],
     encodings: &'a [Encoding],
     encoded_row: Array1<f64>,
-    design: Array2<f64>,
+    design: Design,
     weights: Weights,
     held_out_weights: Weights,
-    regression: OnceLock<Regression>,
 }
 
 /// What either kind of surrogate hands on to be judged.
@@ -68,15 +48,11 @@ impl<'a> Locality<'a> {
         distance: Distance,
     ) -> Self {
         let encoded_row: Array1<f64> = encodings.iter().map(|encoding| encoding.of(row)).collect();
-        let design = encode(encodings, samples.points.view());
+        let design = Design::new(encodings, samples);
         let centre = encoded_row.as_slice().expect("a new array is contiguous");
-        let distances: Vec<f64> =
-            rows_of(&design.view()).map(|sample| distance.squared(sample, centre)).collect();
-        let (fitted, held_out) = distances.split_at(samples.fitted);
         let width = settings.kernel_width.expect("the builder fills in the width");
         let [weights, held_out_weights] =
-            [fitted, held_out].map(|part| settings.kernel.weights(width, part));
-        let regression = OnceLock::new();
+            Weights::of_samples(&design, centre, samples.fitted, distance, settings.kernel, width);
         Self {
             schema,
             settings,
@@ -87,17 +63,31 @@ impl<'a> Locality<'a> {
             design,
             weights,
             held_out_weights,
-            regression,
         }
     }
 
-    /// Fits one output, and completes its `attribution`, which has the model's prediction.
-    pub fn explain(&self, output: usize, mut attribution: Attribution) -> Result<Surrogate> {
+    /// Fits each output, and completes its attribution, which has the model's prediction.
+    pub fn explain(
+        &self,
+        outputs: impl IntoIterator<Item = (usize, Attribution)>,
+    ) -> Result<Vec<Surrogate>> {
+        let regression = (self.settings.surrogate == SurrogateKind::Linear)
+            .then(|| Regression::new(&self.design, &self.weights.relative));
+        let explain = |(output, blank)| self.explain_one(regression.as_ref(), output, blank);
+        outputs.into_iter().map(explain).collect()
+    }
+
+    fn explain_one(
+        &self,
+        regression: Option<&Regression<'_>>,
+        output: usize,
+        mut attribution: Attribution,
+    ) -> Result<Surrogate> {
         let outputs = self.samples.scores.column(output).to_vec();
         let (fitting, held_out) = outputs.split_at(self.samples.fitted);
-        let fitted = match self.settings.surrogate {
-            SurrogateKind::Linear => self.fit_line(fitting, &mut attribution)?,
-            SurrogateKind::Tree => self.fit_tree(fitting, &mut attribution),
+        let fitted = match regression {
+            Some(regression) => self.fit_line(regression, fitting, &mut attribution)?,
+            None => self.fit_tree(fitting, &mut attribution),
         };
         let spreads = Spreads::new(held_out, &fitted.held_out, &self.held_out_weights.relative);
         let error =
@@ -108,12 +98,14 @@ impl<'a> Locality<'a> {
         Ok(construct::surrogate(construct::finite(attribution)?, fidelity, fitted.model))
     }
 
-    fn fit_line(&self, outputs: &[f64], attribution: &mut Attribution) -> Result<Fitted> {
+    fn fit_line(
+        &self,
+        regression: &Regression<'_>,
+        outputs: &[f64],
+        attribution: &mut Attribution,
+    ) -> Result<Fitted> {
         let LimeBuilder { selection, max_features, ridge, .. } = *self.settings;
         let ridge = ridge.expect("the builder fills in the penalty");
-        let (design, held_out) = self.design.view().split_at(ndarray::Axis(0), self.samples.fitted);
-        let regression =
-            self.regression.get_or_init(|| Regression::new(design, &self.weights.relative));
         let response = regression.response(outputs);
         // The weights were divided by the largest, so the penalties are too.
         let unit = self.weights.largest.recip().min(1e100);
@@ -134,16 +126,14 @@ impl<'a> Locality<'a> {
         let name_of = |column: usize| self.schema.features()[column].name();
         Ok(Fitted {
             model: linear_model(self.schema, self.encodings, &line, name_of),
-            held_out: held_out.rows().into_iter().map(|sample| line.predict(sample)).collect(),
             parameters: line.columns.len() + 1,
+            held_out: line.held_out,
             ridge,
         })
     }
 
     fn fit_tree(&self, outputs: &[f64], attribution: &mut Attribution) -> Fitted {
-        let Samples { points, fitted, coded, .. } = self.samples;
-        let coded =
-            coded.get_or_init(|| CodedPoints::new(self.schema, points.slice(s![..*fitted, ..])));
+        let coded = self.samples.coded(self.schema);
         let tree = Tree::fit(coded, outputs, &self.weights.relative, self.settings.max_leaves);
 
         attribution.base = tree.root_value();

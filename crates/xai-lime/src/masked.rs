@@ -15,10 +15,7 @@ use xai_core::{
 };
 
 use crate::{
-    LimeBuilder, Selection,
-    encoding::Encoding,
-    kernel::Distance,
-    local::{Locality, Samples},
+    LimeBuilder, Selection, encoding::Encoding, kernel::Distance, local::Locality, samples::Samples,
 };
 
 impl LimeBuilder {
@@ -64,7 +61,9 @@ impl LimeBuilder {
         masked.locate(&mut attribution);
         let locality =
             Locality::new(schema, &settings, &samples, row, &encodings, Distance::Cosine);
-        locality.explain(output, attribution).inspect(|_| settings.resources.count_explained(1))
+        let surrogate = locality.explain([(output, attribution)])?.remove(0);
+        settings.resources.count_explained(1);
+        Ok(surrogate)
     }
 }
 

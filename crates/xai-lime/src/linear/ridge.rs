@@ -3,21 +3,21 @@
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use xai_core::{Error, Result, internal::linalg::invert_spd};
 
-/// A design that is centred and scaled by the roots of its weights, ready for any response.
-pub(crate) struct Regression {
-    design: Array2<f64>,
+use crate::design::Design;
+
+/// The first samples of a design with their weights, ready for any response.
+pub(crate) struct Regression<'a> {
+    design: &'a Design,
+    weights: &'a [f64],
     means: Array1<f64>,
-    /// Each sample's share of the total weight.
-    shares: Array1<f64>,
-    roots: Array1<f64>,
     pub gram: Array2<f64>,
 }
 
-/// A response, centred and scaled likewise.
+/// A response less its weighted mean.
 pub(crate) struct Response {
-    values: Array1<f64>,
+    centred: Array1<f64>,
     mean: f64,
-    /// Its product with each column of the design.
+    /// Its weighted product with each column of the centred design.
     pub moments: Array1<f64>,
 }
 
@@ -29,20 +29,14 @@ pub(crate) struct Line {
     /// How far the penalty has pulled each weight from the least squares one.
     pub shrinkage: Array1<f64>,
     pub intercept: f64,
+    /// Its value at each sample that has no weight.
+    pub held_out: Vec<f64>,
 }
 
-impl Regression {
-    pub fn new(design: ArrayView2<'_, f64>, weights: &[f64]) -> Self {
-        let weights = ArrayView1::from(weights);
-        let (shares, roots) = (&weights / weights.sum(), weights.sqrt());
-        // Measured from the first sample, so that a constant column becomes exactly 0.
-        let mut centred = &design - &design.row(0);
-        let shifts = shares.dot(&centred);
-        for (mut row, root) in centred.rows_mut().into_iter().zip(&roots) {
-            row.zip_mut_with(&shifts, |cell, shift| *cell = (*cell - shift) * root);
-        }
-        let gram = centred.t().dot(&centred);
-        Self { design: centred, means: shifts + design.row(0), shares, roots, gram }
+impl<'a> Regression<'a> {
+    pub fn new(design: &'a Design, weights: &'a [f64]) -> Self {
+        let means = design.means(weights);
+        Self { design, weights, gram: design.scatter(weights, means.view()), means }
     }
 
     /// The columns that are not constant.
@@ -51,10 +45,14 @@ impl Regression {
     }
 
     pub fn response(&self, outputs: &[f64]) -> Response {
+        let weights = ArrayView1::from(self.weights);
+        // Measured from the first sample, so that a constant response becomes exactly 0.
         let shifted = &ArrayView1::from(outputs) - outputs[0];
-        let shift = self.shares.dot(&shifted);
-        let values = (shifted - shift) * &self.roots;
-        Response { moments: values.dot(&self.design), values, mean: outputs[0] + shift }
+        let shift = weights.dot(&shifted) / weights.sum();
+        let centred = shifted - shift;
+        let weighted: Vec<f64> = centred.iter().zip(self.weights).map(|(y, w)| y * w).collect();
+        let moments = self.design.moments(&weighted, self.means.view());
+        Response { centred, mean: outputs[0] + shift, moments }
     }
 
     /// The inverse of these columns' penalised Gram matrix.
@@ -71,33 +69,24 @@ impl Regression {
     pub fn fit(&self, response: &Response, columns: Vec<usize>, penalty: f64) -> Result<Line> {
         let inverse = self.inverse(&columns, penalty)?;
         let weights = inverse.dot(&response.moments.select(Axis(0), &columns));
-        let intercept = response.mean - weights.dot(&self.means.select(Axis(0), &columns));
+        let (design, means) = (self.design.select(&columns), self.means.select(Axis(0), &columns));
+        let intercept = response.mean - weights.dot(&means);
+        let mut fitted = design.combine(weights.view(), means.view());
+        let held_out = fitted.drain(self.weights.len()..).map(|y| y + response.mean).collect();
 
         // White's sandwich. The residuals are the surrogate's misfit and not noise of one size, so
         // the textbook formula would be wrong.
-        let mut pulls = Array2::zeros((self.design.nrows(), columns.len()));
-        for ((sample, mut pull), value) in
-            self.design.rows().into_iter().zip(pulls.rows_mut()).zip(&response.values)
-        {
-            let fitted: f64 =
-                columns.iter().zip(&weights).map(|(&c, weight)| sample[c] * weight).sum();
-            pull.iter_mut()
-                .zip(&columns)
-                .for_each(|(pull, &c)| *pull = sample[c] * (value - fitted));
+        let mut pulls = fitted;
+        let centred = response.centred.as_slice().expect("a new array is contiguous");
+        for ((pull, output), weight) in pulls.iter_mut().zip(centred).zip(self.weights) {
+            *pull = (weight * (output - *pull)).powi(2);
         }
-        let covariance = inverse.dot(&pulls.t().dot(&pulls)).dot(&inverse);
+        let covariance = inverse.dot(&design.scatter(&pulls, means.view())).dot(&inverse);
         let std_errors = covariance.diag().mapv(|variance| variance.max(0.0).sqrt());
         // Without a unique least squares solution, the first-order pull has to do.
         let unshrunk = self.inverse(&columns, 0.0).unwrap_or(inverse);
         let shrinkage = unshrunk.dot(&weights) * penalty;
-        Ok(Line { columns, weights, std_errors, shrinkage, intercept })
-    }
-}
-
-impl Line {
-    pub fn predict(&self, encoded: ArrayView1<'_, f64>) -> f64 {
-        let terms = self.columns.iter().zip(&self.weights);
-        self.intercept + terms.map(|(&column, weight)| weight * encoded[column]).sum::<f64>()
+        Ok(Line { columns, weights, std_errors, shrinkage, intercept, held_out })
     }
 }
 

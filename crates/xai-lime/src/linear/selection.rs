@@ -30,7 +30,7 @@ impl Selection {
     /// Up to `most` columns in ascending order. A weight of 1 in the regression is `unit`.
     pub(crate) fn choose(
         self,
-        regression: &Regression,
+        regression: &Regression<'_>,
         response: &Response,
         row: ArrayView1<'_, f64>,
         most: usize,
@@ -86,6 +86,7 @@ mod tests {
     use xai_core::internal::random::StreamKey;
 
     use super::*;
+    use crate::design::Design;
 
     #[test]
     fn forward_selection_is_the_greedy_refit() {
@@ -95,7 +96,8 @@ mod tests {
                 |shape| Array2::from_shape_fn(shape, |_| stream.random_range(-1.0..1.0));
             let design = random((60, 7)).dot(&random((7, 7)));
             let outputs = random((60, 1)).column(0).to_vec();
-            let regression = Regression::new(design.view(), &[1.0; 60]);
+            let dense = Design::Dense(design.clone());
+            let regression = Regression::new(&dense, &[1.0; 60]);
             let response = regression.response(&outputs);
 
             let mut expected: Vec<usize> = Vec::new();
@@ -103,8 +105,8 @@ mod tests {
                 let error_with = |&column: &usize| {
                     let columns = expected.iter().copied().chain([column]).collect();
                     let line = regression.fit(&response, columns, 0.0).unwrap();
-                    let rows = design.rows().into_iter().zip(&outputs);
-                    rows.map(|(row, output)| (line.predict(row) - output).powi(2)).sum::<f64>()
+                    let fitted = design.select(Axis(1), &line.columns).dot(&line.weights);
+                    (fitted + line.intercept - ndarray::aview1(&outputs)).pow2().sum()
                 };
                 let others = (0..7).filter(|column| !expected.contains(column));
                 expected

@@ -145,6 +145,20 @@ fn shared_samples_need_no_more_model_rows_than_the_explained_ones() {
 }
 
 #[test]
+fn rare_values_of_many_rows_cost_one_more_call() {
+    // Each row has a level of its own, which too few of the shared samples have.
+    let data = Table::builder().categorical("name", (0..200).map(|row| row.to_string()));
+    let (data, monitor) = (data.build().unwrap(), xai_lime::Monitor::new());
+    let level = |rows: ndarray::ArrayView2<'_, f64>| rows.column(0).to_owned();
+    let model = xai_lime::FnModel::new(xai_lime::Outputs::regression("y"), level);
+    let lime = Lime::builder().samples(100).monitor(monitor.clone()).build(model, &data).unwrap();
+    lime.explain_batch(&data).unwrap();
+    let progress = monitor.progress();
+    // The pool, the explained rows, and ten samples for each of them.
+    assert_eq!((progress.model_calls, progress.model_rows), (3, 120 + 200 + 10 * 200));
+}
+
+#[test]
 fn settings_out_of_range_are_named() {
     let data = uniform(10, 2);
     let edges = |name: &str, edges: &[f64]| {

@@ -1,0 +1,66 @@
+//! Points with the model's scores.
+
+use std::sync::OnceLock;
+
+use ndarray::{Array2, ArrayView2, aview1, s};
+use xai_core::Schema;
+
+use crate::tree::CodedPoints;
+
+/// The first samples are for fitting, and the rest are held out. Other layouts of the points are
+/// made when they are first asked for, and then serve every row.
+#[derive(Debug)]
+pub(crate) struct Samples {
+    columns: Array2<f64>,
+    pub scores: Array2<f64>,
+    pub fitted: usize,
+    points: OnceLock<Array2<f64>>,
+    coded: OnceLock<CodedPoints>,
+}
+
+impl Samples {
+    pub fn new(points: Array2<f64>, scores: Array2<f64>, fitted: usize) -> Self {
+        let columns = transposed(&points);
+        Self { columns, scores, fitted, points: points.into(), coded: OnceLock::new() }
+    }
+
+    /// A copy in which some samples, by index, are other points with other scores.
+    pub fn with<'a>(&self, changes: impl Iterator<Item = (usize, &'a [f64], &'a [f64])>) -> Self {
+        let (mut columns, mut scores) = (self.columns.clone(), self.scores.clone());
+        for (sample, point, its_scores) in changes {
+            columns.column_mut(sample).assign(&aview1(point));
+            scores.row_mut(sample).assign(&aview1(its_scores));
+        }
+        Self {
+            columns,
+            scores,
+            fitted: self.fitted,
+            points: OnceLock::new(),
+            coded: OnceLock::new(),
+        }
+    }
+
+    /// Columns × samples.
+    pub fn columns(&self) -> ArrayView2<'_, f64> {
+        self.columns.view()
+    }
+
+    /// Samples × columns.
+    pub fn points(&self) -> ArrayView2<'_, f64> {
+        self.points.get_or_init(|| transposed(&self.columns)).view()
+    }
+
+    pub fn held_out_points(&self) -> ArrayView2<'_, f64> {
+        self.points().slice_move(s![self.fitted.., ..])
+    }
+
+    /// The fitted points, as a tree is grown on them.
+    pub fn coded(&self, schema: &Schema) -> &CodedPoints {
+        let fitted = self.points().slice_move(s![..self.fitted, ..]);
+        self.coded.get_or_init(|| CodedPoints::new(schema, fitted))
+    }
+}
+
+fn transposed(matrix: &Array2<f64>) -> Array2<f64> {
+    matrix.t().as_standard_layout().into_owned()
+}
