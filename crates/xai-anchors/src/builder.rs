@@ -39,6 +39,7 @@ pub enum Procedure {
 /// | [`bins`](Self::bins) | 4 | 4 | 2 to 100 |
 /// | [`budget`](Self::budget) | 200,000, or 5,000 per column if more | 1,000,000 | 10 batches to 10⁹ |
 /// | [`procedure`](Self::procedure) | `Certified` | `Thesis` | |
+/// | [`cache_memory`](Self::cache_memory) | 256 MiB | 256 MiB | any |
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[must_use]
 pub struct AnchorsBuilder {
@@ -53,6 +54,12 @@ pub struct AnchorsBuilder {
     pub(crate) budget: Option<u64>,
     #[serde(skip)]
     pub(crate) resources: Resources,
+    #[serde(skip, default = "default_cache_memory")]
+    pub(crate) cache_memory: usize,
+}
+
+fn default_cache_memory() -> usize {
+    256 << 20
 }
 
 impl Default for AnchorsBuilder {
@@ -68,6 +75,7 @@ impl Default for AnchorsBuilder {
             bins: 4,
             budget: None,
             resources: Resources::default(),
+            cache_memory: default_cache_memory(),
         }
     }
 }
@@ -126,6 +134,13 @@ impl AnchorsBuilder {
     /// The most model rows that one explanation may use.
     pub fn budget(mut self, model_rows: u64) -> Self {
         self.budget = Some(model_rows);
+        self
+    }
+
+    /// About the most bytes of work that rows share: half for the classes of rules' samples, and half
+    /// for the reference rows that meet each condition. It changes no result, and is not saved.
+    pub fn cache_memory(mut self, bytes: usize) -> Self {
+        self.cache_memory = bytes;
         self
     }
 

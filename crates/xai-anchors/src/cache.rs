@@ -2,52 +2,54 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, PoisonError, RwLock},
+    mem,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use xai_core::internal::random::StreamKey;
 
-/// Each of the two maps is emptied when it holds about this many bytes.
-const MOST_BYTES: usize = 64 << 20;
-const BYTES_PER_ENTRY: usize = 64;
+/// What an entry takes besides its classes, with the map's spare room.
+const BYTES_PER_ENTRY: usize = 96;
 
+/// The model's class for each sample of a batch, by the batch's key.
 #[derive(Debug)]
 pub(crate) struct Cache {
-    /// The model's class for each sample of a batch.
-    pub batches: BoundedMap<Arc<[u16]>>,
-    /// Each rule's coverage.
-    pub coverage: BoundedMap<f64>,
+    generations: Mutex<Generations>,
+    entries_in_each: usize,
+}
+
+/// When the young fill their half of the memory, they replace the old. An entry that is used is
+/// young again, so the rules that many rows try stay, and those of single rows go.
+#[derive(Debug, Default)]
+struct Generations {
+    young: HashMap<StreamKey, Arc<[u16]>>,
+    old: HashMap<StreamKey, Arc<[u16]>>,
 }
 
 impl Cache {
-    pub fn new(batch_size: usize) -> Self {
-        Self {
-            batches: BoundedMap::new(MOST_BYTES / (BYTES_PER_ENTRY + 2 * batch_size)),
-            coverage: BoundedMap::new(MOST_BYTES / BYTES_PER_ENTRY),
+    pub fn new(bytes: usize, batch_size: usize) -> Self {
+        let entries_in_each = bytes / 2 / (BYTES_PER_ENTRY + size_of::<u16>() * batch_size);
+        Self { generations: Mutex::default(), entries_in_each }
+    }
+
+    pub fn get(&self, key: StreamKey) -> Option<Arc<[u16]>> {
+        let mut generations = self.generations.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(classes) = generations.young.get(&key) {
+            return Some(classes.clone());
         }
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct BoundedMap<V> {
-    entries: RwLock<HashMap<StreamKey, V>>,
-    most_entries: usize,
-}
-
-impl<V: Clone> BoundedMap<V> {
-    fn new(most_entries: usize) -> Self {
-        Self { entries: RwLock::default(), most_entries }
+        let classes = generations.old.remove(&key)?;
+        drop(generations);
+        self.insert(key, classes.clone());
+        Some(classes)
     }
 
-    pub fn get(&self, key: StreamKey) -> Option<V> {
-        self.entries.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned()
-    }
-
-    pub fn insert(&self, key: StreamKey, value: V) {
-        let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
-        if entries.len() >= self.most_entries {
-            entries.clear();
+    pub fn insert(&self, key: StreamKey, classes: Arc<[u16]>) {
+        let mut generations = self.generations.lock().unwrap_or_else(PoisonError::into_inner);
+        generations.young.insert(key, classes);
+        if generations.young.len() > self.entries_in_each {
+            let Generations { young, old } = &mut *generations;
+            old.clear();
+            mem::swap(young, old);
         }
-        entries.insert(key, value);
     }
 }

@@ -48,7 +48,7 @@ use crate::{
 ///   [`Certified`](xai_core::Status::Certified) is at most δ.
 ///
 /// The rule is a wide one, but not provably the widest. Rows that try the same rule share its
-/// samples through a cache of at most about 128 MiB, which never changes a result.
+/// samples through a [cache](AnchorsBuilder::cache_memory), which never changes a result.
 #[derive(Debug, Clone)]
 pub struct Anchors<M: ?Sized> {
     settings: AnchorsBuilder,
@@ -90,9 +90,10 @@ impl<M: Model> Anchors<M> {
         let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
         let scored = ScoredRows::new(&evaluator, data.schema(), data)?;
         let labels = (0..data.len()).map(|row| scored.label(row)).collect();
-        let space = Space::new(population, data, labels, classes, settings.bins).into();
+        let space = Space::new(population, data, labels, classes, &settings).into();
+        let cache = Cache::new(settings.cache_memory / 2, settings.batch_size).into();
         let run = describe_run("anchors", settings.seed, &settings);
-        Ok(Self { model, cache: Cache::new(settings.batch_size).into(), settings, space, run })
+        Ok(Self { model, cache, settings, space, run })
     }
 
     /// Explains the predicted class of one row, whose cells are in the order and coding of the

@@ -6,6 +6,7 @@ mod builder;
 mod cache;
 mod certified;
 mod conjunction;
+mod cover;
 mod explainer;
 mod lucb;
 mod masked;

@@ -33,8 +33,7 @@ impl<'a> Perturbation<'a> {
             let own = rule.without(|predicate| space.feature_of(predicate) != feature);
             let columns = space.schema().features()[feature].columns();
             if columns.len() > 1 {
-                let covered = space.covered(&own);
-                let rows: Vec<usize> = (0..covered.len()).filter(|&row| covered[row]).collect();
+                let rows = space.covered(&own);
                 if !rows.is_empty() {
                     repairs.push((own.predicates().to_vec(), Donors::Rows(columns, rows)));
                     continue;

@@ -9,7 +9,7 @@ use xai_core::{
     },
 };
 
-use crate::conjunction::Conjunction;
+use crate::{AnchorsBuilder, conjunction::Conjunction, cover::Cover};
 
 /// Refined thresholds lie on this many quantiles. The grid is the same for every row, so that
 /// rows arrive at the same rules and share their samples.
@@ -17,7 +17,6 @@ const FINE_BINS: usize = 256;
 
 #[derive(Debug)]
 struct ColumnIndex {
-    cells: Vec<f64>,
     sorted: Vec<f64>,
     coarse_edges: Vec<f64>,
     fine_edges: Vec<f64>,
@@ -40,6 +39,7 @@ pub(crate) struct Space {
     label_counts: Vec<usize>,
     columns: Vec<ColumnIndex>,
     owners: Vec<usize>,
+    cover: Cover,
 }
 
 impl Space {
@@ -48,7 +48,7 @@ impl Space {
         data: &Table,
         labels: Vec<usize>,
         classes: usize,
-        bins: usize,
+        settings: &AnchorsBuilder,
     ) -> Self {
         let values = data.values();
         let columns =
@@ -57,23 +57,19 @@ impl Space {
                 let edges = |bins| {
                     column.levels().map_or_else(|| quantile_edges(&sorted, bins), |_| Vec::new())
                 };
-                let coarse_edges = edges(bins);
+                let coarse_edges = edges(settings.bins);
                 let mut fine_edges =
                     sorted_values(edges(FINE_BINS).into_iter().chain(coarse_edges.clone()));
                 fine_edges.dedup();
-                ColumnIndex { cells: cells.to_vec(), sorted, coarse_edges, fine_edges }
+                ColumnIndex { sorted, coarse_edges, fine_edges }
             });
+        let columns: Vec<ColumnIndex> = columns.collect();
+        let grids = columns.iter().map(|index| &index.fine_edges[..]);
+        let cover = Cover::new(data, grids, settings.cache_memory / 2);
         let mut label_counts = vec![0; classes];
         labels.iter().for_each(|&label| label_counts[label] += 1);
         let owners = construct::feature_of_columns(data.schema());
-        Self {
-            population,
-            data: data.clone(),
-            labels,
-            label_counts,
-            columns: columns.collect(),
-            owners,
-        }
+        Self { population, data: data.clone(), labels, label_counts, columns, owners, cover }
     }
 
     pub fn data(&self) -> &Table {
@@ -157,32 +153,18 @@ impl Space {
     pub fn coverage(&self, rule: &Conjunction) -> f64 {
         match self.population {
             Population::Masks => 0.5_f64.powi(rule.predicates().len() as i32),
-            Population::Reference => {
-                let covered: usize = self.covered(rule).into_iter().map(usize::from).sum();
-                covered as f64 / self.labels.len() as f64
-            }
+            Population::Reference => self.cover.count(rule) as f64 / self.labels.len() as f64,
         }
     }
 
-    /// For each reference row, whether it meets the rule.
-    pub fn covered(&self, rule: &Conjunction) -> Vec<bool> {
-        let mut covered = vec![true; self.labels.len()];
-        for &Predicate { column, op, operand } in rule.predicates() {
-            let pairs = covered.iter_mut().zip(&self.columns[column].cells);
-            // One loop per comparison, so that each is vectorised.
-            match op {
-                Op::AtMost => pairs.for_each(|(kept, &cell)| *kept &= cell <= operand),
-                Op::Above => pairs.for_each(|(kept, &cell)| *kept &= cell > operand),
-                Op::Equals => pairs.for_each(|(kept, &cell)| *kept &= cell == operand),
-                _ => pairs.for_each(|(kept, &cell)| *kept &= cell.is_nan()),
-            }
-        }
-        covered
+    /// The reference rows that meet the rule, in ascending order.
+    pub fn covered(&self, rule: &Conjunction) -> Vec<usize> {
+        self.cover.rows(rule)
     }
 
     /// Equality, where thresholds cannot single the cell out and it is not true of every row.
     fn exact_predicate(&self, column: usize, cell: f64) -> Option<Predicate> {
-        let ColumnIndex { cells, sorted, fine_edges, .. } = &self.columns[column];
+        let ColumnIndex { sorted, fine_edges, .. } = &self.columns[column];
         let in_range = sorted
             .first()
             .zip(sorted.last())
@@ -191,7 +173,7 @@ impl Space {
         let needed = !in_range || fine_edges.is_empty();
         let says_nothing = || {
             self.population == Population::Reference
-                && cells.iter().all(|&other| exact.accepts(other))
+                && self.coverage(&Conjunction::from_iter([exact])) == 1.0
         };
         (needed && !says_nothing()).then_some(exact)
     }

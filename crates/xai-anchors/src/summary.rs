@@ -75,11 +75,11 @@ fn on_real_rows(
     anchor: &mut Anchor,
 ) -> Tally {
     let (space, mut real) = (trials.space, Tally::default());
-    for (row, (covered, &class)) in space.covered(rule).into_iter().zip(space.labels()).enumerate()
-    {
-        real.samples += u64::from(covered);
-        real.hits += u64::from(covered && class == trials.label);
-        if covered && class != trials.label && anchor.counter_examples.len() < COUNTER_EXAMPLES {
+    for row in space.covered(rule) {
+        let class = space.labels()[row];
+        real.samples += 1;
+        real.hits += u64::from(class == trials.label);
+        if class != trials.label && anchor.counter_examples.len() < COUNTER_EXAMPLES {
             let (cells, class) = (space.data().row(row), classes[class].clone());
             anchor.counter_examples.push(construct::counter_example(
                 space.schema(),

@@ -125,12 +125,7 @@ impl<'a> Trials<'a> {
     }
 
     pub fn coverage(&self, rule: &Conjunction) -> f64 {
-        let key = rule.key_under(StreamKey::new(0, "coverage"));
-        self.cache.coverage.get(key).unwrap_or_else(|| {
-            let coverage = self.space.coverage(rule);
-            self.cache.coverage.insert(key, coverage);
-            coverage
-        })
+        self.space.coverage(rule)
     }
 
     /// A key that sorts rules from the widest down. Positive numbers are ordered as their bits.
@@ -171,7 +166,7 @@ impl<'a> Trials<'a> {
         for (&(rule, _), range) in goals.iter().zip(ranges) {
             let (rule_key, before) = (self.key(purpose, rule), unscored.len());
             for key in range.map(|batch| rule_key.with(batch)) {
-                let labels = self.cache.batches.get(key);
+                let labels = self.cache.get(key);
                 if labels.is_none() {
                     unscored.push((key, perturbations.len()));
                 }
@@ -247,7 +242,7 @@ impl<'a> Trials<'a> {
                 let labels =
                     scores.chunks_exact(classes).map(|row| argmax(row.iter().copied()) as u16);
                 let labels: Arc<[u16]> = labels.collect();
-                self.cache.batches.insert(key, labels.clone());
+                self.cache.insert(key, labels.clone());
                 classified.push(labels);
             }
         }

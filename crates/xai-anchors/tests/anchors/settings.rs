@@ -86,6 +86,25 @@ fn rows_share_samples_and_count_them_all_the_same() {
 }
 
 #[test]
+fn less_memory_for_the_cache_costs_model_rows_and_changes_no_result() {
+    let data = uniform(300, 3);
+    let rows = data.select(0..30).unwrap();
+    let run = |bytes| {
+        let monitor = Monitor::new();
+        let settings = Anchors::builder().cache_memory(bytes).monitor(monitor.clone());
+        let anchors = settings.build(classifier(|x| x[0] + x[1] > 1.2), &data).unwrap();
+        // One at a time, as two threads may both miss the same batch.
+        let found: Vec<_> = rows.rows().map(|row| anchors.explain(row).unwrap()).collect();
+        (found, monitor.progress().model_rows)
+    };
+    let [none, some, ample] = [0, 500_000, 64 << 20].map(run);
+    assert!(none.0 == ample.0 && some.0 == ample.0);
+    assert!(none.1 > some.1 && some.1 > ample.1, "{} {} {}", none.1, some.1, ample.1);
+    let counted: u64 = none.0.iter().map(|found| found.run.model_rows).sum();
+    assert_eq!(none.1, data.len() as u64 + counted);
+}
+
+#[test]
 fn settings_out_of_range_are_named() {
     for (settings, expected) in [
         (Anchors::builder().precision(1.0), "precision is 1, but must be above 0 and below 1"),

@@ -1,0 +1,151 @@
+//! Which reference rows meet a rule, from one set of bits for each condition.
+
+use std::{
+    borrow::Cow,
+    sync::{
+        OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use xai_core::{
+    Op, Table,
+    internal::{predicate::Predicate, simd::Instructions},
+};
+
+use crate::conjunction::Conjunction;
+
+type Kept = OnceLock<Box<[u64]>>;
+
+/// The sets of a column's conditions that many rows ask for.
+#[derive(Debug)]
+struct ColumnSets {
+    /// The grid's edges, or the levels.
+    operands: Vec<f64>,
+    /// For each operand, the rows up to it, above it and equal to it.
+    compared: Vec<[Kept; 3]>,
+    missing: Kept,
+}
+
+#[derive(Debug)]
+pub(crate) struct Cover {
+    data: Table,
+    columns: Vec<ColumnSets>,
+    /// How many more sets may be kept.
+    room: AtomicUsize,
+}
+
+impl Cover {
+    /// `grids` are each column's ascending thresholds. Once the sets take `bytes`, a new condition is
+    /// worked out at each use.
+    pub fn new<'a>(data: &Table, grids: impl Iterator<Item = &'a [f64]>, bytes: usize) -> Self {
+        let columns = data.schema().columns().iter().zip(grids).map(|(column, grid)| {
+            let operands = match column.levels() {
+                Some(levels) => (0..levels.len()).map(|level| level as f64).collect(),
+                None => grid.to_vec(),
+            };
+            let compared = operands.iter().map(|_| Default::default()).collect();
+            ColumnSets { operands, compared, missing: Kept::new() }
+        });
+        let room = bytes / size_of::<u64>() / data.len().div_ceil(64);
+        Self { data: data.clone(), columns: columns.collect(), room: room.into() }
+    }
+
+    pub fn count(&self, rule: &Conjunction) -> usize {
+        let words = self.words(rule);
+        Instructions::Widest.run(
+            #[inline(always)]
+            || words.iter().map(|word| word.count_ones() as usize).sum(),
+        )
+    }
+
+    pub fn rows(&self, rule: &Conjunction) -> Vec<usize> {
+        let mut rows = Vec::new();
+        for (index, mut word) in self.words(rule).into_iter().enumerate() {
+            while word != 0 {
+                rows.push(64 * index + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        }
+        rows
+    }
+
+    fn words(&self, rule: &Conjunction) -> Vec<u64> {
+        let mut words = vec![u64::MAX; self.data.len().div_ceil(64)];
+        let spare_bits = 64 * words.len() - self.data.len();
+        *words.last_mut().expect("there are reference rows") >>= spare_bits;
+        for &predicate in rule.predicates() {
+            words.iter_mut().zip(&*self.set_of(predicate)).for_each(|(word, own)| *word &= own);
+        }
+        words
+    }
+
+    fn set_of(&self, predicate: Predicate) -> Cow<'_, [u64]> {
+        let claim_room = || {
+            let one_less = |room: usize| room.checked_sub(1);
+            self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_less).is_ok()
+        };
+        match self.place_of(predicate).filter(|kept| kept.get().is_some() || claim_room()) {
+            Some(kept) => Cow::Borrowed(kept.get_or_init(|| self.scan(predicate).into())),
+            None => self.scan(predicate).into(),
+        }
+    }
+
+    fn place_of(&self, Predicate { column, op, operand }: Predicate) -> Option<&Kept> {
+        let ColumnSets { operands, compared, missing } = &self.columns[column];
+        let Some(op) = [Op::AtMost, Op::Above, Op::Equals].iter().position(|&o| o == op) else {
+            return Some(missing);
+        };
+        let index = operands.binary_search_by(|other| other.total_cmp(&operand)).ok()?;
+        Some(&compared[index][op])
+    }
+
+    fn scan(&self, predicate: Predicate) -> Vec<u64> {
+        let mut words = vec![0; self.data.len().div_ceil(64)];
+        for (index, row) in self.data.rows().enumerate() {
+            words[index / 64] |= u64::from(predicate.holds(row)) << (index % 64);
+        }
+        words
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, seq::IndexedRandom};
+    use xai_core::{Column, Schema, internal::random::StreamKey};
+
+    use super::*;
+
+    #[test]
+    fn bits_cover_the_rows_that_a_plain_test_does_whatever_the_memory() {
+        const CELLS: [f64; 4] = [0.0, 1.0, 2.0, f64::NAN];
+        let columns = [Column::continuous("x"), Column::categorical("c", ["a", "b", "c"])];
+        let schema = Schema::new(columns).unwrap();
+        let stream = &mut StreamKey::new(0, "cover").stream();
+        for (count, bytes) in [(1, 1000), (63, 0), (64, 1000), (65, 64), (700, 1 << 20)] {
+            let cells = (0..count).map(|_| [(); 2].map(|()| *CELLS.choose(stream).unwrap()));
+            let data = Table::from_rows(schema.clone(), cells).unwrap();
+            let cover = Cover::new(&data, [&[0.0, 1.5][..], &[]].into_iter(), bytes);
+            for _ in 0..200 {
+                let predicates = (0..stream.random_range(0..4)).map(|_| {
+                    let operand = *[0.0, 1.0, 1.5].choose(stream).unwrap();
+                    match stream.random_range(0..3) {
+                        0 => Predicate::at_most(0, operand),
+                        1 => Predicate::above(0, operand),
+                        _ => Predicate::same_as(
+                            stream.random_range(0..2),
+                            *CELLS.choose(stream).unwrap(),
+                        ),
+                    }
+                });
+                let rule: Conjunction = predicates.collect();
+                let meets = |&row: &usize| rule.predicates().iter().all(|p| p.holds(data.row(row)));
+                let expected: Vec<usize> = (0..count).filter(meets).collect();
+                assert_eq!((cover.count(&rule), cover.rows(&rule)), (expected.len(), expected));
+            }
+            let places =
+                cover.columns.iter().flat_map(|c| c.compared.iter().flatten().chain([&c.missing]));
+            assert!(places.flat_map(Kept::get).map(|set| 8 * set.len()).sum::<usize>() <= bytes);
+        }
+    }
+}
