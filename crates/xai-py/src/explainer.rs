@@ -1,6 +1,7 @@
 //! The three model-agnostic explainers of tables.
 
 use pyo3::prelude::*;
+use rayon::prelude::*;
 use xai_anchors::{Anchors, AnchorsBuilder};
 use xai_core::{Explanation, Result};
 use xai_lime::{Lime, LimeBuilder};
@@ -96,10 +97,10 @@ impl Explainer {
     }
 }
 
-fn one_each(rows: Result<Vec<impl Into<Explanation>>>) -> Result<Vec<Vec<String>>> {
-    Ok(rows?.into_iter().map(|row| vec![json::record(row)]).collect())
+fn one_each(rows: Result<Vec<impl Into<Explanation> + Send>>) -> Result<Vec<Vec<String>>> {
+    Ok(rows?.into_par_iter().map(|row| vec![json::record(row)]).collect())
 }
 
-fn many_each(rows: Result<Vec<Vec<impl Into<Explanation>>>>) -> Result<Vec<Vec<String>>> {
-    Ok(rows?.into_iter().map(|row| row.into_iter().map(json::record).collect()).collect())
+fn many_each(rows: Result<Vec<Vec<impl Into<Explanation> + Send>>>) -> Result<Vec<Vec<String>>> {
+    Ok(rows?.into_par_iter().map(|row| row.into_iter().map(json::record).collect()).collect())
 }

@@ -1,13 +1,13 @@
 //! The JSON in which settings and explanations cross the boundary.
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use xai_core::{Error, Explanation, Record, Result};
 
 use crate::errors::{Raises, SettingError};
 
 /// Reads a value that the package wrote.
-pub fn read<T: DeserializeOwned>(json: &str) -> Result<T> {
+pub fn read<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
     serde_json::from_str(json).map_err(|cause| Error::Format(cause.to_string()))
 }
 

@@ -4,6 +4,7 @@
 //! the JSON that the library crates already store.
 #![cfg(feature = "python")]
 
+mod arrays;
 mod errors;
 mod explainer;
 mod faithfulness;
@@ -22,6 +23,7 @@ mod views;
 mod _native {
     #[pymodule_export]
     use crate::{
+        arrays::attribution_arrays,
         explainer::Explainer,
         faithfulness::Faithfulness,
         fitted_trees::fitted_trees,

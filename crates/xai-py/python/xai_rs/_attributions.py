@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from . import _native
 from ._exact_rows import ExactRows
 from ._result import Result
 from ._settings import require_one_of
@@ -108,6 +109,18 @@ class Attributions(Result):
             if isinstance(source, list):
                 yield row, self._records(row)
 
+    def _listed_numbers(self) -> tuple[list[int], Floats, Floats]:
+        """Those rows; their values, errors and weights; and their bases and predictions."""
+        features, outputs = len(self.feature_names), len(self.output_names)
+        listed = {r: source for r, source in enumerate(self._sources) if isinstance(source, list)}
+        lines = [line for source in listed.values() for line in source]
+        of_features, totals = _native.attribution_arrays(lines, features)
+        return (
+            list(listed),
+            of_features.reshape(-1, outputs, features, 3).transpose(3, 0, 2, 1),
+            totals.reshape(-1, outputs, 2).transpose(2, 0, 1),
+        )
+
     def _exact(self) -> Iterator[tuple[Positions, ExactRows, Positions]]:
         """The others: their positions here, their arrays, and their positions in those."""
         blocks: dict[ExactRows, list[tuple[int, int]]] = {}
@@ -131,11 +144,9 @@ class Attributions(Result):
         features, outputs = len(self.feature_names), len(self.output_names)
         values, errors = np.zeros((2, len(self), features, outputs))
         base, predictions = np.zeros((2, len(self), outputs))
-        for row, records in self._listed():
-            for output, record in enumerate(records):
-                values[row, :, output] = _of_features(record, "attribution")
-                errors[row, :, output] = _of_features(record, "std_error")
-                base[row, output], predictions[row, output] = record["base"], record["prediction"]
+        rows, of_features, totals = self._listed_numbers()
+        values[rows], errors[rows], _ = of_features
+        base[rows], predictions[rows] = totals
         for here, block, there in self._exact():
             values[here] = block.values[there, :, block.wanted]
             base[here] = block.base[block.wanted]
@@ -148,7 +159,3 @@ class Attributions(Result):
             "base_values": base,
             "predictions": predictions,
         }
-
-
-def _of_features(record: Record, key: str) -> Floats:
-    return np.array([feature[key] for feature in record["features"]], dtype=float)

@@ -32,15 +32,10 @@ class LimeResult(Attributions):
         They equal `values`, except under Gaussian sampling, where a number's weight is a slope per
         standard deviation.
         """
-        positions = {name: position for position, name in enumerate(self.feature_names)}
-        weights = np.zeros(self.values.shape)
-        for row, records in enumerate(self._parsed):
-            for output, record in enumerate(records):
-                if "linear" not in record["surrogate"]:
-                    raise UnsupportedError("a tree surrogate has no weights")
-                for term in record["surrogate"]["linear"]["terms"]:
-                    weights[row, positions[term["feature"]], output] = term["weight"]
-        return weights
+        _, (_, _, weights), _ = self._listed_numbers()
+        if np.isnan(weights).any():
+            raise UnsupportedError("a tree surrogate has no weights")
+        return np.ascontiguousarray(weights)
 
     @property
     def local_predictions(self) -> Floats:
