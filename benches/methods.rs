@@ -1,35 +1,18 @@
 //! Each method on a forest for the breast cancer data, set-up included. Compare within a group.
 
-use std::time::Duration;
+mod workload;
 
-use criterion::{Criterion, Throughput};
+use criterion::Throughput;
+use workload::Workload;
 use xai_anchors::AnchorsBuilder;
 use xai_lime::{LimeBuilder, SurrogateKind};
-use xai_models::{RandomForest, Table};
 use xai_shap::{Estimator, ShapBuilder, TreeShap};
 
 const ROWS: usize = 8;
 
-struct Workload {
-    model: RandomForest,
-    data: Table,
-    rows: Table,
-}
-
-impl Workload {
-    fn new() -> Self {
-        let split = xai_datasets::breast_cancer().split(100, 0).unwrap();
-        let (data, train) = (split.train.table().clone(), &split.train);
-        let forest = RandomForest::builder().trees(50).max_depth(4);
-        let model = forest.fit(&data, train.labels(), train.class_names()).unwrap();
-        Self { model, data, rows: split.test.table().select(0..ROWS).unwrap() }
-    }
-}
-
 fn main() {
-    let Workload { model, data, rows } = &Workload::new();
-    let quick = Criterion::default().sample_size(10).measurement_time(Duration::from_secs(8));
-    let mut criterion = quick.warm_up_time(Duration::from_secs(1)).configure_from_args();
+    let Workload { model, data, rows } = &Workload::new(ROWS);
+    let mut criterion = workload::criterion();
     let throughput = Throughput::Elements(ROWS as u64);
 
     let mut group = criterion.benchmark_group("lime");
