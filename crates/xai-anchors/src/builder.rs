@@ -12,7 +12,7 @@ use xai_core::{
 use crate::{Anchors, space::Population};
 
 /// What is done with the rule that the beam search finds.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Procedure {
@@ -41,6 +41,7 @@ pub enum Procedure {
 /// | [`procedure`](Self::procedure) | `Certified` | `Thesis` | |
 /// | [`cache_memory`](Self::cache_memory) | 256 MiB | 256 MiB | any |
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
 #[must_use]
 pub struct AnchorsBuilder {
     pub(crate) seed: u64,
@@ -54,12 +55,8 @@ pub struct AnchorsBuilder {
     pub(crate) budget: Option<u64>,
     #[serde(skip)]
     pub(crate) resources: Resources,
-    #[serde(skip, default = "default_cache_memory")]
+    #[serde(skip)]
     pub(crate) cache_memory: usize,
-}
-
-fn default_cache_memory() -> usize {
-    256 << 20
 }
 
 impl Default for AnchorsBuilder {
@@ -75,7 +72,7 @@ impl Default for AnchorsBuilder {
             bins: 4,
             budget: None,
             resources: Resources::default(),
-            cache_memory: default_cache_memory(),
+            cache_memory: 256 << 20,
         }
     }
 }

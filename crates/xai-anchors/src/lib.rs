@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod beam;
 mod bounds;
@@ -25,7 +26,8 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Anchor, Column, ColumnKind, Condition, CounterExample, Error, FeatureEffect, FnModel, InputFn,
-    InputModel, Masker, Model, ModelAnswer, ModelError, Monitor, Op, Outputs, Part, Progress,
-    Record, Result, Rule, Run, Schema, Status, Stop, Table, Value, Warning, WarningKind, ndarray,
+    Anchor, CategoricalCell, Column, ColumnKind, Condition, CounterExample, Error, Explanation,
+    Feature, FeatureEffect, FnModel, InputFn, InputModel, Masker, Model, ModelAnswer, ModelError,
+    Monitor, Op, Outputs, Part, Predictions, Progress, Record, Result, Rule, Run, Scale, Schema,
+    Status, Stop, Table, TableBuilder, Value, Warning, WarningKind, ndarray, predict,
 };

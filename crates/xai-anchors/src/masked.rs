@@ -29,6 +29,7 @@ impl AnchorsBuilder {
     ) -> Result<Anchor> {
         let (masked, mut settings, parts) =
             (Masked::new(model, masker)?, self.clone(), masker.parts().len());
+        settings.resources.rendered_bytes = masker.input_bytes();
         let budget = settings.complete(30_000.max(600 * parts as u64))?;
         let mut stream = StreamKey::new(settings.seed, "base masks").stream();
         let masks = (0..MOST_BASE_MASKS.min(budget / 10))

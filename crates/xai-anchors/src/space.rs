@@ -3,7 +3,7 @@
 use xai_core::{
     Op, Schema, Table,
     internal::{
-        bins::{bin_of, quantile_edges, sorted_values},
+        bins::{bin_of, quantile_edges, sorted_values, summarise_columns},
         construct,
         predicate::Predicate,
     },
@@ -50,20 +50,17 @@ impl Space {
         classes: usize,
         settings: &AnchorsBuilder,
     ) -> Self {
-        let values = data.values();
-        let columns =
-            data.schema().columns().iter().zip(values.columns()).map(|(column, cells)| {
-                let sorted = sorted_values(cells.iter().copied());
-                let edges = |bins| {
-                    column.levels().map_or_else(|| quantile_edges(&sorted, bins), |_| Vec::new())
-                };
-                let coarse_edges = edges(settings.bins);
-                let mut fine_edges =
-                    sorted_values(edges(FINE_BINS).into_iter().chain(coarse_edges.clone()));
-                fine_edges.dedup();
-                ColumnIndex { sorted, coarse_edges, fine_edges }
-            });
-        let columns: Vec<ColumnIndex> = columns.collect();
+        let columns = summarise_columns(data, |index, sorted| {
+            let column = &data.schema().columns()[index];
+            let edges = |bins| {
+                column.levels().map_or_else(|| quantile_edges(&sorted, bins), |_| Vec::new())
+            };
+            let coarse_edges = edges(settings.bins);
+            let mut fine_edges =
+                sorted_values(edges(FINE_BINS).into_iter().chain(coarse_edges.clone()));
+            fine_edges.dedup();
+            ColumnIndex { sorted, coarse_edges, fine_edges }
+        });
         let grids = columns.iter().map(|index| &index.fine_edges[..]);
         let cover = Cover::new(data, grids, settings.cache_memory / 2);
         let mut label_counts = vec![0; classes];

@@ -76,9 +76,12 @@ pub enum Error {
         /// What it had to exceed.
         threshold: f64,
     },
-    /// Stored data could not be read or written.
+    /// Stored data is damaged, of another kind, or from a later release.
     #[error("{0}")]
     Format(String),
+    /// A reader or a writer failed.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
     /// The run was stopped through its [`Monitor`](crate::Monitor).
     #[error("the run was cancelled")]
     Cancelled,

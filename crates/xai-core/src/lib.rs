@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod coefficients;
 mod error;
@@ -36,6 +37,6 @@ pub use predictions::{Predictions, predict};
 pub use rule::{Condition, Op, Rule};
 pub use schema::{Column, ColumnKind, Feature, Schema};
 pub use table::Table;
-pub use table_builder::TableBuilder;
+pub use table_builder::{CategoricalCell, TableBuilder};
 pub use trees::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};
 pub use value::Value;

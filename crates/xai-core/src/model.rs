@@ -36,12 +36,6 @@ pub trait Model {
     fn check_schema(&self, _schema: &Schema) -> Result<()> {
         Ok(())
     }
-
-    /// The memory of the text or image that a row stands for, which counts towards a batch's size.
-    #[doc(hidden)]
-    fn rendered_bytes(&self) -> usize {
-        0
-    }
 }
 
 macro_rules! forward_model {
@@ -61,10 +55,6 @@ macro_rules! forward_model {
 
             fn check_schema(&self, schema: &Schema) -> Result<()> {
                 (**self).check_schema(schema)
-            }
-
-            fn rendered_bytes(&self) -> usize {
-                (**self).rendered_bytes()
             }
         }
     )*};

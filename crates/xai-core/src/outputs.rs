@@ -15,7 +15,7 @@ const PROBABILITY_SLACK: f64 = 1e-2;
 const LARGEST_SCORE: f64 = 1e60;
 
 /// The unit of a model's output, and so of the numbers in an explanation of it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Scale {

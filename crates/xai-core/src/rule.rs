@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// How a [`Condition`] compares a cell.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Op {
     /// The cell is a number no greater than the value.

@@ -90,7 +90,7 @@ impl Column {
 }
 
 /// What an explanation speaks of: one column, or a group of columns that change together.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Feature {
     pub(crate) name: Arc<str>,
     columns: Vec<usize>,

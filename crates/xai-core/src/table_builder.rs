@@ -1,6 +1,6 @@
 //! Building a table column by column.
 
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet, sync::Arc};
 
 use ndarray::Array2;
 
@@ -24,17 +24,14 @@ impl TableBuilder {
         self.with(Column::integer(name), cells.into_iter().map(Into::into).collect())
     }
 
-    /// Adds a column of categories, as `&str` or as `Option<&str>` with `None` for missing.
+    /// Adds a column of categories, as strings or as `Option`s of them with `None` for missing.
     ///
     /// The levels are the distinct strings in sorted order, and a model receives their indices.
     /// If yours was trained on other codes, give them with [`Column::categorical`] and
     /// [`Table::aligned_to`].
-    pub fn categorical<'a>(
-        self,
-        name: &str,
-        cells: impl IntoIterator<Item: Into<Option<&'a str>>>,
-    ) -> Self {
-        let cells: Vec<Option<&str>> = cells.into_iter().map(Into::into).collect();
+    pub fn categorical(self, name: &str, cells: impl IntoIterator<Item: CategoricalCell>) -> Self {
+        let cells = Vec::from_iter(cells);
+        let cells: Vec<Option<&str>> = cells.iter().map(CategoricalCell::level).collect();
         let levels = Vec::from_iter(BTreeSet::from_iter(cells.iter().flatten().copied()));
         let code = |cell: &str| levels.partition_point(|&level| level < cell) as f64;
         let codes = cells.iter().map(|cell| cell.map_or(f64::NAN, code)).collect();
@@ -60,5 +57,35 @@ impl TableBuilder {
     fn with(mut self, column: Column, cells: Vec<f64>) -> Self {
         self.columns.push((column, cells));
         self
+    }
+}
+
+/// A cell for [`TableBuilder::categorical`]. Implement it to pass an enum of your own.
+pub trait CategoricalCell {
+    /// The level's name, or `None` if the cell is missing.
+    fn level(&self) -> Option<&str>;
+}
+
+macro_rules! strings_are_cells {
+    ($($string:ty),*) => {$(
+        impl CategoricalCell for $string {
+            fn level(&self) -> Option<&str> {
+                Some(self)
+            }
+        }
+    )*};
+}
+
+strings_are_cells!(str, String, Arc<str>, Cow<'_, str>);
+
+impl<T: CategoricalCell + ?Sized> CategoricalCell for &T {
+    fn level(&self) -> Option<&str> {
+        (**self).level()
+    }
+}
+
+impl<T: CategoricalCell> CategoricalCell for Option<T> {
+    fn level(&self) -> Option<&str> {
+        self.as_ref()?.level()
     }
 }

@@ -124,3 +124,12 @@ fn another_tools_numbers_must_fit_the_schema() {
     assert!(refusal(wrap(&[0.0], &[2.0, 1.0])).contains("expected 2 columns"));
     assert!(refusal(wrap(&[0.0, 0.0], &[2.0, f64::NAN])).contains("not finite"));
 }
+
+#[test]
+fn categories_are_taken_as_any_kind_of_string() {
+    let owned = vec![Some("b".to_string()), None, Some("a".to_string())];
+    let expected = Table::builder().categorical("c", [Some("b"), None, Some("a")]).build().unwrap();
+    assert_eq!(Table::builder().categorical("c", &owned).build().unwrap(), expected);
+    let present = Table::builder().categorical("c", owned.into_iter().flatten()).build().unwrap();
+    assert_eq!(present, expected.select([0, 2]).unwrap());
+}

@@ -43,7 +43,7 @@ pub enum Sampling {
 }
 
 /// The family of the surrogate.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SurrogateKind {
@@ -71,6 +71,7 @@ pub enum SurrogateKind {
 /// | [`fresh_samples`](Self::fresh_samples) | `false` | |
 /// | [`target`](Self::target) | [`Target::Auto`] | |
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
 #[must_use]
 pub struct LimeBuilder {
     pub(crate) seed: u64,

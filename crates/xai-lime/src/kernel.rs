@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{design::Design, encoding::rows_of};
 
 /// A sample's weight at distance D from the row, for width ℓ.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kernel {

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod builder;
 mod design;
@@ -28,9 +29,10 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Attribution, Basis, Column, ColumnKind, Condition, Error, FeatureAttribution, Fidelity,
-    FnModel, InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,
-    Op, Outputs, Part, PathStep, Progress, Record, Result, Rule, Run, Scale, Schema, Stop,
-    Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit, Table, Target, Term, TreeSurrogate,
-    Value, Warning, WarningKind, ndarray,
+    Attribution, Basis, CategoricalCell, Column, ColumnKind, Condition, Error, Explanation,
+    Feature, FeatureAttribution, Fidelity, FnModel, InputFn, InputModel, LinearSurrogate, Masker,
+    Model, ModelAnswer, ModelError, Monitor, Op, Outputs, Part, PathStep, Predictions, Progress,
+    Record, Result, Rule, Run, Scale, Schema, Stop, Surrogate, SurrogateModel, SurrogateNode,
+    SurrogateSplit, Table, TableBuilder, Target, Term, TreeSurrogate, Value, Warning, WarningKind,
+    ndarray, predict,
 };

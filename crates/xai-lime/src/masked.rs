@@ -35,6 +35,7 @@ impl LimeBuilder {
     ) -> Result<Surrogate> {
         let (masked, mut settings) = (Masked::new(model, masker)?, self.clone());
         let (schema, parts) = (masked.schema(), masker.parts().len());
+        settings.resources.rendered_bytes = masker.input_bytes();
         if settings.selection == Selection::Auto {
             settings.selection = Selection::LassoPath;
         }

@@ -6,7 +6,7 @@ use rand_distr::StandardNormal;
 use xai_core::{
     Error, Feature, Result, Schema, Table,
     internal::{
-        bins::{bin_of, quantile_edges, sorted_column},
+        bins::{bin_of, quantile_edges, summarise_columns},
         predicate::Predicate,
         random::Stream,
         settings::require,
@@ -45,8 +45,8 @@ impl Neighbourhood {
         if let Sampling::Edges(given) = sampling {
             given.iter().try_for_each(|(name, edges)| check_edges(schema, name, edges))?;
         }
-        let summarise = |(index, column): (usize, &xai_core::Column)| {
-            let sorted = sorted_column(data, index);
+        let summarise = |index: usize, sorted: Vec<f64>| {
+            let column = &schema.columns()[index];
             let chosen = match sampling {
                 _ if column.levels().is_some() => Some(Vec::new()),
                 Sampling::Deciles => Some(quantile_edges(&sorted, 10)),
@@ -65,7 +65,7 @@ impl Neighbourhood {
             let edges = chosen.unwrap_or_else(|| quantile_edges(&sorted, 4));
             Ok(ColumnSummary { edges, mean: moments.mean(), std_dev: variance.sqrt() })
         };
-        let columns = schema.columns().iter().enumerate().map(summarise).collect::<Result<_>>()?;
+        let columns = summarise_columns(data, summarise).into_iter().collect::<Result<_>>()?;
         let gaussian = *sampling == Sampling::Gaussian;
         let standardised = gaussian || kind == SurrogateKind::Tree;
         Ok(Self { data: data.clone(), columns, gaussian, standardised })

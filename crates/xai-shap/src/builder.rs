@@ -12,7 +12,7 @@ use xai_core::{
 use crate::{Estimator, Shap};
 
 /// The scale on which a probability is explained.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Link {
@@ -37,6 +37,7 @@ pub enum Link {
 /// | [`link`](Self::link) | [`Link::Identity`] | `Logit` needs probabilities |
 /// | [`target`](Self::target) | [`Target::Auto`] | |
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 #[must_use]
 pub struct ShapBuilder {
     pub(crate) seed: u64,

@@ -17,7 +17,7 @@ use crate::{adaptive, kernel};
 /// Error bars come from the samples, so they can miss an effect that is both rare and large. A
 /// feature whose samples never varied is therefore given the error that such an effect could cause,
 /// if any features were seen to interact.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Estimator {

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod adaptive;
 mod builder;
@@ -20,8 +21,9 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Attribution, Column, ColumnKind, Error, FeatureAttribution, FnModel, InputFn, InputModel,
-    Masker, Model, ModelAnswer, ModelError, Monitor, Outputs, Part, Progress, Record, Result, Run,
-    Scale, Schema, Stop, Table, Target, Value, Warning, WarningKind, ndarray,
+    Attribution, CategoricalCell, Column, ColumnKind, Error, Explanation, Feature,
+    FeatureAttribution, FnModel, InputFn, InputModel, Masker, Model, ModelAnswer, ModelError,
+    Monitor, Outputs, Part, Predictions, Progress, Record, Result, Run, Scale, Schema, Stop, Table,
+    TableBuilder, Target, Value, Warning, WarningKind, ndarray, predict,
 };
 pub use xai_core::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};

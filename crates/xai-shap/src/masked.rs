@@ -19,6 +19,7 @@ impl ShapBuilder {
         masker: &K,
     ) -> Result<Attribution> {
         let (masked, mut settings) = (Masked::new(model, masker)?, self.clone());
+        settings.resources.rendered_bytes = masker.input_bytes();
         if settings.target_error.is_none() && settings.estimator != Estimator::Exact {
             settings.budget.get_or_insert(5000.max(40 * masker.parts().len() as u64));
         }

@@ -1,13 +1,16 @@
 //! Explanations and explainers, stored and read again.
 
-use std::thread;
+use std::{
+    io::{self, ErrorKind, Read},
+    thread,
+};
 
 use serde_json::Value;
 use xai_anchors::Anchors;
-use xai_core::{FnModel, Model, Outputs, Record, Table};
+use xai_core::{Error, FnModel, Model, Outputs, Record, Table};
 use xai_lime::{Lime, Sampling};
 use xai_models::RandomForest;
-use xai_shap::{Link, Shap, TreeShap};
+use xai_shap::{LinearShap, Link, Shap, TreeShap};
 
 use crate::battery::{Method, applicants, lender};
 
@@ -120,6 +123,9 @@ fn a_saved_explainer_gives_the_same_bits_from_any_thread() {
         .clone()
         .with_group("petal", iris.table().schema().columns()[2..].iter().map(|c| c.name()))
         .unwrap();
+    let margins = LinearShap::builder().outputs(Outputs::margins(["no", "yes"])).target("no");
+    let linear = margins.build(0.1, [1.0, -2.0, 0.3, 0.0], flowers).unwrap();
+    assert_survives!(linear, LinearShap::load, flowers);
     assert_survives!(TreeShap::new(&forest, flowers).unwrap(), TreeShap::load, flowers);
     assert_survives!(
         TreeShap::builder().build_path_dependent(&forest, flowers.schema()).unwrap(),
@@ -156,4 +162,20 @@ fn another_model_kind_or_version_is_refused() {
             .to_string()
             .contains("\"shap\", not \"lime\"")
     );
+}
+
+#[test]
+fn a_failing_reader_or_writer_keeps_its_error() {
+    let shap = Shap::new(lender(), &applicants()).unwrap();
+    let error = shap.save(&mut [0_u8; 10][..]).unwrap_err();
+    assert!(matches!(error, Error::Io(cause) if cause.kind() == ErrorKind::WriteZero));
+
+    struct Unreadable;
+    impl Read for Unreadable {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(ErrorKind::PermissionDenied.into())
+        }
+    }
+    let error = Shap::load(Unreadable, lender()).err().unwrap();
+    assert!(matches!(error, Error::Io(cause) if cause.kind() == ErrorKind::PermissionDenied));
 }

@@ -46,7 +46,7 @@ pub struct Anchor {
 }
 
 /// Whether an [`Anchor`]'s rule reaches the precision that was asked for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {

@@ -35,7 +35,8 @@ pub struct FeatureAttribution {
     pub value: Value,
     /// Its share. Positive raises the output.
     pub attribution: f64,
-    /// The share's standard error: 0 if it has no sampling error, `None` if that is not known.
+    /// The share's standard error, or `None` if that is not known. It is also 0 where sampling saw
+    /// no variation at all: only [`Stop::Exact`](crate::Stop::Exact) proves a value exact.
     pub std_error: Option<f64>,
     /// Half the width of its 95% interval.
     pub margin_of_error: Option<f64>,

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{Result, internal::settings::require};
 
 /// What the bytes of a pixel are.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Channels {
     /// One byte of brightness.

@@ -1,5 +1,7 @@
 //! Cutting a numeric column into bins.
 
+use rayon::prelude::*;
+
 use super::predicate::Predicate;
 use crate::Table;
 
@@ -13,6 +15,15 @@ pub fn sorted_values(cells: impl IntoIterator<Item = f64>) -> Vec<f64> {
 /// One of a table's columns, as [`sorted_values`].
 pub fn sorted_column(table: &Table, column: usize) -> Vec<f64> {
     sorted_values(table.rows().map(|row| row[column]))
+}
+
+/// What `summarise` makes of each column's index and [`sorted_column`], on every core.
+pub fn summarise_columns<T: Send>(
+    table: &Table,
+    summarise: impl Fn(usize, Vec<f64>) -> T + Sync,
+) -> Vec<T> {
+    let columns = (0..table.schema().columns().len()).into_par_iter();
+    columns.map(|column| summarise(column, sorted_column(table, column))).collect()
 }
 
 /// Ascending edges that cut `sorted` into up to `bins` non-empty bins of about equal size. A value

@@ -29,6 +29,11 @@ pub fn target_index(target: &Target, outputs: &Outputs) -> Result<Option<usize>>
     target.resolve(outputs)
 }
 
+/// Fails if there are too few outputs, or two of one name.
+pub fn check_outputs(outputs: &Outputs) -> Result<()> {
+    outputs.check()
+}
+
 /// A [`Surrogate`] whose value at the row is the sum of its attribution.
 pub fn surrogate(attribution: Attribution, fidelity: Fidelity, model: SurrogateModel) -> Surrogate {
     let local_prediction = attribution.base + attribution.values().iter().sum::<f64>();

@@ -15,38 +15,15 @@ use std::{
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::{merging, settings::require};
-use crate::{Error, Model, Monitor, Outputs, Result, Schema, trees::BLOCK_ROWS};
+pub use super::resources::Resources;
+use super::{
+    merging::{self, Mailbox, stack},
+    settings::require,
+};
+use crate::{Error, Model, Outputs, Result, Schema, trees::BLOCK_ROWS};
 
 /// Inputs for a parallel model are made and scored in pieces that stay in the processor's cache.
 const PARALLEL_CHUNK_BYTES: usize = 256 << 10;
-
-/// What a run may use, and who watches it. None of it bears on a result.
-#[derive(Debug, Clone)]
-pub struct Resources {
-    /// About how many bytes of model input and output may exist at once.
-    pub batch_memory: usize,
-    /// Receives counts, and may cancel.
-    pub monitor: Monitor,
-}
-
-impl Default for Resources {
-    fn default() -> Self {
-        Self { batch_memory: 64 << 20, monitor: Monitor::new() }
-    }
-}
-
-impl Resources {
-    /// Fails if the run has been cancelled.
-    pub fn check_cancelled(&self) -> Result<()> {
-        if self.monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
-    }
-
-    /// Reports finished rows.
-    pub fn count_explained(&self, rows: usize) {
-        self.monitor.count_explained(rows);
-    }
-}
 
 /// Runs algorithms against one model: batches, checks, counts and cancels.
 pub struct Evaluator<'a> {
@@ -105,7 +82,7 @@ impl<'a> Evaluator<'a> {
             let start = |index, mailbox| {
                 task(index, Scorer { route: Route::Merged(mailbox), width, outputs, chunk_rows })
             };
-            return merging::run(self, count, window, start);
+            return merging::run(resources, |rows| self.score(rows), count, window, start);
         };
         // With fewer tasks than threads, it is each task's requests that keep the cores busy.
         let piece_rows = self.parallel_chunk_rows();
@@ -123,13 +100,9 @@ impl<'a> Evaluator<'a> {
         (0..count).into_par_iter().with_max_len(1).map(finish).collect()
     }
 
-    pub(super) fn resources(&self) -> &'a Resources {
-        self.resources
-    }
-
     fn row_bytes(&self) -> usize {
         let numbers = self.width + self.model.outputs().names().len();
-        self.model.rendered_bytes().saturating_add(size_of::<f64>() * numbers)
+        self.resources.rendered_bytes.saturating_add(size_of::<f64>() * numbers)
     }
 
     fn batch_rows(&self) -> usize {
@@ -142,13 +115,6 @@ impl<'a> Evaluator<'a> {
         let blocks = (PARALLEL_CHUNK_BYTES / self.row_bytes() / BLOCK_ROWS).max(1);
         (blocks * BLOCK_ROWS).min(share).max(1)
     }
-}
-
-/// Where a suspended task leaves its inputs and finds their scores.
-#[derive(Default)]
-pub(super) struct Mailbox {
-    pub inputs: Option<Array2<f64>>,
-    pub scores: Option<Array2<f64>>,
 }
 
 enum Route<'a> {
@@ -234,19 +200,4 @@ fn call_in_parallel(
         }
     };
     Ok(stack(model.outputs().names().len(), scores))
-}
-
-/// Joins blocks of rows into one row-major matrix.
-pub(super) fn stack(columns: usize, mut blocks: Vec<Array2<f64>>) -> Array2<f64> {
-    if blocks.len() == 1 && blocks[0].is_standard_layout() {
-        return blocks.remove(0);
-    }
-    let mut cells = Vec::with_capacity(blocks.iter().map(|block| block.len()).sum());
-    for block in blocks {
-        match block.as_slice() {
-            Some(slice) => cells.extend_from_slice(slice),
-            None => cells.extend(&block),
-        }
-    }
-    Array2::from_shape_vec((cells.len() / columns, columns), cells).expect("whole rows")
 }

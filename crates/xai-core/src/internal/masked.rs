@@ -83,8 +83,4 @@ impl<K: Masker> Model for Masked<'_, K> {
             |row| masker.render(&Vec::from_iter(rows.row(row).iter().map(|&cell| cell == PRESENT)));
         self.model.predict(&(0..rows.nrows()).into_par_iter().map(render).collect::<Vec<_>>())
     }
-
-    fn rendered_bytes(&self) -> usize {
-        self.masker.input_bytes()
-    }
 }

@@ -7,11 +7,18 @@ use std::{
     task::{Context, Poll, Waker},
 };
 
-use ndarray::s;
+use ndarray::{Array2, ArrayView2, s};
 use rayon::prelude::*;
 
-use super::evaluator::{Evaluator, Mailbox, stack};
+use super::resources::Resources;
 use crate::Result;
+
+/// Where a suspended task leaves its inputs and finds their scores.
+#[derive(Default)]
+pub(super) struct Mailbox {
+    pub inputs: Option<Array2<f64>>,
+    pub scores: Option<Array2<f64>>,
+}
 
 struct Task<F> {
     index: usize,
@@ -28,7 +35,8 @@ impl<F> Task<F> {
 /// Keeps up to `window` tasks under way. Each round advances them all, on every core, to their
 /// next request, and then answers all the requests with one call from this thread.
 pub(super) fn run<T, F>(
-    evaluator: &Evaluator<'_>,
+    resources: &Resources,
+    score: impl Fn(ArrayView2<'_, f64>) -> Result<Array2<f64>>,
     count: usize,
     window: usize,
     start: impl Fn(usize, Arc<Mutex<Mailbox>>) -> F,
@@ -37,7 +45,6 @@ where
     T: Send,
     F: Future<Output = Result<T>> + Send,
 {
-    let resources = evaluator.resources();
     let mut results: Vec<Option<T>> = (0..count).map(|_| None).collect();
     let mut waiting = 0..count;
     let mut live: Vec<Task<F>> = Vec::new();
@@ -59,21 +66,39 @@ where
                 }
             }
         }
-        answer(evaluator, &live)?;
+        answer(&score, &live)?;
     }
     Ok(results.into_iter().flatten().collect())
 }
 
-fn answer<F>(evaluator: &Evaluator<'_>, tasks: &[Task<F>]) -> Result<()> {
+fn answer<F>(
+    score: impl Fn(ArrayView2<'_, f64>) -> Result<Array2<f64>>,
+    tasks: &[Task<F>],
+) -> Result<()> {
     let take = |task: &Task<F>| task.mailbox().inputs.take().expect("a task waits only for scores");
     let requests: Vec<_> = tasks.iter().map(take).collect();
     let Some(width) = requests.first().map(|request| request.ncols()) else { return Ok(()) };
     let sizes: Vec<usize> = requests.iter().map(|request| request.nrows()).collect();
-    let scores = evaluator.score(stack(width, requests).view())?;
+    let scores = score(stack(width, requests).view())?;
     let mut start = 0;
     for (task, rows) in tasks.iter().zip(sizes) {
         task.mailbox().scores = Some(scores.slice(s![start..start + rows, ..]).to_owned());
         start += rows;
     }
     Ok(())
+}
+
+/// Joins blocks of rows into one row-major matrix.
+pub(super) fn stack(columns: usize, mut blocks: Vec<Array2<f64>>) -> Array2<f64> {
+    if blocks.len() == 1 && blocks[0].is_standard_layout() {
+        return blocks.remove(0);
+    }
+    let mut cells = Vec::with_capacity(blocks.iter().map(|block| block.len()).sum());
+    for block in blocks {
+        match block.as_slice() {
+            Some(slice) => cells.extend_from_slice(slice),
+            None => cells.extend(&block),
+        }
+    }
+    Array2::from_shape_vec((cells.len() / columns, columns), cells).expect("whole rows")
 }

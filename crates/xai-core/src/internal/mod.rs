@@ -3,6 +3,7 @@
 
 pub mod batch;
 pub mod bins;
+pub mod columns;
 pub mod construct;
 pub mod evaluator;
 pub mod linalg;
@@ -11,6 +12,7 @@ mod merging;
 pub mod pick;
 pub mod predicate;
 pub mod random;
+mod resources;
 pub mod saved;
 pub mod settings;
 pub mod shapley;

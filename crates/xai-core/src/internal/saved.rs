@@ -1,6 +1,6 @@
 //! The stored form of an explainer: its inputs and settings, and nothing derived from them.
 
-use std::io::{BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -24,18 +24,16 @@ struct File<T> {
 pub fn save(writer: impl Write, explainer: &str, contents: &impl Serialize) -> Result<()> {
     let file = File { format_version: FORMAT_VERSION, explainer: explainer.into(), contents };
     let mut writer = BufWriter::new(writer);
-    let written =
-        serde_json::to_writer(&mut writer, &file).map_err(Into::into).and_then(|()| writer.flush());
-    written.map_err(|cause| Error::Format(format!("cannot write the explainer: {cause}")))
+    serde_json::to_writer(&mut writer, &file).map_err(io::Error::from)?;
+    Ok(writer.flush()?)
 }
 
 /// Reads what [`save`] wrote for this kind of `explainer`.
-pub fn load<T: DeserializeOwned>(reader: impl Read, explainer: &str) -> Result<T> {
-    let unreadable =
-        |cause: &dyn std::fmt::Display| Error::Format(format!("not a saved explainer: {cause}"));
-    let json = std::io::read_to_string(reader).map_err(|cause| unreadable(&cause))?;
-    let head: File<serde::de::IgnoredAny> =
-        serde_json::from_str(&json).map_err(|cause| unreadable(&cause))?;
+pub fn load<T: DeserializeOwned>(mut reader: impl Read, explainer: &str) -> Result<T> {
+    let unreadable = |cause| Error::Format(format!("not a saved explainer: {cause}"));
+    let mut json = Vec::new();
+    reader.read_to_end(&mut json)?;
+    let head: File<serde::de::IgnoredAny> = serde_json::from_slice(&json).map_err(unreadable)?;
     if head.format_version != FORMAT_VERSION {
         return Err(Error::Format(format!(
             "the explainer has format version {}; this release reads version {FORMAT_VERSION}",
@@ -48,7 +46,7 @@ pub fn load<T: DeserializeOwned>(reader: impl Read, explainer: &str) -> Result<T
             head.explainer
         )));
     }
-    Ok(serde_json::from_str::<File<T>>(&json).map_err(|cause| unreadable(&cause))?.contents)
+    Ok(serde_json::from_slice::<File<T>>(&json).map_err(unreadable)?.contents)
 }
 
 #[derive(Serialize, Deserialize)]

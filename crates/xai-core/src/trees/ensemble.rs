@@ -6,7 +6,10 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use super::{Split, SplitTest, Tree, TreeLink, predictor::Predictor};
-use crate::{Error, Model, ModelError, Outputs, Result, Scale, Schema};
+use crate::{
+    Error, Model, ModelError, Outputs, Result, Scale, Schema,
+    internal::columns::require_same_columns,
+};
 
 /// How far above 1 rounding may carry a sum of leaves that is a probability.
 const ROUNDING: f64 = 1e-9;
@@ -128,7 +131,7 @@ impl Model for TreeEnsemble {
     }
 
     fn check_schema(&self, schema: &Schema) -> Result<()> {
-        self.schema().require_same_columns(schema)
+        require_same_columns(self.schema(), schema)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Tree ensembles as plain data: `xai-models` produces them, and `xai-shap` reads them.
 
-mod columns;
 mod ensemble;
 mod link;
 mod predictor;

@@ -12,6 +12,8 @@ use crate::{Error, Result};
 /// Its cover is the weight of the training rows that reached it, as the source recorded it: a
 /// count, or a sum of second derivatives. It may be 0, and two children's covers add up to their
 /// parent's only to the source's rounding.
+///
+/// There will never be a third kind of node, so a match on these two is complete.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Node {

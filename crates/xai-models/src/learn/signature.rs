@@ -62,7 +62,7 @@ macro_rules! declared_by_signature {
         }
 
         fn check_schema(&self, schema: &xai_core::Schema) -> xai_core::Result<()> {
-            self.signature.schema.require_same_columns(schema)
+            xai_core::internal::columns::require_same_columns(&self.signature.schema, schema)
         }
     };
 }

@@ -1,16 +1,24 @@
 //! Exact Shapley values of a linear model.
 
+mod builder;
+mod line;
+
+use std::io::{Read, Write};
+
+pub use builder::LinearShapBuilder;
+use line::{Line, check_line, one_line_per_output, require_present, weighted};
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Attribution, Error, Monitor, Outputs, Result, Run, Scale, Schema, Stop, Table, Target,
+    Attribution, Error, Monitor, Result, Run, Stop, Table,
     internal::{
         batch::{explain_one, require_reference},
-        construct,
-        evaluator::Resources,
-        settings::{describe_run, require},
+        construct, saved,
+        settings::describe_run,
         stats::argmax,
     },
 };
+
+const METHOD: &str = "linear-shap";
 
 /// Exact Shapley values of an intercept plus a weight times each column.
 ///
@@ -35,8 +43,8 @@ use xai_core::{
 /// ```
 #[derive(Debug, Clone)]
 pub struct LinearShap {
-    pub(crate) settings: LinearShapBuilder,
-    pub(crate) background: Table,
+    settings: LinearShapBuilder,
+    background: Table,
     /// One for each output.
     lines: Vec<Line>,
     /// By column.
@@ -45,119 +53,11 @@ pub struct LinearShap {
     run: Run,
 }
 
-#[derive(Debug, Clone)]
-struct Line {
-    intercept: f64,
-    weights: Vec<f64>,
-}
-
-impl Line {
-    fn at(&self, row: &[f64]) -> f64 {
-        let terms = self.weights.iter().zip(row).map(|(&weight, &cell)| weighted(weight, cell));
-        self.intercept + terms.sum::<f64>()
-    }
-
-    fn negated(&self) -> Self {
-        Self { intercept: -self.intercept, weights: self.weights.iter().map(|w| -w).collect() }
-    }
-}
-
-/// A column without weight counts for nothing, even where it is missing.
-fn weighted(weight: f64, cell: f64) -> f64 {
-    if weight == 0.0 { 0.0 } else { weight * cell }
-}
-
-/// Settings for [`LinearShap`], checked when it is built.
-///
-/// | setting | default | range |
-/// |---|---|---|
-/// | [`outputs`](Self::outputs) | a regression named `y` | values or margins |
-/// | [`target`](Self::target) | [`Target::Auto`] | |
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
-#[must_use]
-pub struct LinearShapBuilder {
-    pub(crate) outputs: Outputs,
-    pub(crate) target: Target,
-    #[serde(skip)]
-    pub(crate) resources: Resources,
-}
-
-impl Default for LinearShapBuilder {
-    fn default() -> Self {
-        let outputs = Outputs::regression("y");
-        Self { outputs, target: Target::Auto, resources: Resources::default() }
-    }
-}
-
-impl LinearShapBuilder {
-    /// What the model's sums are: a regression's values, or a classifier's
-    /// [margins](Outputs::margins).
-    pub fn outputs(mut self, outputs: Outputs) -> Self {
-        self.outputs = outputs;
-        self
-    }
-
-    /// The class or output to explain: a [`Target`], or a name.
-    pub fn target(mut self, target: impl Into<Target>) -> Self {
-        self.target = target.into();
-        self
-    }
-
-    /// Reports progress to `monitor`, and stops when it is cancelled.
-    pub fn monitor(mut self, monitor: Monitor) -> Self {
-        self.resources.monitor = monitor;
-        self
-    }
-
-    /// An explainer of one sum, whose `weights` are in the order of the columns of `data`. With two
-    /// classes, the sum is the second's margin.
-    ///
-    /// # Errors
-    /// As [`LinearShapBuilder::build_all_outputs`].
-    pub fn build(
-        self,
-        intercept: f64,
-        weights: impl AsRef<[f64]>,
-        data: &Table,
-    ) -> Result<LinearShap> {
-        self.build_all_outputs([(intercept, weights)], data)
-    }
-
-    /// An explainer of an intercept and weights for each output.
-    ///
-    /// # Errors
-    /// If the outputs are probabilities or labels, there is not one finite weight for each output
-    /// and column, `data` has no rows, or a column with a weight has a missing cell or more than
-    /// two levels.
-    pub fn build_all_outputs(
-        self,
-        sums: impl IntoIterator<Item = (f64, impl AsRef<[f64]>)>,
-        data: &Table,
-    ) -> Result<LinearShap> {
-        require_reference(data)?;
-        let line = |(intercept, weights): (f64, _)| Line {
-            intercept,
-            weights: AsRef::<[f64]>::as_ref(&weights).to_vec(),
-        };
-        let lines = one_line_per_output(sums.into_iter().map(line).collect(), &self.outputs)?;
-        lines.iter().try_for_each(|line| check_line(line, data.schema()))?;
-        require_present(&lines, data)?;
-        let means = data
-            .values()
-            .columns()
-            .into_iter()
-            .map(|cells| {
-                // Summing distances from the first cell gives a constant column exactly its value.
-                let distances: f64 = cells.iter().map(|cell| cell - cells[0]).sum();
-                cells[0] + distances / cells.len() as f64
-            })
-            .collect();
-        let target = construct::target_index(&self.target, &self.outputs)?;
-        let mut run = describe_run("linear-shap", 0, &self);
-        run.stop = Stop::Exact;
-        Ok(LinearShap { settings: self, background: data.clone(), lines, means, target, run })
-    }
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    settings: LinearShapBuilder,
+    model: Vec<Line>,
+    data: Table,
 }
 
 impl LinearShap {
@@ -173,6 +73,27 @@ impl LinearShap {
     /// As [`LinearShapBuilder::build`].
     pub fn new(intercept: f64, weights: impl AsRef<[f64]>, data: &Table) -> Result<Self> {
         Self::builder().build(intercept, weights, data)
+    }
+
+    fn fit(settings: LinearShapBuilder, lines: Vec<Line>, data: &Table) -> Result<Self> {
+        require_reference(data)?;
+        let lines = one_line_per_output(lines, &settings.outputs)?;
+        lines.iter().try_for_each(|line| check_line(line, data.schema()))?;
+        require_present(&lines, data)?;
+        let means = data
+            .values()
+            .columns()
+            .into_iter()
+            .map(|cells| {
+                // Summing distances from the first cell gives a constant column exactly its value.
+                let distances: f64 = cells.iter().map(|cell| cell - cells[0]).sum();
+                cells[0] + distances / cells.len() as f64
+            })
+            .collect();
+        let target = construct::target_index(&settings.target, &settings.outputs)?;
+        let mut run = describe_run(METHOD, 0, &settings);
+        run.stop = Stop::Exact;
+        Ok(Self { settings, background: data.clone(), lines, means, target, run })
     }
 
     /// Explains one row, whose cells are in the order and coding of the reference data.
@@ -203,6 +124,31 @@ impl LinearShap {
         self.for_each_row(rows, |row| {
             (0..self.lines.len()).map(|output| self.attribution(row, output)).collect()
         })
+    }
+
+    /// Writes the model, the settings and the reference data as versioned JSON.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn save(&self, writer: impl Write) -> Result<()> {
+        let Self { settings, lines, background: data, .. } = self.clone();
+        saved::save(writer, METHOD, &Contents { settings, model: lines, data })
+    }
+
+    /// Rebuilds a saved explainer.
+    ///
+    /// # Errors
+    /// If this is not a saved `LinearShap`.
+    pub fn load(reader: impl Read) -> Result<Self> {
+        let Contents { settings, model, data } = saved::load(reader, METHOD)?;
+        Self::fit(settings, model, &data)
+    }
+
+    /// The same explainer, reporting to another monitor.
+    #[must_use]
+    pub fn with_monitor(mut self, monitor: Monitor) -> Self {
+        self.settings.resources.monitor = monitor;
+        self
     }
 
     fn for_each_row<T>(
@@ -237,53 +183,4 @@ impl LinearShap {
         }
         construct::finite(attribution)
     }
-}
-
-fn one_line_per_output(mut lines: Vec<Line>, outputs: &Outputs) -> Result<Vec<Line>> {
-    let (names, scale) = (outputs.names(), outputs.scale());
-    if !matches!(scale, Scale::Value | Scale::Margin) {
-        return Err(Error::Unsupported(format!(
-            "a linear model's sums are values or margins, not on the {scale} scale"
-        )));
-    }
-    let least = if outputs.is_classifier() { 2 } else { 1 };
-    let allowed = format_args!("at least {least}");
-    require(names.len() >= least, "the number of outputs", names.len(), allowed)?;
-    if let Some(index) = (1..names.len()).find(|&index| names[..index].contains(&names[index])) {
-        return Err(Error::Schema(format!("two outputs are named {:?}", names[index])));
-    }
-    if (scale, names.len(), lines.len()) == (Scale::Margin, 2, 1) {
-        lines.insert(0, lines[0].negated());
-    }
-    require(lines.len() == names.len(), "the number of intercepts", lines.len(), names.len())?;
-    Ok(lines)
-}
-
-fn check_line(line: &Line, schema: &Schema) -> Result<()> {
-    let (found, columns) = (line.weights.len(), schema.columns());
-    require(found == columns.len(), "the number of weights", found, columns.len())?;
-    require(line.intercept.is_finite(), "the intercept", line.intercept, "finite")?;
-    for (&weight, column) in line.weights.iter().zip(columns) {
-        require(weight.is_finite(), "a weight", weight, "finite")?;
-        if weight != 0.0 && column.levels().is_some_and(|levels| levels.len() > 2) {
-            return Err(Error::Unsupported(format!(
-                "column {:?} holds more than two categories, which one weight cannot describe; \
-                 encode it as a group of indicator columns",
-                column.name()
-            )));
-        }
-    }
-    Ok(())
-}
-
-fn require_present(lines: &[Line], table: &Table) -> Result<()> {
-    let matters = |column: usize| lines.iter().any(|line| line.weights[column] != 0.0);
-    let values = table.values();
-    let missing =
-        values.indexed_iter().find(|&((_, column), cell)| cell.is_nan() && matters(column));
-    missing.map_or(Ok(()), |((row, column), _)| {
-        let column = table.schema().columns()[column].name().into();
-        let cause = "it is missing, and a linear model needs a number".into();
-        Err(Error::Cell { row, column, cause })
-    })
 }

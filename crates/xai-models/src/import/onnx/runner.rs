@@ -192,7 +192,7 @@ impl Model for Runner {
     }
 
     fn check_schema(&self, schema: &Schema) -> Result<()> {
-        self.schema.require_same_columns(schema)
+        xai_core::internal::columns::require_same_columns(&self.schema, schema)
     }
 }
 

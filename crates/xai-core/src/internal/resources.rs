@@ -1,0 +1,32 @@
+//! The limits and the monitor of a run.
+
+use crate::{Error, Monitor, Result};
+
+/// What a run may use, and who watches it. None of it bears on a result.
+#[derive(Debug, Clone)]
+pub struct Resources {
+    /// About how many bytes of model input and output may exist at once.
+    pub batch_memory: usize,
+    /// The memory of the text or image that a row stands for, which counts towards a batch's size.
+    pub rendered_bytes: usize,
+    /// Receives counts, and may cancel.
+    pub monitor: Monitor,
+}
+
+impl Default for Resources {
+    fn default() -> Self {
+        Self { batch_memory: 64 << 20, rendered_bytes: 0, monitor: Monitor::new() }
+    }
+}
+
+impl Resources {
+    /// Fails if the run has been cancelled.
+    pub fn check_cancelled(&self) -> Result<()> {
+        if self.monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Reports finished rows.
+    pub fn count_explained(&self, rows: usize) {
+        self.monitor.count_explained(rows);
+    }
+}
