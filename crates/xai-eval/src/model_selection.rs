@@ -11,7 +11,7 @@ use xai_core::{
     predict,
 };
 
-use crate::{pairing::require_one_each, robustness::append_columns, top_features};
+use crate::{leading::top_features, pairing::require_one_each, widening::append_columns};
 
 /// The spurious features are set in this share of rows, and in twice it of class 1 until the test.
 const SPURIOUS_RATE: f64 = 0.1;
@@ -29,17 +29,17 @@ const SPURIOUS_RATE: f64 = 0.1;
 /// | [`spurious_features`](Self::spurious_features) | 10 | 1 to 1,000 |
 /// | [`validation_gap`](Self::validation_gap) | 0.001 | 0 to 1 |
 /// | [`test_gap`](Self::test_gap) | 0.05 | 0.001 to 1 |
-/// | [`most_models`](Self::most_models) | 200 | 2 to 10,000 |
+/// | [`max_models`](Self::max_models) | 200 | 2 to 10,000 |
 /// | [`rows_shown`](Self::rows_shown) | 30 | 1 to a third of the rows |
 /// | [`features_shown`](Self::features_shown) | 3 | at least 1 |
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 #[must_use]
 pub struct ModelSelection {
     seed: u64,
     spurious_features: usize,
     validation_gap: f64,
     test_gap: f64,
-    most_models: usize,
+    max_models: usize,
     rows_shown: usize,
     features_shown: usize,
 }
@@ -64,7 +64,7 @@ impl Default for ModelSelection {
             spurious_features: 10,
             validation_gap: 0.001,
             test_gap: 0.05,
-            most_models: 200,
+            max_models: 200,
             rows_shown: 30,
             features_shown: 3,
         }
@@ -113,8 +113,8 @@ impl ModelSelection {
     }
 
     /// How many models to fit before giving up.
-    pub fn most_models(mut self, models: usize) -> Self {
-        self.most_models = models;
+    pub fn max_models(mut self, models: usize) -> Self {
+        self.max_models = models;
         self
     }
 
@@ -175,7 +175,7 @@ impl ModelSelection {
         require_between("spurious_features", self.spurious_features, 1, 1000)?;
         require_between("validation_gap", self.validation_gap, 0.0, 1.0)?;
         require_between("test_gap", self.test_gap, 0.001, 1.0)?;
-        require_between("most_models", self.most_models, 2, 10_000)?;
+        require_between("max_models", self.max_models, 2, 10_000)?;
         require_between("rows_shown", self.rows_shown, 1, data.len() / 3)?;
         require(self.features_shown > 0, "features_shown", self.features_shown, "at least 1")
     }
@@ -210,7 +210,7 @@ impl ModelSelection {
     ) -> Result<Option<[Contender<M>; 2]>> {
         let (mut stream, mut earlier) =
             (StreamKey::new(self.seed, "contenders").stream(), Vec::new());
-        for _ in 0..self.most_models {
+        for _ in 0..self.max_models {
             let model = fit(&train.rows, &train.labels, stream.random())?;
             let new = Contender {
                 validation: validation.accuracy(&model)?,

@@ -1,7 +1,7 @@
 //! Checking that an explanation is about the row, model and features that it is scored against.
 
 use xai_core::{
-    Attribution, Error, Explanation, Result, Scale, Schema,
+    Anchor, Attribution, Error, Explanation, Result, Scale, Schema, Table,
     internal::{construct, settings::require},
 };
 
@@ -33,9 +33,12 @@ pub(crate) fn values_for(
     own.features.iter().enumerate().map(value_of).collect()
 }
 
-pub(crate) fn feature_index(schema: &Schema, name: &str) -> Result<usize> {
-    let index = schema.features().iter().position(|feature| feature.name() == name);
-    index.ok_or_else(|| Error::MissingColumn { name: name.into() })
+pub(crate) fn require_covered(anchor: &Anchor, schema: &Schema, row: &[f64]) -> Result<()> {
+    if anchor.rule.covers(&Table::from_rows(schema.clone(), [row])?)? == [true] {
+        return Ok(());
+    }
+    let rule = &anchor.rule;
+    Err(Error::Schema(format!("the anchor is of another row: this one does not meet {rule}")))
 }
 
 /// The shares of an explanation that is not an anchor.

@@ -1,11 +1,10 @@
 //! How much an attribution changes when nothing that matters does (section 1.5.3.1).
 
-use ndarray::{Array2, s};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Attribution, Column, ColumnKind, Error, Result, Schema, Table,
+    Attribution, Column, ColumnKind, Error, Result, Table,
     internal::{
         batch::require_reference,
         bins::sorted_column,
@@ -15,7 +14,10 @@ use xai_core::{
     },
 };
 
-use crate::pairing::{require_one_each, values_for};
+use crate::{
+    pairing::{require_one_each, values_for},
+    widening::append_columns,
+};
 
 /// For each row, how far its attribution moves when Gaussian noise is added to it: the distance
 /// between the two over the sum of their lengths, so 0 is no change and 1 is the opposite.
@@ -25,8 +27,9 @@ use crate::pairing::{require_one_each, values_for};
 /// really changes there moves a faithful attribution too.
 ///
 /// # Errors
-/// If `size` is not above 0, the tables are empty or do not match, `explain` fails, or it explains
-/// another output after the noise, as it may unless its target is named.
+/// If `size` is not above 0, the tables are empty or do not match, no feature can take noise,
+/// `explain` fails, or it explains another output after the noise, as it may unless its target is
+/// named.
 pub fn noise_sensitivity(
     data: &Table,
     rows: &Table,
@@ -37,10 +40,11 @@ pub fn noise_sensitivity(
     require_positive("the size of the noise", size)?;
     require_reference(data)?;
     let (schema, rows) = (data.schema(), rows.aligned_to(data.schema())?);
-    let mut noisy = rows.values().to_owned();
+    let (mut noisy, mut any_takes_noise) = (rows.values().to_owned(), false);
     for feature in schema.features() {
         let &[column] = feature.columns() else { continue };
         let spread = sorted_column(data, column).into_iter().collect::<Moments>().variance().sqrt();
+        any_takes_noise |= spread > 0.0 && schema.columns()[column].levels().is_none();
         for (cell, row) in noisy.column_mut(column).iter_mut().zip(rows.rows()) {
             let mut stream =
                 StreamKey::new(seed, "noise").with_row(row).with(column as u64).stream();
@@ -51,6 +55,10 @@ pub fn noise_sensitivity(
                 _ => {}
             }
         }
+    }
+    if !any_takes_noise {
+        let cause = "noise needs a numeric column that varies and is in no group";
+        return Err(Error::Unsupported(cause.into()));
     }
     let noisy = Table::new(schema.clone(), noisy)?;
     let pairs = paired((&rows, explain(&rows)?), (&noisy, explain(&noisy)?))?;
@@ -99,31 +107,6 @@ pub fn random_feature_sensitivity(
         RandomFeatureEffect { share_on_random, change: change(before, real) }
     };
     Ok(pairs.iter().map(effect).collect())
-}
-
-/// The table with more columns. `cell` gets a row's index, and is called for each new cell.
-pub(crate) fn append_columns(
-    table: &Table,
-    added: &[Column],
-    mut cell: impl FnMut(usize) -> f64,
-) -> Result<Table> {
-    let old = table.schema();
-    let mut schema = Schema::new(old.columns().iter().chain(added).cloned())?;
-    for feature in old.features() {
-        let names: Vec<_> =
-            feature.columns().iter().map(|&column| old.columns()[column].name()).collect();
-        if names != [feature.name()] {
-            schema = schema.with_group(feature.name(), names)?;
-        }
-    }
-    let width = old.columns().len();
-    let mut values = Array2::zeros((table.len(), width + added.len()));
-    values.slice_mut(s![.., ..width]).assign(&table.values());
-    values
-        .slice_mut(s![.., width..])
-        .indexed_iter_mut()
-        .for_each(|((row, _), new)| *new = cell(row));
-    Table::new(schema, values)
 }
 
 fn paired(

@@ -3,31 +3,35 @@
 //! Features are given by their positions in the schema.
 
 use xai_core::{
-    Error, Explanation, Node, Result, Schema, SurrogateModel, TreeEnsemble,
+    Error, Node, Result, Schema, TreeEnsemble,
     internal::{construct, settings::require},
 };
-
-use crate::pairing::{attribution_of, feature_index};
 
 /// The share of the important features, those whose true importance is not 0, that are included.
 ///
 /// # Errors
-/// If no feature is important, or an included one is not among `truth`.
+/// If no feature is important, an importance is not finite, or an included feature is not
+/// among `truth`.
 pub fn recall(included: &[usize], truth: &[f64]) -> Result<f64> {
     share_included(included, truth, true)
 }
 
 /// The share of the unimportant features that are included.
 ///
-/// The name is the thesis's. Statisticians call this the false positive rate.
+/// Skluzáček (2020) calls this the false discovery rate, which is usually another ratio.
 ///
 /// # Errors
-/// If every feature is important, or an included one is not among `truth`.
-pub fn false_discovery_rate(included: &[usize], truth: &[f64]) -> Result<f64> {
+/// If every feature is important, an importance is not finite, or an included feature is not
+/// among `truth`.
+#[doc(alias = "false_discovery_rate")]
+pub fn false_positive_rate(included: &[usize], truth: &[f64]) -> Result<f64> {
     share_included(included, truth, false)
 }
 
 fn share_included(included: &[usize], truth: &[f64], important: bool) -> Result<f64> {
+    if !truth.iter().all(|importance| importance.is_finite()) {
+        return Err(not_finite());
+    }
     for &feature in included {
         require(
             feature < truth.len(),
@@ -46,6 +50,10 @@ fn share_included(included: &[usize], truth: &[f64], important: bool) -> Result<
     Ok(kind.iter().filter(|feature| included.contains(feature)).count() as f64 / kind.len() as f64)
 }
 
+fn not_finite() -> Error {
+    Error::Numeric("an importance is not a finite number".into())
+}
+
 /// The mean absolute difference between two sets of importances, after each is made positive and
 /// scaled to sum to 1. Scores that are all 0 stay so.
 ///
@@ -62,7 +70,7 @@ pub fn mean_absolute_error(scores: &[f64], truth: &[f64]) -> Result<f64> {
     let [score_total, true_total] =
         [scores, truth].map(|all| all.iter().map(|x| x.abs()).sum::<f64>());
     if !(score_total + true_total).is_finite() {
-        return Err(Error::Numeric("an importance is not a finite number".into()));
+        return Err(not_finite());
     }
     let share = |x: f64, total: f64| if total == 0.0 { 0.0 } else { x.abs() / total };
     let errors = scores
@@ -70,34 +78,6 @@ pub fn mean_absolute_error(scores: &[f64], truth: &[f64]) -> Result<f64> {
         .zip(truth)
         .map(|(&s, &t)| (share(s, score_total) - share(t, true_total)).abs());
     Ok(errors.sum::<f64>() / truth.len() as f64)
-}
-
-/// Up to `most` features that an explanation uses, the most important first.
-///
-/// That is by absolute attribution for SHAP and a tree's path, by absolute weight for a line, and
-/// by effect on precision for a rule.
-///
-/// # Errors
-/// If the explanation names a feature that `schema` lacks.
-pub fn top_features(explanation: &Explanation, schema: &Schema, most: usize) -> Result<Vec<usize>> {
-    let names: Vec<&str> = match explanation {
-        Explanation::Anchor(anchor) => {
-            anchor.effects.iter().map(|effect| &*effect.feature).collect()
-        }
-        Explanation::Surrogate(xai_core::Surrogate {
-            model: SurrogateModel::Linear(line), ..
-        }) => {
-            line.terms.iter().filter(|term| term.weight != 0.0).map(|term| &*term.feature).collect()
-        }
-        _ => {
-            let ranked = attribution_of(explanation)?.ranked().into_iter();
-            ranked
-                .filter(|feature| feature.attribution != 0.0)
-                .map(|feature| &*feature.name)
-                .collect()
-        }
-    };
-    names.into_iter().take(most).map(|name| feature_index(schema, name)).collect()
 }
 
 /// The *gold features* of a white-box tree for one row: 1 for each feature on the row's path and

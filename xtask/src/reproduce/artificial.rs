@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use xai_core::{Explanation, Schema, Status, SurrogateModel, WarningKind};
-use xai_eval::{false_discovery_rate, mean_absolute_error, recall, top_features};
+use xai_eval::{false_positive_rate, mean_absolute_error, recall, top_features};
 
 use super::{
     lab::{Lab, mean},
@@ -74,7 +74,7 @@ fn score(subject: &Subject, explanations: &[Explanation], confidence: f64) -> Re
             (_, None) => top_features(explanation, subject.train().schema(), usize::MAX)?,
         };
         recalls.push(recall(&included, truth)?);
-        fdrs.push(false_discovery_rate(&included, truth)?);
+        fdrs.push(false_positive_rate(&included, truth)?);
         errors.push(importances.map(|all| mean_absolute_error(&all, truth)).transpose()?);
     }
     let agreements = agreements(&subject.test_set, explanations, confidence)?;

@@ -4,7 +4,7 @@ use rand::{RngExt, seq::IndexedRandom};
 use xai_anchors::{Anchor, Anchors, Op, Status, Value};
 use xai_core::{Model, Table, internal::random::StreamKey, ndarray::Array2, predict};
 use xai_datasets::{Dataset, Split};
-use xai_eval::{TestSet, false_discovery_rate, top_features};
+use xai_eval::{TestSet, false_positive_rate, top_features};
 use xai_lime::{Lime, SurrogateKind};
 use xai_models::{DecisionTree, NearestNeighbours, RandomForest};
 
@@ -50,10 +50,9 @@ fn anchors_are_no_longer_too_specific() {
         let used = found
             .into_iter()
             .map(|anchor| top_features(&anchor.into(), test.table().schema(), 9).unwrap());
-        let fdr =
-            mean(used.map(|used| {
-                false_discovery_rate(&used, test.true_importances().unwrap()).unwrap()
-            }));
+        let fdr = mean(
+            used.map(|used| false_positive_rate(&used, test.true_importances().unwrap()).unwrap()),
+        );
         let (coverage, accuracy) = (
             mean(scores.iter().map(|s| s.coverage)),
             mean(scores.iter().filter_map(|s| s.accuracy)),

@@ -11,8 +11,8 @@ use xai_core::{
 };
 
 use crate::{
-    pairing::{attribution_of, values_for},
-    top_features,
+    leading::top_features,
+    pairing::{attribution_of, require_covered, values_for},
 };
 
 /// More reference rows than this add little to a curve.
@@ -65,6 +65,7 @@ impl Ranking {
         label: usize,
     ) -> Result<Self> {
         let (name, mut support, is_rule) = if let Explanation::Anchor(anchor) = explanation {
+            require_covered(anchor, schema, row)?;
             let mut support = vec![0.0; schema.features().len()];
             for (place, feature) in
                 top_features(explanation, schema, usize::MAX)?.into_iter().enumerate()

@@ -76,6 +76,20 @@ fn an_arbitrary_attribution_is_less_robust_to_noise() {
 }
 
 #[test]
+fn a_table_that_takes_no_noise_is_not_called_robust() {
+    let data =
+        Table::builder().categorical("housing", ["own", "rent"]).continuous("rate", [1.0; 2]);
+    let data = data.build().unwrap();
+    let refusal = noise_sensitivity(&data, &data, 0.1, 0, arbitrary).unwrap_err();
+    assert!(refusal.to_string().contains("numeric column that varies"));
+}
+
+#[test]
+fn an_importance_that_is_not_a_number_is_refused() {
+    assert!(recall(&[0], &[1.0, f64::NAN]).unwrap_err().to_string().contains("finite"));
+}
+
+#[test]
 fn an_arbitrary_attribution_falls_for_random_features() {
     let (data, rows) = (uniform(50, 3, 0), uniform(20, 3, 1));
     let shap =

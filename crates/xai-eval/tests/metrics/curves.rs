@@ -84,3 +84,21 @@ fn all_three_methods_beat_a_random_order_for_either_class_and_a_wrong_rule_does_
             && wrong.deletion_area() > random[0].deletion_area()
     );
 }
+
+#[test]
+fn a_rule_that_its_row_does_not_meet_is_refused() {
+    let (data, model) = (uniform(200, 2, 0), classifier(|x| x[0] > 0.5));
+    let rule = Rule::new([Condition::above("x0", 0.8)]);
+    let anchor = Anchors::new(&model, &data).unwrap().score(&rule, "yes").unwrap().into();
+    let judge = Faithfulness::new(&model, &data).unwrap();
+    let curves = |cell| judge.curves(&constant(2, cell), std::slice::from_ref(&anchor));
+    assert!(curves(0.9).is_ok());
+    assert!(curves(0.6).unwrap_err().to_string().contains("of another row"));
+}
+
+#[test]
+fn one_feature_has_curves_of_two_points() {
+    let judge = Faithfulness::new(regression(|x| 2.0 * x[0]), &constant(1, 1.0)).unwrap();
+    let curves = judge.random_curves(&constant(1, 3.0)).unwrap().remove(0);
+    assert_eq!((curves.deletion, curves.insertion), (vec![6.0, 2.0], vec![2.0, 6.0]));
+}

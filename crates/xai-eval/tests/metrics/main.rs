@@ -10,6 +10,17 @@ use rand::RngExt;
 use xai_core::internal::random::StreamKey;
 use xai_eval::{Attribution, FnModel, Model, Outputs, Scale, Table};
 
+/// Public types can be printed, and shared between threads.
+const _: () = {
+    use xai_eval::*;
+
+    const fn require<T: std::fmt::Debug + Send + Sync>() {}
+    require::<(Faithfulness<TreeEnsemble>, FaithfulnessBuilder, Audit, Curves, TestSet, Agreement)>(
+    );
+    require::<(Complexity, ModelSelection, SelectionTrial)>();
+    require::<(Monotonicity, NoOpCorrelation, RandomFeatureEffect)>();
+};
+
 fn model(outputs: Outputs, f: impl Fn(&[f64]) -> f64 + Sync) -> impl Model + Sync {
     let predict = move |rows: ArrayView2<'_, f64>| {
         rows.rows().into_iter().map(|row| f(row.as_slice().unwrap())).collect::<Vec<_>>()

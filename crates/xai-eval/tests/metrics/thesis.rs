@@ -1,5 +1,5 @@
 use xai_anchors::{Anchors, Condition, Rule};
-use xai_eval::{Table, TestSet, false_discovery_rate, mean_absolute_error, recall};
+use xai_eval::{Table, TestSet, false_positive_rate, mean_absolute_error, recall};
 use xai_lime::{Lime, SurrogateKind};
 
 use crate::classifier;
@@ -9,14 +9,14 @@ const TRUTH: [f64; 5] = [0.6, 0.0, 0.4, 0.0, 0.0];
 #[test]
 fn recall_and_fdr_are_shares_of_the_important_and_of_the_unimportant() {
     let scores = |included: &[usize]| {
-        (recall(included, &TRUTH).unwrap(), false_discovery_rate(included, &TRUTH).unwrap())
+        (recall(included, &TRUTH).unwrap(), false_positive_rate(included, &TRUTH).unwrap())
     };
     assert_eq!(scores(&[0, 2]), (1.0, 0.0));
     assert_eq!(scores(&[0, 1, 3, 3]), (0.5, 2.0 / 3.0));
     assert!(
         recall(&[5], &TRUTH).is_err()
             && recall(&[0], &[0.0]).is_err()
-            && false_discovery_rate(&[0], &[1.0]).is_err()
+            && false_positive_rate(&[0], &[1.0]).is_err()
     );
 }
 
