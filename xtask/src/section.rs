@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
-use xai_report::{Align, TextTable};
+use xai_report::internal::{Align, TextTable};
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]

@@ -5,10 +5,15 @@ use std::collections::HashSet;
 
 use xai_core::{
     Anchor, Attribution, Basis, Error, Explanation, Result, Surrogate, SurrogateModel, Value,
+    internal::settings::require,
 };
 
 /// Leaves room to add up any number of explanations without overflow.
 const LARGEST: f64 = 1e250;
+
+pub(crate) fn top(top: usize) -> Result<()> {
+    require(top > 0, "top", top, "at least 1")
+}
 
 pub(crate) fn explanation(explanation: &Explanation) -> Result<()> {
     match explanation {

@@ -25,12 +25,11 @@ pub enum CsvError {
 /// Writes attributions, anchors or reasons as they come. The first settles the file's columns.
 ///
 /// Text that a spreadsheet would take for a formula gets a leading `'`. Numbers keep every digit,
-/// and what is missing or unknown is an empty cell.
+/// and what is missing or unknown is an empty cell. A later release may add columns at the end.
 #[derive(Debug)]
 pub struct CsvWriter<W: Write> {
     writer: csv::Writer<W>,
     holds: Option<&'static str>,
-    id: Option<String>,
     has_id_column: bool,
 }
 
@@ -40,18 +39,7 @@ type Line = Vec<(&'static str, String)>;
 impl<W: Write> CsvWriter<W> {
     /// A writer to `destination`, which needs no buffer of its own.
     pub fn new(destination: W) -> Self {
-        Self {
-            writer: csv::Writer::from_writer(destination),
-            holds: None,
-            id: None,
-            has_id_column: false,
-        }
-    }
-
-    /// Sets the text, such as an applicant's number, that identifies the lines written from now on.
-    /// The file has a column `id` after `row` if its first line has one, and otherwise takes none.
-    pub fn set_id(&mut self, id: Option<&str>) {
-        self.id = id.map(text);
+        Self { writer: csv::Writer::from_writer(destination), holds: None, has_id_column: false }
     }
 
     /// Writes a line per feature of an attribution or a surrogate, or one line for an anchor.
@@ -59,13 +47,22 @@ impl<W: Write> CsvWriter<W> {
     /// # Errors
     /// See [`CsvError`].
     pub fn write(&mut self, record: &Record) -> Result<(), CsvError> {
+        self.write_with_id(record, None)
+    }
+
+    /// As [`CsvWriter::write`], with the text that identifies the row, such as an applicant's
+    /// number. The file has a column `id` after `row` if its first line has one.
+    ///
+    /// # Errors
+    /// See [`CsvError`].
+    pub fn write_with_id(&mut self, record: &Record, id: Option<&str>) -> Result<(), CsvError> {
         check::explanation(&record.explanation)?;
         match (&record.explanation, record.explanation.attribution()) {
             (_, Some(attribution)) => {
-                self.lines("attributions", feature_lines(record, attribution))
+                self.lines("attributions", id, feature_lines(record, attribution))
             }
             (Explanation::Anchor(anchor), _) => {
-                self.lines("anchors", [anchor_line(record, anchor)])
+                self.lines("anchors", id, [anchor_line(record, anchor)])
             }
             _ => Err(check::unknown_kind().into()),
         }
@@ -76,10 +73,24 @@ impl<W: Write> CsvWriter<W> {
     /// # Errors
     /// See [`CsvError`].
     pub fn write_reasons(&mut self, row: u64, reasons: &Reasons) -> Result<(), CsvError> {
+        self.write_reasons_with_id(row, reasons, None)
+    }
+
+    /// As [`CsvWriter::write_reasons`], with an identifier as in [`CsvWriter::write_with_id`].
+    ///
+    /// # Errors
+    /// See [`CsvError`].
+    pub fn write_reasons_with_id(
+        &mut self,
+        row: u64,
+        reasons: &Reasons,
+        id: Option<&str>,
+    ) -> Result<(), CsvError> {
+        check::numbers("the base or the prediction", [reasons.base, reasons.prediction])?;
         let figures = reasons.reasons.iter().flat_map(|r| [Some(r.attribution), r.margin_of_error]);
         check::numbers("a reason's attribution or margin", figures.flatten())?;
         let indices = 0..reasons.reasons.len().max(1);
-        self.lines("reasons", indices.map(|index| reason_line(row, reasons, index)))
+        self.lines("reasons", id, indices.map(|index| reason_line(row, reasons, index)))
     }
 
     /// Sends what is buffered to the destination.
@@ -101,6 +112,7 @@ impl<W: Write> CsvWriter<W> {
     fn lines(
         &mut self,
         kind: &'static str,
+        id: Option<&str>,
         lines: impl IntoIterator<Item = Line>,
     ) -> Result<(), CsvError> {
         if let Some(held) = self.holds.filter(|&held| held != kind) {
@@ -109,14 +121,14 @@ impl<W: Write> CsvWriter<W> {
             );
         }
         if self.holds.is_none() {
-            self.has_id_column = self.id.is_some();
-        } else if self.id.is_some() && !self.has_id_column {
+            self.has_id_column = id.is_some();
+        } else if id.is_some() && !self.has_id_column {
             let cause = "a CSV file that began without identifiers cannot hold one";
             return Err(Error::Unsupported(cause.into()).into());
         }
         for mut line in lines {
             if self.has_id_column {
-                line.insert(1, ("id", self.id.clone().unwrap_or_default()));
+                line.insert(1, ("id", text(id.unwrap_or_default())));
             }
             if self.holds.replace(kind).is_none() {
                 self.writer.write_record(line.iter().map(|cell| cell.0)).map_err(io_error)?;
@@ -214,6 +226,8 @@ fn reason_line(row: u64, reasons: &Reasons, index: usize) -> Line {
         ("row", row.to_string()),
         ("output", text(&reasons.output)),
         ("scale", tags([reasons.scale])),
+        ("prediction", number(reasons.prediction)),
+        ("base", number(reasons.base)),
         ("adverse", tags([reasons.adverse])),
         ("reference", text(reasons.reference.as_deref().unwrap_or_default())),
         ("rank", reason.map(|_| (index + 1).to_string()).unwrap_or_default()),

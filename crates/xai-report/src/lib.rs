@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod card;
 mod check;
@@ -6,6 +7,7 @@ mod csv_writer;
 mod draw;
 mod html;
 mod margin;
+mod origin;
 mod plot;
 mod reasons;
 mod stream;
@@ -22,11 +24,10 @@ pub use html::HtmlReport;
 pub use html::masked::HighlightedText;
 #[cfg(feature = "image")]
 pub use html::masked::ImageOverlay;
-pub use plot::{Plot, Scatter};
+pub use plot::Plot;
 pub use reasons::{Adverse, Doubt, Reason, ReasonCodes, Reasons};
 pub use summary::{Importance, Summary};
 pub use terminal::Terminal;
-pub use text_table::{Align, TextTable};
 #[cfg(feature = "image")]
 pub use xai_core::image;
 #[cfg(feature = "text")]
@@ -35,3 +36,13 @@ pub use xai_core::{
     Anchor, Attribution, Coefficients, Error, Explanation, Pick, Record, Result, Scale, Schema,
     Surrogate, Table, TreeEnsemble, TreeSurrogate, Value, Warning, WarningKind,
 };
+
+/// What only this workspace's programs need. It is outside the compatibility promise.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::{
+        origin::{REFERENCE_SETTING, is_of_parts, reference_of},
+        plot::Scatter,
+        text_table::{Align, TextTable},
+    };
+}

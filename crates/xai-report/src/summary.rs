@@ -6,6 +6,7 @@ use xai_core::{Attribution, Error, FeatureAttribution, Record, Result, Scale, Va
 
 use crate::{
     check, margin,
+    origin::{Origin, is_of_parts},
     stream::{Lot, Sample, Sum},
     verdict::{Tone, Verdict, tone_of},
     wording::{self, counted, grouped},
@@ -22,7 +23,8 @@ const SAMPLED_CELLS: usize = 500_000;
 /// chosen by a hash of the row numbers, so it does not depend on the order of the records.
 #[derive(Debug, Clone)]
 pub struct Summary {
-    subject: Option<Subject>,
+    /// Those of the first record.
+    first: Option<(Subject, Origin)>,
     features: Vec<Totals>,
     positions: HashMap<Arc<str>, usize>,
     sample: Sample<Vec<Cell>>,
@@ -98,7 +100,7 @@ impl Summary {
     /// A summary of no rows.
     pub fn new() -> Self {
         Self {
-            subject: None,
+            first: None,
             features: Vec::new(),
             positions: HashMap::new(),
             sample: Sample::new(SAMPLED_ROWS),
@@ -110,15 +112,22 @@ impl Summary {
     /// Adds an attribution, or a surrogate's shares. Features are matched by name.
     ///
     /// # Errors
-    /// If the record is an anchor, is malformed, or differs from the first in its output, scale,
-    /// method or features. The summary is then unchanged.
+    /// If the record is an anchor, is of a text or an image, is malformed, or differs from the
+    /// first in its output, scale, method or features. Also if it is of another model or reference
+    /// group, as far as it shows: by the base of Shapley values, or by a setting named `reference`.
+    /// The summary is then unchanged.
     pub fn push(&mut self, record: &Record) -> Result<()> {
         check::explanation(&record.explanation)?;
         let no_shares = || Error::Unsupported("an anchor has no attributions to sum up".into());
         let attribution = record.explanation.attribution().ok_or_else(no_shares)?;
-        if self.subject.is_none() {
+        if is_of_parts(attribution) {
+            let cause = "the parts of one text or image cannot be averaged with those of another";
+            return Err(Error::Unsupported(cause.into()));
+        }
+        if self.first.is_none() {
             self.begin(attribution);
         }
+        self.admit(attribution)?;
         let features = self.in_order(attribution)?;
         for (totals, feature) in self.features.iter_mut().zip(&features) {
             totals.signed.add(feature.attribution);
@@ -134,19 +143,19 @@ impl Summary {
             attribution: feature.attribution,
             margin: margin::of(feature),
         };
-        let lot = Lot::new(record.row, self.rows());
+        let lot = Lot::new(record.row, self.row_count());
         self.sample.offer(lot, || features.iter().map(cell).collect());
         Ok(())
     }
 
     /// The number of records pushed.
-    pub fn rows(&self) -> u64 {
+    pub fn row_count(&self) -> u64 {
         self.sample.offered()
     }
 
     /// Every feature, from the largest mean absolute attribution down; ties keep their order.
     pub fn importances(&self) -> Vec<Importance> {
-        let rows = self.rows();
+        let rows = self.row_count();
         let importance = |totals: &Totals| Importance {
             name: totals.name.clone(),
             mean_absolute: totals.absolute.mean(rows),
@@ -162,21 +171,26 @@ impl Summary {
         let names = first.features.iter().map(|feature| feature.name.clone());
         self.positions = names.clone().zip(0..).collect();
         self.features = names.map(|name| Totals { name, ..Totals::default() }).collect();
-        self.subject = Some(Subject::of(first));
+        self.first = Some((Subject::of(first), Origin::of_attribution(first)));
         self.share_memory_among(1);
     }
 
-    fn in_order<'a>(&self, attribution: &'a Attribution) -> Result<Vec<&'a FeatureAttribution>> {
-        let (expected, found) = (self.subject()?, Subject::of(attribution));
+    fn admit(&self, attribution: &Attribution) -> Result<()> {
+        let ((expected, origin), found) = (self.first()?, Subject::of(attribution));
         if *expected != found {
             return Err(Error::Unsupported(format!(
                 "attributions of {found} by {:?} cannot be averaged with those of {expected} by {:?}",
                 found.method, expected.method
             )));
         }
+        origin.admit(&Origin::of_attribution(attribution), &attribution.output)
+    }
+
+    fn in_order<'a>(&self, attribution: &'a Attribution) -> Result<Vec<&'a FeatureAttribution>> {
         let (expected, found) = (self.features.len(), attribution.features.len());
         if expected != found {
-            return Err(Error::WrongWidth { expected, found });
+            let cause = format!("this record has {found} features, and earlier ones {expected}");
+            return Err(Error::Schema(cause));
         }
         let mut ordered: Vec<_> = attribution.features.iter().collect();
         for feature in &attribution.features {
@@ -193,8 +207,12 @@ impl Summary {
         self.sample.shrink_to(rows.max(FEWEST_SAMPLED_ROWS));
     }
 
+    fn first(&self) -> Result<&(Subject, Origin)> {
+        self.first.as_ref().ok_or(Error::NoRows { what: "the summary" })
+    }
+
     pub(crate) fn subject(&self) -> Result<&Subject> {
-        self.subject.as_ref().ok_or(Error::NoRows { what: "the summary" })
+        Ok(&self.first()?.0)
     }
 
     /// One feature of each sampled row, in shuffled order.
@@ -206,9 +224,9 @@ impl Summary {
 
     /// Says which rows the points of a plot are.
     pub(crate) fn sample_note(&self) -> Result<String> {
-        let (kept, rows) = (self.sample.iter().len() as u64, counted(self.rows(), "row"));
+        let (kept, rows) = (self.sample.iter().len() as u64, counted(self.row_count(), "row"));
         let method = wording::name(&self.subject()?.method);
-        Ok(if kept == self.rows() {
+        Ok(if kept == self.row_count() {
             format!("Method: {method}. A point per row, for {rows}.")
         } else {
             let kept = grouped(kept);
@@ -217,13 +235,13 @@ impl Summary {
     }
 
     pub(crate) fn verdict(&self) -> Option<Verdict> {
-        let of_all = |count| format!("{} of {}", grouped(count), counted(self.rows(), "row"));
+        let of_all = |count| format!("{} of {}", grouped(count), counted(self.row_count(), "row"));
         let cautioned = format!("Explained with warnings: {}.", of_all(self.cautioned));
         if self.unsound == 0 {
             return (self.cautioned > 0)
                 .then(|| Verdict::new(Tone::Caution, "Use with care", cautioned));
         }
-        let tone = if self.unsound * 2 >= self.rows() { Tone::Unsound } else { Tone::Caution };
+        let tone = if self.unsound * 2 >= self.row_count() { Tone::Unsound } else { Tone::Caution };
         let headline = format!("POOR FIT in {}", of_all(self.unsound));
         let detail = "Their surrogates do not follow the model, and are included here.";
         let mut verdict = Verdict::new(tone, &headline, detail);

@@ -7,15 +7,15 @@ use xai_core::{
 };
 
 use crate::{
-    Align, Summary,
-    card::{self, Bar, BarKind, Bars, Block, Card, View},
+    card::{self, Bar, BarKind, Bars, Block, Card},
     draw::{Axis, fit},
-    text_table::pad,
+    summary::Summary,
+    text_table::{Align, pad},
     verdict::{Tone, Verdict},
 };
 
 /// Writes explanations for a terminal, as plain text without colour codes or a final newline.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Terminal {
     top: usize,
@@ -51,7 +51,7 @@ impl Terminal {
     /// # Errors
     /// If a setting is out of range, or the explanation holds a number that is.
     pub fn explanation(&self, explanation: &Explanation) -> Result<String> {
-        self.card(&Card::of(explanation, View::Natural, self.top)?)
+        self.card(&Card::of(explanation, self.top)?)
     }
 
     /// Each feature's mean absolute attribution.

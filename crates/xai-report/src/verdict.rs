@@ -1,9 +1,6 @@
 //! How far an explanation can be relied on. Every view takes its judgement from here.
 
-use xai_core::{Anchor, Explanation, Status, Surrogate, Warning, WarningKind};
-
-/// A surrogate that leaves most of the variance unexplained is poor, whoever made its record.
-const LEAST_HELD_OUT_R2: f64 = 0.5;
+use xai_core::{Anchor, Explanation, Status, Warning, WarningKind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tone {
@@ -28,7 +25,6 @@ impl Verdict {
     /// `None` where there is neither a guarantee nor a doubt to state.
     pub fn of(explanation: &Explanation) -> Option<Self> {
         let verdict = match explanation {
-            Explanation::Surrogate(surrogate) => Self::of_surrogate(surrogate),
             Explanation::Anchor(anchor) => Some(Self::of_anchor(anchor)),
             _ => None,
         };
@@ -48,18 +44,11 @@ impl Verdict {
         let mut verdict = match verdict {
             Some(verdict) if verdict.tone == Tone::Unsound => verdict,
             Some(sound) => caution(format!("{}, but with warnings", sound.headline)),
-            // The shares of a surrogate can be shown without it, and keep its warnings.
             None if warnings.iter().any(|warning| is_misfit(warning.kind)) => Self::poor_fit(),
             None => caution("Use with care".into()),
         };
         verdict.details.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
         Some(verdict)
-    }
-
-    fn of_surrogate(surrogate: &Surrogate) -> Option<Self> {
-        let warned = surrogate.attribution.run.warnings.iter().any(|w| is_misfit(w.kind));
-        let weak = surrogate.fidelity.held_out_r2 < LEAST_HELD_OUT_R2;
-        (warned || weak).then(Self::poor_fit)
     }
 
     fn poor_fit() -> Self {
@@ -93,6 +82,7 @@ impl Verdict {
     }
 }
 
+/// The explainer that fitted a surrogate is the judge of its fit.
 pub(crate) fn is_misfit(kind: WarningKind) -> bool {
     matches!(kind, WarningKind::PoorFit | WarningKind::WrongAtRow)
 }

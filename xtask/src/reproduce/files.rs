@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use xai_report::Scatter;
+use xai_report::internal::Scatter;
 
 use super::{lab::Lab, subjects::Subject};
 use crate::{

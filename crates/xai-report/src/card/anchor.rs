@@ -3,7 +3,10 @@
 use xai_core::{Anchor, Op, Rule};
 
 use super::{Bar, BarKind, Bars, Block, others, split_top};
-use crate::wording::{self, counted, percent, percent_at_least, percent_at_most};
+use crate::{
+    origin::is_of_masks,
+    wording::{self, counted, percent, percent_at_least, percent_at_most},
+};
 
 pub(super) fn describe(anchor: &Anchor, top: usize) -> (String, Vec<Block>) {
     let label = wording::name(&anchor.label);
@@ -29,11 +32,6 @@ pub(super) fn describe(anchor: &Anchor, top: usize) -> (String, Vec<Block>) {
         blocks.push(Block::Note(format!("Not shown: the effect of {}.", others(hidden))));
     }
     (format!("Rule for {label}"), blocks)
-}
-
-/// A text or an image has no reference rows, and so has coverage without them.
-fn is_of_masks(anchor: &Anchor) -> bool {
-    anchor.covered_rows == 0 && anchor.coverage > 0.0
 }
 
 fn asked_for(anchor: &Anchor) -> Option<String> {

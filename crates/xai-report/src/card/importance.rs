@@ -2,14 +2,15 @@
 
 use xai_core::Result;
 
-use super::{Bar, BarKind, Bars, Block, Card, others, require_top, split_top};
+use super::{Bar, BarKind, Bars, Block, Card, others, split_top};
 use crate::{
-    Importance, Summary,
+    check,
+    summary::{Importance, Summary},
     wording::{self, Digits, counted},
 };
 
 pub(crate) fn importance(summary: &Summary, top: usize) -> Result<Card> {
-    require_top(top)?;
+    check::top(top)?;
     let subject = summary.subject()?;
     let importances = summary.importances();
     let digits = Digits::of(importances.iter().map(|feature| feature.mean_absolute));
@@ -28,7 +29,7 @@ pub(crate) fn importance(summary: &Summary, top: usize) -> Result<Card> {
         let sum = digits.level(rest.iter().map(|feature| feature.mean_absolute).sum());
         blocks.push(Block::Text(format!("{}: {sum} in all.", others(rest.len()))));
     }
-    let rows = counted(summary.rows(), "row");
+    let rows = counted(summary.row_count(), "row");
     let mut note = format!("Method: {}. Over {rows}.", wording::name(&subject.method));
     if shown.iter().any(|feature| feature.mean_margin.is_some_and(|margin| margin > 0.0)) {
         note += " ± and whiskers: the mean of the rows' 95% margins of error.";

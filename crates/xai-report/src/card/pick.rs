@@ -2,7 +2,11 @@
 
 use xai_core::{Pick, PickedRow, Result};
 
-use super::{Bars, Block, Card, require_top, shares::change, split_top};
+use super::{
+    Block, Card,
+    bars::{Bars, change},
+    split_top,
+};
 use crate::{
     check, margin,
     verdict::{Tone, Verdict},
@@ -11,7 +15,7 @@ use crate::{
 
 /// A card for the whole pick, then one for each of its rows.
 pub(crate) fn pick(pick: &Pick, top: usize) -> Result<Vec<Card>> {
-    require_top(top)?;
+    check::top(top)?;
     let rows = pick.rows.iter().map(|picked| row(pick, picked));
     [whole(pick, top)].into_iter().chain(rows).collect()
 }

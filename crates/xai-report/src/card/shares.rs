@@ -2,7 +2,11 @@
 
 use xai_core::{Attribution, FeatureAttribution, Surrogate};
 
-use super::{Bar, BarKind, Bars, Block, others, split_top, surrogate};
+use super::{
+    Block,
+    bars::{Bar, BarKind, Bars, change, level},
+    others, split_top, surrogate,
+};
 use crate::{
     margin,
     wording::{self, Digits},
@@ -25,15 +29,6 @@ pub(super) fn of_surrogate(fitted: &Surrogate, top: usize) -> (String, Vec<Block
     let mut blocks = vec![surrogate::fit(fitted), Block::Bars(bars), Block::Note(sum.into())];
     blocks.extend(error_notes(attribution, top));
     (format!("Shares in a surrogate of {}", wording::output(attribution)), blocks)
-}
-
-pub(super) fn level(label: &str, value: f64, digits: Digits) -> Bar {
-    Bar::new(BarKind::Level, label, digits.level(value), value)
-}
-
-pub(super) fn change(label: String, amount: f64, margin: Option<f64>, digits: Digits) -> Bar {
-    let figure = digits.change(amount) + &digits.margin(margin);
-    Bar::new(BarKind::Change, label, figure, amount).with_margin(margin)
 }
 
 fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64)) -> Bars {

@@ -5,9 +5,9 @@ use xai_core::{
 };
 
 use super::{
-    Bar, BarKind, Bars, Block, others,
-    shares::{change, level},
-    split_top,
+    Block,
+    bars::{Bar, BarKind, Bars, change, level},
+    others, split_top,
 };
 use crate::wording::{self, Digits};
 

@@ -9,6 +9,7 @@ use super::{
     require_room_for_an_output,
 };
 use crate::{
+    origin::Origin,
     stream::{Frequent, Sum},
     verdict::{Tone, Verdict},
     wording::{self, counted, grouped, percent, percent_at_least},
@@ -20,6 +21,8 @@ const LISTED_CLASSES: usize = 20;
 #[derive(Debug, Clone)]
 pub(super) struct Anchors {
     classes: BTreeMap<Arc<str>, BTreeMap<Standing, Totals>>,
+    /// That of each class's first anchor.
+    origins: BTreeMap<Arc<str>, Origin>,
     /// One rule under two standings is counted as two, so that neither borrows from the other.
     rules: Frequent<(Arc<str>, String, Standing), Worst>,
 }
@@ -42,13 +45,20 @@ struct Worst {
 
 impl Anchors {
     pub fn new() -> Self {
-        Self { classes: BTreeMap::new(), rules: Frequent::new(COUNTED_RULES) }
+        Self {
+            classes: BTreeMap::new(),
+            origins: BTreeMap::new(),
+            rules: Frequent::new(COUNTED_RULES),
+        }
     }
 
     pub fn push(&mut self, anchor: &Anchor) -> Result<()> {
         if !self.classes.contains_key(&anchor.label) {
             require_room_for_an_output(self.classes.len())?;
         }
+        let origin = Origin::of_anchor(anchor);
+        let first = self.origins.entry(anchor.label.clone()).or_insert_with(|| origin.clone());
+        first.admit(&origin, &anchor.label)?;
         let standing = match Verdict::of_anchor(anchor) {
             verdict if verdict.tone == Tone::Unsound => {
                 (Tone::Unsound, format!("{} ({})", verdict.headline, anchor.status))

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     Plot, Summary, check,
+    origin::is_of_parts,
     summary::Subject,
     verdict::Tone,
     wording::{self, Digits, counted, grouped},
@@ -27,8 +28,11 @@ pub(super) struct Attributions {
 
 impl Attributions {
     pub fn push(&mut self, record: &Record) -> Result<()> {
-        let subject =
-            Subject::of(record.explanation.attribution().ok_or_else(check::unknown_kind)?);
+        let shares = record.explanation.attribution().ok_or_else(check::unknown_kind)?;
+        if is_of_parts(shares) {
+            return Ok(());
+        }
+        let subject = Subject::of(shares);
         if let Some((_, summary)) = self.outputs.iter_mut().find(|(known, _)| *known == subject) {
             return summary.push(record);
         }
@@ -44,7 +48,12 @@ impl Attributions {
     pub fn parts(&self, plot: &Plot) -> Result<Vec<Part>> {
         let mut outputs: Vec<_> = self.outputs.iter().collect();
         outputs.sort_by_key(|(subject, summary)| {
-            (Reverse(summary.rows()), &subject.output, &subject.method, subject.scale.to_string())
+            (
+                Reverse(summary.row_count()),
+                &subject.output,
+                &subject.method,
+                subject.scale.to_string(),
+            )
         });
         let mut parts = Vec::new();
         if !outputs.is_empty() {
@@ -58,9 +67,10 @@ impl Attributions {
             parts.extend(overview(&outputs));
         }
         for (subject, summary) in outputs.into_iter().take(PLOTTED_OUTPUTS) {
-            let (method, rows) = (wording::name(&subject.method), counted(summary.rows(), "row"));
+            let (method, rows) =
+                (wording::name(&subject.method), counted(summary.row_count(), "row"));
             parts.push(Part::Heading(format!("{subject}: {rows}, by {method}")));
-            let mut figures = vec![plot.bar(summary)?, plot.beeswarm(summary)?];
+            let mut figures = vec![plot.summary(summary)?, plot.beeswarm(summary)?];
             for feature in summary.importances().iter().take(DEPENDENCE_PLOTS) {
                 figures.push(plot.dependence(summary, &feature.name)?);
             }
@@ -78,7 +88,7 @@ fn overview(outputs: &[&(Subject, Summary)]) -> [Part; 2] {
         let mut leading = leading.map(|f| wording::name(&f.name)).collect::<Vec<_>>().join(", ");
         let verdict = summary.verdict();
         leading.extend(verdict.as_ref().map(|verdict| format!(" ({})", verdict.headline)));
-        let (method, rows) = (wording::name(&subject.method), grouped(summary.rows()));
+        let (method, rows) = (wording::name(&subject.method), grouped(summary.row_count()));
         let tone = verdict.map_or(Tone::Sound, |verdict| verdict.tone);
         grid.push(tone, [subject.to_string(), method, rows, leading]);
     }

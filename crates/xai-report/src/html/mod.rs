@@ -28,7 +28,7 @@ use self::{
     runs::Runs,
     warnings::Warnings,
 };
-use crate::{Plot, ReasonCodes, Reasons, card, check, stream::Lot, wording::counted};
+use crate::{Plot, ReasonCodes, Reasons, check, stream::Lot, wording::counted};
 
 /// Outputs, or anchors' classes, that one report keeps totals for.
 const MOST_OUTPUTS: usize = 2000;
@@ -37,8 +37,9 @@ const MOST_OUTPUTS: usize = 2000;
 /// their number. The page has no script and makes no request.
 ///
 /// Totals cover every record, and are kept apart for each output, scale and method. The point
-/// plots and the rows shown one by one are samples, and the page says so. Give the settings before
-/// the first record; facts and notes can be added at any time.
+/// plots and the rows shown one by one are samples, and the page says so. Attributions of texts
+/// and images are only shown one by one. Give the settings before the first record; facts and notes
+/// can be added at any time.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct HtmlReport {
@@ -115,12 +116,12 @@ impl HtmlReport {
         self.noting_if_late("reason_codes")
     }
 
-    /// Shows up to `budget` rows, from 1 to 1,000, chosen from all the records by submodular pick.
+    /// Shows up to this many rows, from 1 to 1,000, chosen from all the records by submodular pick.
     ///
     /// Every record must then be an attribution or a surrogate, of one method and scale. One row is
     /// held for each distinct set of kept features, up to 1,000,000 features in all.
-    pub fn pick(mut self, budget: usize) -> Self {
-        self.pick_rows = Some(budget);
+    pub fn pick(mut self, rows: usize) -> Self {
+        self.pick_rows = Some(rows);
         self.noting_if_late("pick")
     }
 
@@ -133,9 +134,11 @@ impl HtmlReport {
     /// Adds a record.
     ///
     /// # Errors
-    /// If a setting is out of range; if the record is malformed, has other features than earlier
-    /// ones of its output, or is about a 2,001st output; and as [`ReasonCodes::reasons`] and
-    /// [`HtmlReport::pick`]. The report is then unchanged.
+    /// If a setting is out of range; if the record is malformed or is about a 2,001st output; if
+    /// it has other features than earlier ones of its output, or is of another model or reference
+    /// group as in [`Summary::push`](crate::Summary::push), which for anchors shows in the base
+    /// rate; and as [`ReasonCodes::reasons`] and [`HtmlReport::pick`]. The report is then
+    /// unchanged.
     pub fn push(&mut self, record: &Record) -> Result<()> {
         self.push_with_id(record, None)
     }
@@ -159,7 +162,7 @@ impl HtmlReport {
             _ => self.attributions.push(record)?,
         }
         if let Some((picker, candidate)) = self.picker.as_mut().zip(candidate) {
-            picker.push(record.row, &candidate)?;
+            picker.push(record.row, candidate)?;
         }
         let lot = Lot::new(record.row, self.records);
         self.records += 1;
@@ -207,7 +210,7 @@ impl HtmlReport {
     fn reasons_for(&self, record: &Record) -> Result<Option<Reasons>> {
         match (&self.reason_codes, record.explanation.attribution()) {
             (Some(codes), Some(shares)) if codes.output == shares.output => {
-                codes.reasons_for(&record.explanation).map(Some)
+                codes.reasons(shares).map(Some)
             }
             _ => Ok(None),
         }
@@ -222,7 +225,7 @@ impl HtmlReport {
         if let Some(setting) = self.late_setting {
             require(false, setting, "set after the first record", "set before it")?;
         }
-        card::require_top(self.top)?;
+        check::top(self.top)?;
         require_between("row_sections", self.rows.sections, 0, 10_000)
     }
 }

@@ -52,6 +52,13 @@ pub(super) struct Fold {
     pub parts: Vec<Part>,
 }
 
+impl Section {
+    /// An HTML id may not hold a space.
+    pub fn id(&self) -> String {
+        self.title.to_lowercase().replace(' ', "-")
+    }
+}
+
 impl Grid {
     pub fn new(header: impl IntoIterator<Item: ToString>, numeric: &[usize]) -> Self {
         let header = header.into_iter().map(|heading| heading.to_string()).collect();

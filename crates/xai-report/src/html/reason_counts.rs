@@ -21,6 +21,7 @@ struct Tally {
     unsettled: u64,
     poorly_fitted: u64,
     without_reasons: u64,
+    no_worse: u64,
     reasons: BTreeMap<Arc<str>, Counts>,
 }
 
@@ -37,6 +38,7 @@ impl ReasonCounts {
         tally.rows += 1;
         tally.poorly_fitted += u64::from(reasons.rest_on_a_poor_fit());
         tally.unsettled += u64::from(!reasons.is_settled());
+        tally.no_worse += u64::from(reasons.no_worse_than_reference);
         tally.without_reasons += u64::from(reasons.reasons.is_empty());
         for (index, reason) in reasons.reasons.iter().enumerate() {
             let counts = tally.reasons.entry(reason.wording.clone()).or_default();
@@ -89,6 +91,14 @@ impl Tally {
                 format!("POOR FIT in {} of the rows", part_of(self.poorly_fitted, self.rows));
             let detail = "Their reasons cannot be relied on, and are counted here.";
             parts.push(Part::Banner(Verdict::new(Tone::Unsound, &headline, detail)));
+        }
+        if self.no_worse > 0 {
+            let headline = format!(
+                "No worse off than the reference's mean: {} of the rows",
+                part_of(self.no_worse, self.rows)
+            );
+            let detail = "Their reasons do not explain an adverse decision, and are counted here.";
+            parts.push(Part::Banner(Verdict::new(Tone::Caution, &headline, detail)));
         }
         parts.extend([Part::Table(grid), Part::Note(note)]);
         parts

@@ -4,7 +4,7 @@ use xai_core::{Coefficient, Coefficients, Result, Scale, internal::settings::req
 
 use super::sheet;
 use crate::{
-    Svg, card, check,
+    Svg, check,
     draw::{Axis, Canvas, Fill, Font, Ink, LEFT, RIGHT},
     verdict::Verdict,
     wording::{self, Digits, counted},
@@ -18,7 +18,7 @@ pub(super) enum Reading {
 }
 
 pub(super) fn draw(fit: &Coefficients, reading: Reading, top: usize) -> Result<Svg> {
-    card::require_top(top)?;
+    check::top(top)?;
     require_fraction("confidence", fit.confidence)?;
     for term in &fit.terms {
         let ([low, value, high], what) = (points(term), format!("the weight of {:?}", term.column));

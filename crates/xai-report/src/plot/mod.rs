@@ -14,14 +14,15 @@ use xai_core::{Coefficients, Explanation, Pick, Result, TreeEnsemble, TreeSurrog
 pub use self::scatter::Scatter;
 use crate::{
     Summary, Svg,
-    card::{self, Card, View},
+    card::{self, Card},
+    check,
 };
 
 /// Draws explanations as SVG.
 ///
 /// Every method fails with a typed error if the explanation is of a kind that the plot cannot
 /// show, holds a number that is not finite or is out of range, or if a summary has no rows.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Plot {
     top: usize,
@@ -45,41 +46,32 @@ impl Plot {
         self
     }
 
-    /// The plot that suits the explanation: a waterfall, weights or an anchor card.
+    /// The plot that suits the explanation: an attribution's waterfall, a line's weights, a tree's
+    /// path and importances, or an anchor's status, rule, precision and coverage.
     pub fn explanation(&self, explanation: &Explanation) -> Result<Svg> {
-        self.card(explanation, View::Natural)
+        Ok(sheet::draw(&Card::of(explanation, self.top)?))
     }
 
     /// The way from the base value to the prediction. A surrogate's shares lead to its own value,
     /// and the model's prediction is marked apart.
     pub fn waterfall(&self, explanation: &Explanation) -> Result<Svg> {
-        self.card(explanation, View::Waterfall)
+        Ok(sheet::draw(&Card::waterfall(explanation, self.top)?))
     }
 
-    /// A linear surrogate's weights, or a tree surrogate's path and importances.
-    pub fn weights(&self, explanation: &Explanation) -> Result<Svg> {
-        self.card(explanation, View::Weights)
-    }
-
-    /// An anchor's status, rule, precision and coverage.
-    pub fn anchor_card(&self, explanation: &Explanation) -> Result<Svg> {
-        self.card(explanation, View::Anchor)
-    }
-
-    /// Each feature's mean absolute attribution.
-    pub fn bar(&self, summary: &Summary) -> Result<Svg> {
+    /// Each feature's mean absolute attribution, as bars.
+    pub fn summary(&self, summary: &Summary) -> Result<Svg> {
         Ok(sheet::draw(&card::importance(summary, self.top)?))
     }
 
     /// Each feature's attributions, a point per sampled row, coloured by the feature's value.
     pub fn beeswarm(&self, summary: &Summary) -> Result<Svg> {
-        card::require_top(self.top)?;
+        check::top(self.top)?;
         beeswarm::draw(summary, self.top)
     }
 
     /// One feature's attribution against its value, or by level if it is a category or a group.
     pub fn dependence(&self, summary: &Summary, feature: &str) -> Result<Svg> {
-        card::require_top(self.top)?;
+        check::top(self.top)?;
         dependence::draw(summary, feature, self.top)
     }
 
@@ -112,9 +104,5 @@ impl Plot {
     /// A global surrogate's tree for the output of this name, cut as by [`Plot::tree`].
     pub fn global_tree(&self, tree: &TreeSurrogate, output: &str) -> Result<Svg> {
         tree::of_global_surrogate(tree, output)
-    }
-
-    fn card(&self, explanation: &Explanation, view: View) -> Result<Svg> {
-        Ok(sheet::draw(&Card::of(explanation, view, self.top)?))
     }
 }

@@ -5,20 +5,16 @@ use std::{
     sync::Arc,
 };
 
-use xai_core::{Attribution, Error, Explanation, FeatureAttribution, Result, Warning, WarningKind};
+use xai_core::{Attribution, Error, FeatureAttribution, Result};
 
 use super::{Adverse, Reason, Reasons, ranking};
-use crate::{
-    card::require_top,
-    check, margin,
-    verdict::{Tone, tone_of},
-};
+use crate::{check, margin, origin::reference_of};
 
 /// Turns attributions into [`Reasons`].
 ///
 /// The reference group is whatever the attributions were computed against: to compare with
 /// approved applicants, build the explainer on their rows.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct ReasonCodes {
     pub(crate) output: Arc<str>,
@@ -41,7 +37,8 @@ impl ReasonCodes {
         self
     }
 
-    /// Describes the reference group to the reader, as in "approved applicants".
+    /// Describes the reference group to the reader, as in "approved applicants". Default: the
+    /// attribution's setting named `reference`, if it has one.
     pub fn reference(mut self, description: &str) -> Self {
         self.reference = Some(description.into());
         self
@@ -61,7 +58,7 @@ impl ReasonCodes {
     /// If the attribution is of another output or is malformed; if a wording has no features,
     /// names one that is unknown or has another wording, or is the name of a feature that has none.
     pub fn reasons(&self, attribution: &Attribution) -> Result<Reasons> {
-        require_top(self.top)?;
+        check::top(self.top)?;
         check::attribution(attribution)?;
         if attribution.output != self.output {
             return Err(Error::Unsupported(format!(
@@ -81,32 +78,19 @@ impl ReasonCodes {
             ranking::choose(candidates.collect(), self.adverse, self.top, rounding);
         let rise = attribution.prediction - attribution.base;
         let harm = if self.adverse == Adverse::Higher { rise } else { -rise };
+        let reference = self.reference.as_deref().or(reference_of(&attribution.run));
         Ok(Reasons {
             output: self.output.clone(),
             scale: attribution.scale,
+            prediction: attribution.prediction,
+            base: attribution.base,
             adverse: self.adverse,
-            reference: self.reference.clone(),
+            reference: reference.map(Into::into),
             reasons,
             contenders,
             no_worse_than_reference: harm <= rounding,
             warnings: attribution.run.warnings.clone(),
         })
-    }
-
-    /// The same for a stored explanation. A surrogate's poor fit is passed on as a warning, even if
-    /// its record has none.
-    ///
-    /// # Errors
-    /// As [`ReasonCodes::reasons`], and if it is an anchor.
-    pub fn reasons_for(&self, explanation: &Explanation) -> Result<Reasons> {
-        check::explanation(explanation)?;
-        let no_shares = || Error::Unsupported("an anchor has no attributions to rank".into());
-        let mut reasons = self.reasons(explanation.attribution().ok_or_else(no_shares)?)?;
-        if tone_of(explanation) == Tone::Unsound && !reasons.rest_on_a_poor_fit() {
-            let message = "the surrogate does not follow the model near this row";
-            reasons.warnings.push(Warning::new(WarningKind::PoorFit, message));
-        }
-        Ok(reasons)
     }
 
     /// Sorted by name throughout, so that no sum depends on the order of columns or of calls.

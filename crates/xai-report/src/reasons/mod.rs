@@ -10,13 +10,13 @@ use xai_core::{Scale, Value, Warning, internal::text::printable};
 
 pub use self::codes::ReasonCodes;
 use crate::{
-    Align, TextTable,
+    text_table::{Align, TextTable},
     verdict::is_misfit,
     wording::{self, Digits},
 };
 
 /// The direction of the output that is bad for the person.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Adverse {
     /// As for the probability of default.
@@ -31,11 +31,15 @@ pub enum Adverse {
 pub struct Reasons {
     /// The output that was explained.
     pub output: Arc<str>,
-    /// The unit of the attributions.
+    /// The unit of `prediction`, `base` and the attributions.
     pub scale: Scale,
+    /// The model's output for the row.
+    pub prediction: f64,
+    /// The attribution's base: for SHAP, the mean output over the reference group.
+    pub base: f64,
     /// Which way is adverse.
     pub adverse: Adverse,
-    /// The caller's description of the reference group, if there is one.
+    /// The description of the reference group, if there is one.
     pub reference: Option<String>,
     /// The most adverse reasons, the worst first. Fewer than asked for if fewer are adverse.
     pub reasons: Vec<Reason>,
@@ -43,7 +47,6 @@ pub struct Reasons {
     pub contenders: Vec<Arc<str>>,
     /// Whether the row's output is no more adverse than the reference's mean. Its reasons are then
     /// offset by what favours it, and do not explain an adverse decision.
-    #[serde(default)]
     pub no_worse_than_reference: bool,
     /// The warnings of the attribution.
     pub warnings: Vec<Warning>,
@@ -66,7 +69,7 @@ pub struct Reason {
 }
 
 /// A way in which a [`Reason`] or its place could be wrong.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Doubt {
@@ -125,6 +128,12 @@ impl Reasons {
         format!("Reasons that {moves} {output} ({}), compared with {against}", self.scale)
     }
 
+    fn outputs(&self) -> String {
+        let digits = Digits::of([self.prediction - self.base]);
+        let [prediction, base] = [self.prediction, self.base].map(|x| digits.level(x));
+        format!("The model gives {prediction}, from a base of {base}.")
+    }
+
     pub(crate) const COLUMNS: [&str; 5] = ["#", "Reason", "Attribution", "Values", "Doubts"];
 
     /// The cells under [`Self::COLUMNS`].
@@ -176,7 +185,7 @@ impl Reasons {
 
 impl fmt::Display for Reasons {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.heading())?;
+        write!(f, "{}\n{}", self.heading(), self.outputs())?;
         if !self.reasons.is_empty() {
             let alignments = [Align::Right, Align::Left, Align::Right];
             let mut table = TextTable::new(Self::COLUMNS).align(alignments);

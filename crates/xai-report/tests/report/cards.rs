@@ -110,9 +110,15 @@ fn a_certified_anchor_with_a_warning_is_not_shown_as_plainly_sound() {
 }
 
 #[test]
-fn a_plot_refuses_another_kind_of_explanation() {
-    let (plot, [shares, line, _, rule]) = (Plot::new(), one_of_each_kind());
-    for refused in [plot.waterfall(&rule), plot.weights(&shares), plot.anchor_card(&line)] {
-        assert!(matches!(refused, Err(Error::Unsupported(_))));
-    }
+fn a_waterfall_refuses_an_anchor() {
+    let refused = Plot::new().waterfall(&anchor(Status::Certified).into());
+    assert!(matches!(refused, Err(Error::Unsupported(_))));
+}
+
+#[test]
+fn the_explainers_warning_alone_decides_a_poor_fit() {
+    let mut accepted = linear(0.3);
+    accepted.attribution.run.warnings.clear();
+    let words = natural(accepted).words();
+    assert!(words.contains("R² is 0.30") && !words.contains("POOR FIT"), "{words}");
 }

@@ -1,5 +1,7 @@
 //! Explanations whose every number is known.
 
+use std::sync::Arc;
+
 use xai_core::{
     Basis, Condition, Fidelity, Rule, Run, Status, SurrogateModel, internal::construct,
 };
@@ -41,10 +43,18 @@ pub fn warned(mut attribution: Attribution, kind: WarningKind) -> Attribution {
     attribution
 }
 
-/// Its shares lead to 0.67, where the model gives 0.9.
+pub fn compared_with(mut attribution: Attribution, group: &str) -> Attribution {
+    Arc::make_mut(&mut attribution.run.settings).insert("reference".into(), group.into());
+    attribution
+}
+
+/// Its shares lead to 0.67, where the model gives 0.9. A poor fit is warned of, as by LIME.
 fn surrogate(held_out_r2: f64, model: SurrogateModel) -> Surrogate {
     let (mut attribution, mut fidelity) = (applicant(), Fidelity::default());
     attribution.prediction = 0.9;
+    if held_out_r2 < 0.5 {
+        attribution.run.warnings.push(Warning::new(WarningKind::PoorFit, "the fit is poor"));
+    }
     (fidelity.held_out_r2, fidelity.effective_samples) = (held_out_r2, 13.0);
     construct::surrogate(attribution, fidelity, model)
 }

@@ -15,7 +15,7 @@ fn bars_are_means_over_every_row_not_over_the_sample() {
     let summary = population(5000);
     let mean = (0..5000).map(|row| 2.0 * f64::from(row).sin().abs()).sum::<f64>() / 5000.0;
     assert!((summary.importances()[0].mean_absolute - mean).abs() < 1e-12);
-    let picture = Picture::of(&Plot::new().top(2).bar(&summary).unwrap());
+    let picture = Picture::of(&Plot::new().top(2).summary(&summary).unwrap());
     assert_near(&picture.bars("neutral"), &[[0.0, mean], [0.0, 2.0 / 3.0]], 2e-3);
     assert_near(&picture.whiskers(), &[[mean - 0.1, mean + 0.1]], 2e-3);
     insta::assert_snapshot!(picture.words());
@@ -85,7 +85,7 @@ fn the_sample_is_bounded_even_and_the_same_in_any_order() {
 #[test]
 fn poor_fits_are_counted_on_every_global_plot() {
     let (plot, summary) = (Plot::new(), summary(&records([0.9, 0.1, 0.8].map(linear))));
-    for svg in [plot.bar(&summary), plot.beeswarm(&summary), plot.dependence(&summary, "age")] {
+    for svg in [plot.summary(&summary), plot.beeswarm(&summary), plot.dependence(&summary, "age")] {
         assert!(Picture::of(&svg.unwrap()).words().contains("POOR FIT in 1 of 3 rows"));
     }
 }
@@ -114,7 +114,7 @@ fn features_are_matched_by_name_and_unlike_records_are_never_averaged() {
 #[test]
 fn no_rows_or_an_unknown_feature_is_an_error() {
     let (plot, empty) = (Plot::new(), Summary::new());
-    for refused in [plot.bar(&empty), plot.beeswarm(&empty), plot.dependence(&empty, "x")] {
+    for refused in [plot.summary(&empty), plot.beeswarm(&empty), plot.dependence(&empty, "x")] {
         assert!(matches!(refused, Err(Error::NoRows { .. })));
     }
     assert!(matches!(plot.dependence(&population(1), "y"), Err(Error::MissingColumn { .. })));

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 use xai_core::{Condition, Rule, Status};
 use xai_report::{
-    Attribution, Explanation, Plot, Scatter, Svg, Table, Terminal, Value, WarningKind,
+    Attribution, Explanation, Plot, Svg, Table, Terminal, Value, WarningKind, internal::Scatter,
 };
 
 use crate::{fixtures::*, picture::Picture};
@@ -77,8 +77,10 @@ pub fn pictures() -> Vec<Svg> {
     let alone = attributions().into_iter().map(|attribution| records([attribution]));
     for records in alone.chain([records((0..3000).map(member))]) {
         let summary = summary(&records);
-        pictures.extend([plot.bar(&summary).unwrap(), plot.beeswarm(&summary).unwrap()]);
-        for feature in summary.importances().iter().take(if summary.rows() > 1 { 3 } else { 1 }) {
+        pictures.extend([plot.summary(&summary).unwrap(), plot.beeswarm(&summary).unwrap()]);
+        for feature in
+            summary.importances().iter().take(if summary.row_count() > 1 { 3 } else { 1 })
+        {
             pictures.push(plot.dependence(&summary, &feature.name).unwrap());
         }
     }

@@ -144,6 +144,18 @@ fn a_common_rule_is_found_among_more_distinct_ones_than_are_kept() {
 }
 
 #[test]
+fn the_counts_of_reasons_say_how_many_rows_are_not_worse_off() {
+    let report =
+        || HtmlReport::new("Test").reason_codes(ReasonCodes::new("declined", Adverse::Higher));
+    let page = |offsets: [f64; 2]| {
+        let rows = offsets.map(|offset| shares(&[("a", 0.1, Some(0.0)), ("b", offset, Some(0.0))]));
+        filled(report(), &records(rows)).render().unwrap()
+    };
+    assert!(page([0.0, -0.3]).contains("mean: 1 (50.0%) of the rows"));
+    assert!(!page([0.0, -0.05]).contains("No worse off"));
+}
+
+#[test]
 fn a_refused_record_leaves_no_trace() {
     let codes = ReasonCodes::new("declined", Adverse::Higher);
     let mut report = filled(HtmlReport::new("Test").reason_codes(codes), &records([applicant()]));

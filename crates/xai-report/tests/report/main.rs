@@ -12,9 +12,19 @@ mod html;
 mod masked;
 mod pick;
 mod picture;
+mod pooling;
 mod real_explanations;
 mod reasons;
 mod scatter;
 mod terminal;
 mod text_table;
 mod white_box;
+
+/// Public types can be printed, and shared between threads.
+const _: () = {
+    use xai_report::*;
+
+    const fn require<T: std::fmt::Debug + Send + Sync>() {}
+    require::<(Terminal, Plot, Svg, Summary, Importance, HtmlReport)>();
+    require::<(CsvWriter<Vec<u8>>, CsvError, ReasonCodes, Reasons)>();
+};

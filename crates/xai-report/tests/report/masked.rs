@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use roxmltree::Document;
 use xai_anchors::AnchorsBuilder;
 use xai_report::{
-    Attribution, Explanation, HighlightedText, ImageOverlay,
+    Attribution, Explanation, HighlightedText, HtmlReport, ImageOverlay, Record, Summary,
     image::{Channels, Fill, Image, ImageMasker},
     text::TextMasker,
 };
@@ -128,4 +128,17 @@ fn an_image_of_another_size_is_an_error() {
         let error = ImageOverlay::new("").render(&other, &explanation).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
+}
+
+#[test]
+fn texts_share_a_page_and_are_never_averaged() {
+    let mut report = HtmlReport::new("Reviews");
+    for (row, text) in (0..).zip(["good but slow", "slow but good", "good"]) {
+        let shares = ShapBuilder::default().explain_masked(&reviewer(), &TextMasker::new(text));
+        let record = Record::new(row, shares.unwrap());
+        assert!(Summary::new().push(&record).unwrap_err().to_string().contains("one text"));
+        report.push(&record).unwrap();
+    }
+    let page = report.render().unwrap();
+    assert!(page.matches("<summary>Row ").count() == 3 && !page.contains("What moves"));
 }

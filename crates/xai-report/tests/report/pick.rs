@@ -30,6 +30,12 @@ fn the_page_picks_what_the_library_does_in_any_order_of_arrival() {
 }
 
 #[test]
+fn the_link_to_the_pick_leads_to_its_section() {
+    let page = filled(HtmlReport::new("Test").pick(1), &records([applicant()])).render().unwrap();
+    assert!(page.contains("href=\"#picked-rows\"") && page.contains("id=\"picked-rows\""));
+}
+
+#[test]
 fn a_picked_row_keeps_its_verdict() {
     let section = section(HtmlReport::new("Test").pick(1), &records([linear(0.1)]));
     assert!(section.contains("POOR FIT") && section.contains("1 explanation with a warning"));

@@ -64,7 +64,7 @@ fn an_anchor_card_states_what_was_asked_for() {
         rows.column(0).mapv(|a| f64::from(a > 14.0))
     });
     let anchors = Anchors::builder().precision(0.99).delta(0.1).build(model, &grid()).unwrap();
-    let card = Plot::new().anchor_card(&stored(anchors.explain([18.0, 4.0]).unwrap())).unwrap();
+    let card = Plot::new().explanation(&stored(anchors.explain([18.0, 4.0]).unwrap())).unwrap();
     let words = Picture::of(&card).words();
     for part in ["Certified", "IF a > 14", "precision 99%, at 90% confidence", "Coverage: 25.0%"] {
         assert!(words.contains(part), "{words}");

@@ -81,8 +81,6 @@ fn an_unknown_error_or_a_poor_fit_settles_nothing() {
     let poor =
         codes().reasons(&warned(shares(&[("a", 0.3, EXACT)]), WarningKind::PoorFit)).unwrap();
     assert!(!poor.is_settled() && poor.to_string().contains("POOR FIT"));
-    let warnings = |r2| codes().reasons_for(&linear(r2).into()).unwrap().warnings.len();
-    assert_eq!([warnings(0.2), warnings(0.9)], [1, 0]);
 }
 
 #[test]
@@ -110,6 +108,18 @@ fn a_missing_value_is_a_doubt_that_nothing_hides() {
         assert!(reasons.reasons[0].doubts.contains(&MissingValue) && !reasons.is_settled());
         assert!(reasons.to_string().contains("a value is missing"));
     }
+}
+
+#[test]
+fn reasons_state_the_prediction_and_the_stored_reference_group() {
+    let stored = compared_with(applicant(), "good payers");
+    let text = codes().reasons(&stored).unwrap().to_string();
+    assert!(
+        text.contains("with good payers\nThe model gives 0.670, from a base of 0.500."),
+        "{text}"
+    );
+    let named = codes().reference("others").reasons(&stored).unwrap();
+    assert_eq!(named.reference.as_deref(), Some("others"));
 }
 
 proptest! {

@@ -1,4 +1,4 @@
-use xai_report::{Error, Scatter, Table};
+use xai_report::{Error, Table, internal::Scatter};
 
 use crate::picture::Picture;
 

@@ -1,6 +1,9 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use unicode_width::UnicodeWidthStr;
-use xai_report::{Align, Error, TextTable};
+use xai_report::{
+    Error,
+    internal::{Align, TextTable},
+};
 
 #[test]
 fn columns_line_up_by_display_width() {

@@ -15,6 +15,8 @@ const LABEL_SIZE: f64 = 0.05;
 /// A self-contained page that shows an image with the segments for and against an output tinted,
 /// then each side's segments alone, with the explanation's figures and warnings. For an anchor it
 /// shows the rule's segments.
+///
+/// It needs the feature `image`.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct ImageOverlay {

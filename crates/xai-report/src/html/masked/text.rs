@@ -7,6 +7,8 @@ use super::{Frame, Mark, Marking, Side, frame_setters};
 
 /// A self-contained page that shows a text with the words for and against an output highlighted,
 /// or the words of an anchor, with the explanation's figures and warnings.
+///
+/// It needs the feature `text`.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct HighlightedText {

@@ -1,0 +1,81 @@
+//! What an explanation shows of the model and the reference group behind it.
+
+use xai_core::{Anchor, Attribution, Error, Result, Run, internal::text::printable};
+
+use crate::margin;
+
+/// The setting that describes the reference group, if whoever stored the explanation added one.
+pub const REFERENCE_SETTING: &str = "reference";
+
+/// Bases that differ by less than this share of their size differ by rounding.
+const ROUNDING: f64 = 1e-9;
+
+/// The description of the reference group in a run's settings.
+pub fn reference_of(run: &Run) -> Option<&str> {
+    run.settings.get(REFERENCE_SETTING).map(String::as_str)
+}
+
+/// Whether the features are parts of one text or image, which no other input shares.
+pub fn is_of_parts(attribution: &Attribution) -> bool {
+    attribution.features.iter().any(|feature| !feature.spans.is_empty())
+}
+
+/// A text or an image has no reference rows, and so has coverage without them.
+pub(crate) fn is_of_masks(anchor: &Anchor) -> bool {
+    anchor.covered_rows == 0 && anchor.coverage > 0.0
+}
+
+/// What explanations of one output must share to be summed up.
+#[derive(Debug, Clone)]
+pub(crate) struct Origin {
+    reference: Option<String>,
+    /// The model's mean over the reference rows, where the explanation holds it.
+    base: Option<f64>,
+    rounding: f64,
+}
+
+impl Origin {
+    pub fn of_attribution(attribution: &Attribution) -> Self {
+        // A surrogate has a base of its own for each row, and another tool's result may have.
+        let method = &*attribution.run.method;
+        let is_shapley = method.ends_with("shap") || method == "tree-path";
+        Self {
+            reference: reference_of(&attribution.run).map(Into::into),
+            base: is_shapley.then_some(attribution.base),
+            rounding: margin::rounding(attribution),
+        }
+    }
+
+    pub fn of_anchor(anchor: &Anchor) -> Self {
+        Self {
+            reference: reference_of(&anchor.run).map(Into::into),
+            base: (!is_of_masks(anchor)).then_some(anchor.base_rate),
+            rounding: 0.0,
+        }
+    }
+
+    /// Fails if `later`, an explanation of `output` too, is of another model or reference group.
+    pub fn admit(&self, later: &Self, output: &str) -> Result<()> {
+        let fault = match (later.base, self.base) {
+            _ if later.reference != self.reference => {
+                let [own, first] = [later, self]
+                    .map(|origin| origin.reference.as_deref().unwrap_or("no stated group"))
+                    .map(printable);
+                format!("is compared with {own}, and earlier ones with {first}")
+            }
+            (Some(own), Some(first))
+                if (own - first).abs() > (ROUNDING * first.abs()).max(later.rounding) =>
+            {
+                format!(
+                    "has the base {own}, and earlier ones {first}, so the model or the reference \
+                     rows differ"
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Unsupported(format!(
+            "this explanation of {output:?} {fault}; a summary needs one model and one reference \
+             group, so report them apart"
+        )))
+    }
+}
