@@ -28,15 +28,16 @@ impl Console {
     /// Prints a note, and keeps it for readers of the report, who never see the terminal.
     pub fn note(&mut self, note: impl Display) {
         self.suspend(|| say("note", &note));
-        self.notes.push(note.to_string());
+        self.notes.push(format!("Note: {note}"));
     }
 
     /// As [`Self::note`], for what puts every result in doubt.
     pub fn warn(&mut self, warning: impl Display) {
         self.suspend(|| say("warning", &warning));
-        self.notes.push(warning.to_string());
+        self.notes.push(format!("Warning: {warning}"));
     }
 
+    /// The notes and warnings so far, each labelled as such.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

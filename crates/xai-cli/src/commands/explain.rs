@@ -3,9 +3,9 @@
 #[cfg(feature = "onnx")]
 mod image;
 
-use std::{ops::ControlFlow, path::Path, sync::Arc};
+use std::{ops::ControlFlow, sync::Arc};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use xai_core::{Record, Scale, Target, Warning, WarningKind};
 
@@ -13,7 +13,7 @@ use super::selection::Selection;
 use crate::{
     console::Console,
     failure::{require_usage, usage},
-    input::{Chunk, InputFlags, Inputs},
+    input::{Chunk, InputFlags, Inputs, rows_predicted, source::short_name},
     method::{Explainer, Method, OutputScale, Settings, Subject, Wanted},
     output::{OutputFlags, ReasonFlags, Writer, run_of, state_reference},
 };
@@ -49,6 +49,10 @@ pub struct Explain {
     input: InputFlags,
     #[command(flatten)]
     selection: Selection,
+    /// Only the rows whose most probable class is this, such as the declined
+    #[arg(long, value_name = "CLASS", conflicts_with = "row", allow_negative_numbers = true)]
+    #[arg(help_heading = "Choosing rows")]
+    rows_predicted: Option<String>,
     #[command(flatten)]
     results: OutputFlags,
     #[command(flatten)]
@@ -65,7 +69,6 @@ impl Explain {
         self.require_flags_to_apply()?;
         #[cfg(feature = "onnx")]
         if let Some(path) = &self.image.image {
-            require_usage(self.id.is_none(), "--id does not apply to an image")?;
             return self.run_on_image(path);
         }
         let mut writer = Writer::open(&self.results, &self.reasons, self.input.paths())?;
@@ -76,7 +79,8 @@ impl Explain {
         let subject =
             Subject::new(Arc::new(inputs.model.clone()), inputs.model.trees(), self.output)?;
         let wanted = self.wanted(&subject)?;
-        let monitor = console.progress("Explaining", self.selection.count(inputs.rows.count()));
+        let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
+        let monitor = console.progress("Explaining", self.selection.count(count));
         let explainer = Explainer::new(
             self.method,
             &self.settings,
@@ -90,8 +94,12 @@ impl Explain {
 
         let (size, mut seen) = (self.chunk_rows(&inputs, &subject, &explainer), 0);
         inputs.rows.for_each_chunk(size, console, |chunk, console| {
-            seen += chunk.table.len() as u64;
-            let records = self.explain(&chunk, &explainer, &inputs)?;
+            let candidates = self.candidates(&chunk, &inputs)?;
+            let chosen =
+                (seen..).zip(&candidates).filter(|&(place, _)| self.selection.includes(place));
+            let chosen = Vec::from_iter(chosen.map(|(_, &index)| index));
+            seen += candidates.len() as u64;
+            let records = self.explain(&chunk, chosen, &explainer, &inputs)?;
             console.suspend(|| {
                 for record in &records {
                     let id = ids.as_ref().map(|ids| ids.of(record.row)).transpose()?;
@@ -105,6 +113,9 @@ impl Explain {
                 ControlFlow::Break(())
             })
         })?;
+        if let Some(class) = &self.rows_predicted {
+            ensure!(seen > 0, "no row is predicted to be {class}");
+        }
         self.selection.require_present(|row| row < seen)?;
         writer.finish(console)
     }
@@ -121,6 +132,9 @@ impl Explain {
         let of_outputs = of_outputs.into_iter().find_map(|(flag, given)| given.then_some(flag));
         let (flag, why) = match (method, of_outputs, self.input.reference.given()) {
             (Method::Anchors, Some(flag), _) => (flag, "a rule is about the predicted class"),
+            (Method::Anchors, ..) if self.results.picks() => {
+                ("--pick", "a rule has no attributions")
+            }
             (Method::TreePath, _, Some(flag)) => (flag, "it uses no reference data"),
             _ if self.reasons.are_wanted() && !Method::SHAPLEY.contains(&method) => {
                 ("--reasons", "reasons need Shapley values against a reference group")
@@ -160,7 +174,10 @@ impl Explain {
         {
             console.note("the values are exact, so they need no seed, budget or target error");
         }
-        if self.reasons.are_wanted() && self.input.is_own_reference() {
+        if self.reasons.are_wanted()
+            && self.rows_predicted.is_none()
+            && self.input.is_own_reference()
+        {
             console.warn(
                 "these reasons compare the explained rows with themselves, not with a group such \
                  as approved applicants (see --rows, --reference-where, --reference-predicted)",
@@ -181,15 +198,18 @@ impl Explain {
     }
 
     fn state_facts(&self, inputs: &Inputs, writer: &mut Writer) {
-        // A page is handed on, and the folders of this computer mean nothing to its reader.
-        let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
         let (InputFlags { model, rows, .. }, data) = (&self.input, self.input.data());
-        writer.fact("Model", format_args!("{} ({})", name(model), inputs.format));
-        writer.fact("Rows explained", name(rows.as_deref().unwrap_or(data)));
+        writer.fact("Model", format_args!("{} ({})", short_name(model), inputs.format));
+        let which =
+            self.rows_predicted.as_ref().map(|class| format!(", those predicted to be {class}"));
+        writer.fact(
+            "Rows explained",
+            short_name(rows.as_deref().unwrap_or(data)) + &which.unwrap_or_default(),
+        );
         if self.method != Method::TreePath {
             writer.fact(
                 "Compared with",
-                format_args!("{}, in {}", inputs.reference_name, name(data)),
+                format_args!("{}, in {}", inputs.reference_name, short_name(data)),
             );
         }
     }
@@ -214,15 +234,22 @@ impl Explain {
         fitting.clamp(1, useful)
     }
 
+    /// The positions in `chunk` of the rows that `--row` and `--first` choose among.
+    fn candidates(&self, chunk: &Chunk, inputs: &Inputs) -> Result<Vec<usize>> {
+        match &self.rows_predicted {
+            Some(class) => rows_predicted(&chunk.table, &inputs.model, class, "--rows-predicted"),
+            None => Ok((0..chunk.table.len()).collect()),
+        }
+    }
+
     fn explain(
         &self,
         chunk: &Chunk,
+        chosen: Vec<usize>,
         explainer: &Explainer,
         inputs: &Inputs,
     ) -> Result<Vec<Record>> {
         let number = |index: usize| chunk.start + index as u64;
-        let chosen =
-            Vec::from_iter((0..chunk.table.len()).filter(|&i| self.selection.includes(number(i))));
         let (Some(&first), Some(&last)) = (chosen.first(), chosen.last()) else {
             return Ok(Vec::new());
         };
@@ -232,6 +259,7 @@ impl Explain {
         let mut records = Vec::new();
         for (index, explanations) in chosen.into_iter().zip(explained) {
             let mut warnings = inputs.ranges.warnings(chunk.table.row(index));
+            warnings.extend(chunk.warnings.get(&number(index)).into_iter().flatten().cloned());
             warnings.extend(self.few_reference_rows(inputs));
             for mut explanation in explanations {
                 if let Some(run) = run_of(&mut explanation) {

@@ -9,7 +9,7 @@ pub struct Selection {
     /// Only these rows, counted from 0 below the header
     #[arg(long, value_name = "N,N", value_delimiter = ',')]
     row: Vec<u64>,
-    /// Only the first N rows
+    /// Only the first N rows, of those that other flags leave
     #[arg(long, value_name = "N", conflicts_with = "row", value_parser = clap::value_parser!(u64).range(1..))]
     first: Option<u64>,
 }

@@ -30,9 +30,9 @@ pub struct CsvFlags {
     /// What stands for a missing value, in place of NA, N/A, #N/A, <NA>, NaN, null and ?
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     missing_markers: Option<Vec<String>>,
-    /// Read an unknown category as missing, instead of refusing it
+    /// Read an unknown category as missing, with a warning on its row, instead of refusing it
     #[arg(long)]
-    unknown_levels_as_missing: bool,
+    pub(super) unknown_levels_as_missing: bool,
     /// Keep apart categories that differ only in letter case
     #[arg(long)]
     match_case: bool,

@@ -11,6 +11,7 @@ mod reference;
 mod rows;
 pub mod source;
 mod text_levels;
+mod unknown_levels;
 
 use std::{
     fs::File,
@@ -25,7 +26,6 @@ use xai_models::{BoundModel, Format};
 
 #[cfg(feature = "onnx")]
 pub use self::image::ImageFlags;
-pub use self::rows::{Chunk, Rows};
 use self::{
     columns::ColumnFlags,
     csv_flags::{CsvFlags, worded},
@@ -33,8 +33,14 @@ use self::{
     model::ModelFlags,
     ranges::Ranges,
     reference::ReferenceFlags,
+    rows::RowsFile,
+    unknown_levels::RowWarnings,
 };
-use crate::console::Console;
+pub use self::{
+    reference::rows_predicted,
+    rows::{Chunk, Rows},
+};
+use crate::{console::Console, failure::require_usage};
 
 /// More than the reader looks at to find a header.
 const HEAD_BYTES: u64 = 8 << 20;
@@ -95,14 +101,26 @@ impl InputFlags {
         }
     }
 
+    fn require_rows_to_be_a_file(&self) -> Result<()> {
+        let are_numbers = |rows: &Path| {
+            !rows.exists() && rows.to_string_lossy().split(',').all(|n| n.parse::<u64>().is_ok())
+        };
+        let fault = "--rows takes a file; to choose rows by number, give --row or --first";
+        require_usage(!self.rows.as_deref().is_some_and(are_numbers), fault)
+    }
+
     pub fn load(&self, console: &mut Console) -> Result<Inputs> {
+        self.require_rows_to_be_a_file()?;
         let file = self.model_flags.open(&self.model)?;
         let (name, reader) = (self.data().display().to_string(), self.csv.data_reader());
 
-        // The start is kept so that a pipe, which can be read only once, will do.
+        // What is read twice is kept, so that a pipe, which can be read only once, will do.
+        let takes_unknown_levels = self.csv.unknown_levels_as_missing;
+        let is_read_twice = takes_unknown_levels && self.rows.is_none();
+        let kept = if is_read_twice { u64::MAX } else { HEAD_BYTES };
         let mut source = File::open(self.data()).context(name.clone())?;
         let mut head = Vec::new();
-        source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).context(name.clone())?;
+        source.by_ref().take(kept).read_to_end(&mut head).context(name.clone())?;
         let names = self.columns.find_inputs(&file, &reader, &name, &head)?;
         let file = self.columns.with_levels(file, &names)?;
         let reader = self.columns.reading(reader, &file, &names, self.reference.column());
@@ -119,8 +137,17 @@ impl InputFlags {
         let (reference, reference_name) = self.reference.select(&read.table, &data, &model)?;
         let ranges = Ranges::of(&data);
         let rows = match &self.rows {
-            Some(path) => Rows::file(path, self.columns.ignoring(self.csv.rows_reader()), &data),
-            None => Rows::Table(data),
+            Some(path) => Rows::File(RowsFile {
+                path: path.clone(),
+                reader: self.columns.ignoring(self.csv.rows_reader()),
+                schema: data.schema().clone(),
+                takes_unknown_levels,
+            }),
+            None if is_read_twice => {
+                let found = reader.stream_from(&name, &head[..], &taken, 1);
+                Rows::Table(data, found.and_then(unknown_levels::in_all).map_err(worded("--"))?)
+            }
+            None => Rows::Table(data, RowWarnings::new()),
         };
         Ok(Inputs { model, format: file.format(), reference, reference_name, ranges, rows })
     }

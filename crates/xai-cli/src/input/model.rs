@@ -16,7 +16,7 @@ use crate::{
 #[command(next_help_heading = "What the model file does not say")]
 pub struct ModelFlags {
     /// Names for classes 0, 1 and so on, or for a regression's outputs
-    #[arg(long, value_name = "A,B")]
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     pub(super) class_names: Option<List>,
     /// The model's columns in their order in training, if it has no names or other ones
     #[arg(long, value_name = "A,B")]
@@ -31,7 +31,9 @@ pub struct ModelFlags {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Scores {
+    /// From 0 to 1
     Probability,
+    /// Before a sigmoid or softmax; logits is another name for it
     #[value(alias = "logits")]
     Margin,
 }

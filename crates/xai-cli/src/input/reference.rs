@@ -16,7 +16,12 @@ pub struct ReferenceFlags {
     #[arg(long, value_name = "COLUMN=VALUE")]
     reference_where: Option<Named<String>>,
     /// Compare with the rows of --data for which the model predicts this class
-    #[arg(long, value_name = "CLASS", conflicts_with = "reference_where")]
+    #[arg(
+        long,
+        value_name = "CLASS",
+        conflicts_with = "reference_where",
+        allow_negative_numbers = true
+    )]
     reference_predicted: Option<String>,
     /// What the results call the group, such as "approved applicants"
     #[arg(long, value_name = "TEXT")]
@@ -52,7 +57,7 @@ impl ReferenceFlags {
                 format!(" where {name} is {value}"),
             ),
             (_, Some(class)) => (
-                data.select(rows_predicted(data, model, class)?)?,
+                data.select(rows_predicted(data, model, class, "--reference-predicted")?)?,
                 format!(" predicted to be {class}"),
             ),
             _ => (data.clone(), String::new()),
@@ -103,9 +108,15 @@ fn some_values(table: &Table, column: &str) -> Result<String> {
     Ok(format!("; its values are {values:?}"))
 }
 
-fn rows_predicted(table: &Table, model: &impl Model, class: &str) -> Result<Vec<usize>> {
-    require_usage(model.outputs().is_classifier(), "--reference-predicted needs a classifier")?;
-    let class = model.outputs().index_of(class).map_err(in_flag("--reference-predicted"))?;
+/// The positions of the rows whose most probable class is the one that `flag` names.
+pub fn rows_predicted(
+    table: &Table,
+    model: &impl Model,
+    class: &str,
+    flag: &str,
+) -> Result<Vec<usize>> {
+    require_usage(model.outputs().is_classifier(), format_args!("{flag} needs a classifier"))?;
+    let class = model.outputs().index_of(class).map_err(in_flag(flag))?;
     let labels = predict(model, table)?.labels();
     Ok((0..table.len()).filter(|&row| labels[row] == class).collect())
 }

@@ -8,11 +8,21 @@ use std::{
 
 use anyhow::{Context, Result};
 
+const STANDARD_INPUT: &str = "standard input";
+
 /// What messages call the source, and its bytes. `-` is standard input.
 pub fn open(path: &Path) -> Result<(String, Box<dyn Read>)> {
     if path == Path::new("-") {
-        return Ok(("standard input".into(), Box::new(io::stdin())));
+        return Ok((STANDARD_INPUT.into(), Box::new(io::stdin())));
     }
     let name = path.display().to_string();
     Ok((name.clone(), Box::new(File::open(path).context(name)?)))
+}
+
+/// What a page calls a file. It is handed on, and this computer's folders mean nothing to its reader.
+pub fn short_name(path: &Path) -> String {
+    if path == Path::new("-") {
+        return STANDARD_INPUT.into();
+    }
+    path.file_name().unwrap_or_default().display().to_string()
 }

@@ -43,7 +43,7 @@ impl ImageWriter {
             Self::Page(mut out, page) => {
                 let page = facts.iter().fold(page, |page, (name, value)| page.fact(name, value));
                 let notes = console.notes().iter();
-                let page = notes.fold(page, |page, note| page.note(&format!("Note: {note}")));
+                let page = notes.fold(page, |page, note| page.note(note));
                 out.write_all(page.render(image, &explanation)?.as_bytes())?;
                 explanation.run().warnings.iter().for_each(|w| console::say("warning", w));
                 out.complete()

@@ -3,7 +3,6 @@
 mod destination;
 #[cfg(feature = "onnx")]
 mod image;
-mod pooling;
 mod reasons;
 mod reference;
 mod text;
@@ -31,7 +30,7 @@ use crate::{
 #[derive(Args, Default)]
 #[command(next_help_heading = "Results")]
 pub struct OutputFlags {
-    /// [default: as --out ends in .jsonl, .csv or .html, else table]
+    /// How to write the results [default: as --out ends in .jsonl, .csv or .html, else table]
     #[arg(long)]
     format: Option<Format>,
     /// Write to this file, once the results are complete [default: standard output]
@@ -73,6 +72,10 @@ impl OutputFlags {
         }
     }
 
+    pub fn picks(&self) -> bool {
+        self.pick.is_some()
+    }
+
     fn format(&self) -> Format {
         self.format.or_else(|| format_of(self.out.as_deref()?)).unwrap_or(Format::Table)
     }
@@ -84,7 +87,7 @@ impl OutputFlags {
     }
 
     /// Refuses a flag that the format has no use for.
-    pub fn check(&self, reasons: &ReasonFlags) -> Result<()> {
+    fn check(&self, reasons: &ReasonFlags) -> Result<()> {
         let format = self.format();
         let flags = [
             ("--top", self.top.is_some(), matches!(format, Format::Table | Format::Html)),

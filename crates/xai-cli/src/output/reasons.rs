@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 use xai_core::{Explanation, Value};
 use xai_datasets::{CsvReader, Kind};
 use xai_report::{Adverse, ReasonCodes, Reasons};
 
-use super::reference::reference_of;
-use crate::flag_values::{With, count};
+use crate::flag_values::count;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Reason codes")]
@@ -31,18 +30,12 @@ enum Direction {
     Lower,
 }
 
-/// What is asked for, before the output and the reference group are known from a record.
+/// What is asked for, before the output is known from a record.
 pub struct Request {
     top: usize,
     adverse: Adverse,
     /// Each feature and its reason.
     wordings: Vec<[String; 2]>,
-}
-
-/// Reason codes for records like the first.
-pub struct Coder {
-    pub codes: ReasonCodes,
-    reference: Option<String>,
 }
 
 impl ReasonFlags {
@@ -89,31 +82,21 @@ fn read_wordings(path: &Path) -> Result<Vec<[String; 2]>> {
 }
 
 impl Request {
-    pub fn coder(&self, first: &Explanation) -> Coder {
+    /// Reason codes for the output of `first`.
+    pub fn codes(&self, first: &Explanation) -> ReasonCodes {
         let output = first.attribution().map_or("", |shares| &shares.output);
-        let reference = reference_of(first);
-        let codes = ReasonCodes::new(output, self.adverse)
-            .top(self.top)
-            .with(reference, ReasonCodes::reference);
-        let codes = self
-            .wordings
-            .iter()
-            .fold(codes, |codes, [feature, reason]| codes.reason(reason, [feature]));
-        Coder { codes, reference: reference.map(Into::into) }
+        let codes = ReasonCodes::new(output, self.adverse).top(self.top);
+        self.wordings.iter().fold(codes, |codes, [feature, reason]| codes.reason(reason, [feature]))
     }
 }
 
-impl Coder {
-    pub fn reasons(&self, explanation: &Explanation) -> Result<Reasons> {
-        let method = &*explanation.run().method;
-        ensure!(
-            matches!(explanation, Explanation::Attribution(_)) && method != "tree-path",
+pub fn reasons(codes: &ReasonCodes, explanation: &Explanation) -> Result<Reasons> {
+    match (explanation, &*explanation.run().method) {
+        (Explanation::Attribution(shares), method) if method != "tree-path" => {
+            Ok(codes.reasons(shares)?)
+        }
+        (_, method) => bail!(
             "reasons need Shapley values against a reference group, which {method} does not give"
-        );
-        ensure!(
-            reference_of(explanation) == self.reference.as_deref(),
-            "reasons need one reference group, and these explanations have several"
-        );
-        Ok(self.codes.reasons_for(explanation)?)
+        ),
     }
 }

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use xai_core::{Explanation, Run};
-
-const SETTING: &str = "reference";
+use xai_report::internal::REFERENCE_SETTING;
 
 pub fn state_reference(explanation: &mut Explanation, group: &str) {
     if let Some(run) = run_of(explanation) {
-        Arc::make_mut(&mut run.settings).insert(SETTING.into(), group.into());
+        Arc::make_mut(&mut run.settings).insert(REFERENCE_SETTING.into(), group.into());
     }
 }
 
@@ -19,8 +18,4 @@ pub fn run_of(explanation: &mut Explanation) -> Option<&mut Run> {
         Explanation::Anchor(anchor) => &mut anchor.run,
         _ => return None,
     })
-}
-
-pub fn reference_of(explanation: &Explanation) -> Option<&str> {
-    explanation.run().settings.get(SETTING).map(String::as_str)
 }

@@ -7,9 +7,11 @@ use xai_core::{
     Record,
     internal::{pick::Picker, text::printable},
 };
-use xai_report::{Reasons, Summary, Terminal};
+use xai_report::{
+    Reasons, Summary, Terminal,
+    internal::{is_of_parts, reference_of},
+};
 
-use super::reference::reference_of;
 use crate::flag_values::With;
 
 /// More summaries than this would not be read, and each holds a sample of rows.
@@ -44,6 +46,10 @@ impl Text {
         id: Option<&str>,
         reasons: Option<&Reasons>,
     ) -> Result<()> {
+        // Under a pick too, since a summary refuses another model or reference group.
+        if reasons.is_none() {
+            self.summarise(record)?;
+        }
         if let Some(picker) = &mut self.picker {
             let shares = record.explanation.attribution();
             picker.push(
@@ -59,7 +65,6 @@ impl Text {
         write!(out, "{}", std::mem::replace(&mut self.separator, "\n"))?;
         if reasons.is_none() {
             self.state_reference(out, record)?;
-            self.summarise(record)?;
         }
         let id = id.map(|id| format!(" (id {})", printable(id))).unwrap_or_default();
         Ok(writeln!(out, "Row {}{id}\n{}", record.row, body.trim_end())?)
@@ -67,16 +72,16 @@ impl Text {
 
     pub fn finish(self, out: &mut impl Write) -> Result<()> {
         if let Some(picker) = &self.picker {
-            writeln!(out, "{}", self.terminal.pick(&picker.pick()?)?)?;
+            return Ok(writeln!(out, "{}", self.terminal.pick(&picker.pick()?)?)?);
         }
-        for summary in self.summaries.values().filter(|summary| summary.rows() > 1) {
+        for summary in self.summaries.values().filter(|summary| summary.row_count() > 1) {
             writeln!(out, "\n{}", self.terminal.summary(summary)?)?;
         }
         Ok(())
     }
 
     fn state_reference(&mut self, out: &mut impl Write, record: &Record) -> Result<()> {
-        let reference = reference_of(&record.explanation);
+        let reference = reference_of(record.explanation.run());
         if reference != self.reference.as_deref() {
             self.reference = reference.map(Into::into);
             let group = printable(reference.unwrap_or("no stated group"));
@@ -86,7 +91,8 @@ impl Text {
     }
 
     fn summarise(&mut self, record: &Record) -> Result<()> {
-        let Some(shares) = record.explanation.attribution() else { return Ok(()) };
+        let shares = record.explanation.attribution().filter(|shares| !is_of_parts(shares));
+        let Some(shares) = shares else { return Ok(()) };
         let key =
             [shares.run.method.to_string(), shares.output.to_string(), shares.scale.to_string()];
         if self.summaries.len() < MOST_SUMMARIES || self.summaries.contains_key(&key) {

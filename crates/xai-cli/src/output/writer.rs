@@ -5,12 +5,11 @@ use std::{io::Write, path::Path};
 use anyhow::Result;
 use indicatif::HumanCount;
 use xai_core::Record;
-use xai_report::{CsvError, CsvWriter, HtmlReport, Reasons};
+use xai_report::{CsvError, CsvWriter, HtmlReport, ReasonCodes, Reasons};
 
 use super::{
     Destination, Format, OutputFlags, ReasonFlags,
-    pooling::Pools,
-    reasons::{Coder, Request},
+    reasons::{self, Request},
     require_known_extension,
     text::Text,
 };
@@ -22,8 +21,7 @@ use crate::{
 pub struct Writer {
     view: View,
     request: Option<Request>,
-    coder: Option<Coder>,
-    pools: Pools,
+    codes: Option<ReasonCodes>,
     written: u64,
     doubtful: u64,
 }
@@ -59,14 +57,7 @@ impl Writer {
                 View::Html(out, report.into())
             }
         };
-        Ok(Self {
-            view,
-            request: reasons.request()?,
-            coder: None,
-            pools: Pools::default(),
-            written: 0,
-            doubtful: 0,
-        })
+        Ok(Self { view, request: reasons.request()?, codes: None, written: 0, doubtful: 0 })
     }
 
     /// Adds a line under a page's title. The other formats have no place for it.
@@ -79,24 +70,22 @@ impl Writer {
     }
 
     pub fn write_with_id(&mut self, record: &Record, id: Option<&str>) -> Result<()> {
-        match &mut self.view {
-            View::Table(..) | View::Html(..) => self.pools.admit(&record.explanation)?,
-            View::Csv(csv) => csv.set_id(id),
-            View::Jsonl(_) => {}
-        }
         if let Some(request) = self.request.take() {
-            let coder = request.coder(&record.explanation);
-            self.edit_page(|page| page.reason_codes(coder.codes.clone()));
-            self.coder = Some(coder);
+            let codes = request.codes(&record.explanation);
+            self.edit_page(|page| page.reason_codes(codes.clone()));
+            self.codes = Some(codes);
         }
-        let reasons =
-            self.coder.as_ref().map(|coder| coder.reasons(&record.explanation)).transpose()?;
+        let reasons = self
+            .codes
+            .as_ref()
+            .map(|codes| reasons::reasons(codes, &record.explanation))
+            .transpose()?;
         match (&mut self.view, &reasons) {
             (View::Table(out, text), _) => text.write(out, record, id, reasons.as_ref())?,
             (View::Jsonl(out), _) => writeln!(out, "{}", json_line(record, id, reasons.as_ref())?)?,
-            (View::Csv(csv), None) => csv.write(record).map_err(unwrapped)?,
+            (View::Csv(csv), None) => csv.write_with_id(record, id).map_err(unwrapped)?,
             (View::Csv(csv), Some(reasons)) => {
-                csv.write_reasons(record.row, reasons).map_err(unwrapped)?
+                csv.write_reasons_with_id(record.row, reasons, id).map_err(unwrapped)?
             }
             (View::Html(_, page), _) => page.push_with_id(record, id)?,
         }
@@ -122,17 +111,14 @@ impl Writer {
             View::Jsonl(out) => out,
             View::Csv(csv) => csv.finish().map_err(unwrapped)?,
             View::Html(mut out, page) => {
-                let page = console
-                    .notes()
-                    .iter()
-                    .fold(*page, |page, note| page.note(&format!("Note: {note}")));
+                let page = console.notes().iter().fold(*page, |page, note| page.note(note));
                 out.write_all(page.render()?.as_bytes()).map(|()| out)?
             }
         };
         out.complete()?;
         if self.doubtful > 0 {
             let (doubtful, written) = (HumanCount(self.doubtful), HumanCount(self.written));
-            let what = if self.coder.is_some() { "warnings or doubts" } else { "warnings" };
+            let what = if self.codes.is_some() { "warnings or doubts" } else { "warnings" };
             console::say(
                 "warning",
                 format_args!("there are {what} on {doubtful} of {written} results"),

@@ -45,6 +45,17 @@ fn counts_are_those_of_the_explanations_themselves() {
 }
 
 #[test]
+fn advice_mentions_warnings_besides_poor_fits() {
+    let folder = Folder::of("xgboost-binary");
+    // The model is constant here, so every fit is perfect, and so few samples are warned of.
+    folder
+        .write("data.csv", "age,net income,debt\n1000,1000,1000\n1001,1001,1001\n1002,1002,1002\n");
+    let text = evaluate(&folder, "--method lime --budget 30").succeeded().stdout;
+    let text = Vec::from_iter(text.split_whitespace()).join(" ");
+    assert!(text.contains("poorly on 0 of 3") && text.contains("warnings on 3 of 3"), "{text}");
+}
+
+#[test]
 fn a_regression_leaves_out_the_methods_that_do_not_apply() {
     let folder = Folder::of("xgboost-poisson");
     let outcome = evaluate(&folder, "--output value --sample 3 --budget 2000 --format jsonl");

@@ -31,5 +31,7 @@ fn a_pick_that_cannot_be_shown_is_refused() {
     folder.explain("--pick 2 --format csv").assert_fails(2, "--pick does not apply");
     folder.explain("--pick 1001").assert_fails(2, "from 1 to 1000");
     folder.explain("--pick-features 2").assert_fails(2, "--pick");
-    folder.explain("--pick 2 --method anchors --first 1").assert_fails(1, "an anchor has none");
+    folder.explain("--pick 2 --method anchors --first 1").assert_fails(2, "no attributions");
+    folder.explain("--method anchors --first 1 --out rule.jsonl").succeeded();
+    folder.xai("report rule.jsonl --pick 2").assert_fails(1, "an anchor has none");
 }

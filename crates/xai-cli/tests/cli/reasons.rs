@@ -66,6 +66,27 @@ fn reasons_are_the_most_adverse_sums_in_the_stated_direction() {
 }
 
 #[test]
+fn only_the_rows_of_a_predicted_class_are_explained_and_keep_their_numbers() {
+    let folder = Folder::of("xgboost-binary");
+    let margins = list(&folder.expected["margins"]).iter().map(|row| number(&row[0]));
+    let low =
+        Vec::from_iter((0..).zip(margins).filter(|(_, m)| *m < 0.0).map(|(row, _)| f64::from(row)));
+    let rows = |more: &str| {
+        let flags =
+            format!("--class-names -1,1 --rows-predicted -1 --reference-predicted 1 {more}");
+        Vec::from_iter(folder.records(&flags).iter().map(|record| number(&record["row"])))
+    };
+    assert_eq!(rows(""), low);
+    assert_eq!(rows("--rows data.csv --output probability --threads 1"), low);
+    assert_eq!(rows("--first 5"), low[..5]);
+    folder.explain("--rows-predicted 2").assert_fails(2, "--rows-predicted");
+    folder.derive("one.csv", |index, line| {
+        if index == 0 || index == low[0] as usize + 1 { line } else { "" }.into()
+    });
+    folder.explain("--rows one.csv --rows-predicted 1").assert_fails(1, "no row is predicted");
+}
+
+#[test]
 fn a_wording_that_does_not_fit_is_refused() {
     let folder = with_wording();
     for (content, cause) in [

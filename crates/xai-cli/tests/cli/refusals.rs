@@ -43,6 +43,7 @@ fn a_command_that_makes_no_sense_exits_with_2() {
         "--title Loans",
         "--separator x",
         "--threads 0",
+        "--rows 3,4",
     ];
     let mut cases = binary.map(|flags| ("xgboost-binary", flags)).to_vec();
     cases.extend([

@@ -40,9 +40,14 @@ fn reasons_from_stored_values_keep_their_reference_group() {
 
     folder.explain("--out all.jsonl").succeeded();
     folder.explain("--method tree-path --out path.jsonl").succeeded();
-    folder
-        .xai(&format!("report group.jsonl all.jsonl {reasons}"))
-        .assert_fails(1, "one reference group");
+    let both =
+        |format| folder.xai(&format!("report group.jsonl all.jsonl {reasons} --format {format}"));
+    both("html").assert_fails(1, "one reference group");
+    let table = both("table").succeeded().stdout;
+    assert_eq!(
+        ["predicted to be 0\n", "the 66 reference rows\n"].map(|end| table.matches(end).count()),
+        [2, 2]
+    );
     folder.xai(&format!("report path.jsonl {reasons}")).assert_fails(1, "tree-path does not give");
     folder.xai("report all.jsonl --reasons 2 --adverse higher").assert_fails(2, "needs --class");
 }

@@ -81,7 +81,6 @@ fn each_flag_that_an_error_names_settles_it() {
         (plain.replace(header, &format!("{header}\nyears,-,-,-,EUR")), "--rows-skip-lines 2"),
         (plain.replace(&format!("{header}\n"), ""), "--column-names age,city,job,branch,debt"),
         (plain.replace("NA", "none"), "--missing-markers none,NA"),
-        (plain.replace(",,", ",pilot,"), "--unknown-levels-as-missing"),
     ] {
         folder.write("rows.csv", content);
         folder.explain("--rows rows.csv").assert_fails(1, flags.split(' ').next().unwrap());

@@ -18,6 +18,7 @@ fn one_row_compared_with_itself_is_warned_of_in_every_format() {
         let outcome = folder.explain(&format!("{REASONS} --format {format}")).succeeded();
         assert!(outcome.stdout.contains(warning), "{}", outcome.stdout);
         assert!(outcome.stderr.contains("with themselves"));
+        assert!(format != "html" || outcome.stdout.contains("Warning: these reasons compare"));
     }
     let rule = folder.explain("--method anchors --format html").succeeded().stdout;
     assert!(rule.contains("too few"));
@@ -49,5 +50,34 @@ fn only_a_value_far_outside_the_data_is_warned_of() {
     for (record, start) in records[1..].iter().zip(["age is -999, far", "debt is 52.2, far"]) {
         assert_eq!(record["warnings"][0]["kind"], "unseen_value");
         assert!(record["warnings"][0]["message"].as_str().unwrap().starts_with(start));
+    }
+}
+
+#[test]
+fn a_category_read_as_missing_is_warned_of_on_its_own_row() {
+    let folder = Folder::of("xgboost-categorical");
+    // More rows than one chunk holds, of which some lack a job and some have an unknown one.
+    let table = |unknown: &str| {
+        let job = |row: usize| if row % 50 == 7 { unknown } else { ["NA", "clerk"][row % 2] };
+        let rows = (0..200).map(|row| format!("{},Oslo,{},NA,0.5\n", row % 3, job(row)));
+        String::from("age,city,job,branch,debt\n") + &String::from_iter(rows)
+    };
+    folder.write("missing.csv", table("NA"));
+    folder.write("unknown.csv", table("pilot"));
+    folder.explain("--rows unknown.csv").assert_fails(1, "--unknown-levels-as-missing");
+    for input in ["--data data.csv --rows", "--data"] {
+        let explain = |file, format| {
+            folder.xai(&format!(
+                "explain --model model {input} {file} --unknown-levels-as-missing \
+                 --output probability --threads 1 --format {format}"
+            ))
+        };
+        let records = explain("unknown.csv", "jsonl").lines();
+        assert_same_shares(&records, &explain("missing.csv", "jsonl").lines());
+        let warned = Vec::from_iter(records.iter().filter(|r| !list(&r["warnings"]).is_empty()));
+        assert_eq!(Vec::from_iter(warned.iter().map(|r| &r["row"])), [7, 57, 107, 157]);
+        assert!(warned[0]["warnings"][0]["message"].as_str().unwrap().starts_with("job has"));
+        let csv = explain("unknown.csv", "csv").succeeded().stdout;
+        assert_eq!(csv.matches(",warned,unseen_value").count(), 4 * 5);
     }
 }

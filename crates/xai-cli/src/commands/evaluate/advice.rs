@@ -12,7 +12,8 @@ pub fn advice(findings: &Findings) -> String {
         (_, Some(rules)) => on_rules(findings, rules),
         _ => on_values(findings),
     };
-    if findings.fit.is_none() && findings.warned_rows > 0 {
+    // Poor fits are warnings too, and are told of already.
+    if findings.warned_rows > findings.fit.as_ref().map_or(0, |fit| fit.poor_rows) {
         text +=
             &format!(" There are warnings on {}: read them.", rows(findings.warned_rows, findings));
     }

@@ -31,7 +31,7 @@ pub struct Evaluate {
     /// How many of the rows are drawn at random
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u16).range(2..=1000))]
     sample: u16,
-    /// [default: jsonl if --out ends in that, else table]
+    /// How to write the results [default: jsonl if --out ends in that, else table]
     #[arg(long)]
     format: Option<Format>,
     /// Write to this file, once the results are complete [default: standard output]

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use indicatif::HumanCount;
 use xai_core::internal::text::{decimals_for, printable};
-use xai_report::{Align, TextTable};
+use xai_report::internal::{Align, TextTable};
 
 use super::{
     advice::{advice, percent},

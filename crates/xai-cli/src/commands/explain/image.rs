@@ -9,6 +9,7 @@ use super::Explain;
 use crate::{
     console::Console,
     failure::in_flag,
+    input::source::short_name,
     method::{Method, explain_masked},
     output::{ImageWriter, state_reference},
 };
@@ -41,10 +42,9 @@ impl Explain {
             explain_masked(self.method, &self.settings, &target, &model, &masker, &monitor)?;
         state_reference(&mut explanation, &self.image.reference());
 
-        let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
         let facts = [
-            ("Model", name(&self.input.model)),
-            ("Image", name(path)),
+            ("Model", short_name(&self.input.model)),
+            ("Image", short_name(path)),
             ("Compared with", self.image.reference()),
         ];
         writer.finish(masker.image(), explanation, &facts, console)

@@ -23,9 +23,11 @@ use crate::{
 };
 
 /// The flags, and groups of them, that mean nothing for an image.
-const OF_TABLES: [&str; 15] = [
+const OF_TABLES: [&str; 17] = [
     "data",
     "rows",
+    "rows_predicted",
+    "id",
     "all_classes",
     "model_columns",
     "all_rounds",
