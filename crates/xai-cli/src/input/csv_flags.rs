@@ -120,3 +120,11 @@ pub fn worded(prefix: &'static str) -> impl Fn(xai_datasets::Error) -> Error {
         other => other.into(),
     }
 }
+
+/// For a file or a column whose reading no flag changes.
+pub fn without_options(error: xai_datasets::Error) -> Error {
+    match error {
+        xai_datasets::Error::Read(error) => anyhow!(error.message(|_| None)),
+        other => other.into(),
+    }
+}

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use xai_core::{Schema, Table};
 use xai_datasets::{CsvReader, Kind};
 
-use super::csv_flags::worded;
+use super::csv_flags::{without_options, worded};
 use crate::failure::require_usage;
 
 pub struct Ids(Table);
@@ -35,7 +35,7 @@ impl Ids {
             header(&of_inputs)? == header(&reader).context("--id")?,
             "--id: {column:?} is not in the header that names the model's columns (see {prefix}header-line)"
         );
-        let read = reader.read(path).map_err(worded(prefix));
+        let read = reader.read(path).map_err(without_options);
         Ok(Self(read.context("--id, which takes up to 10,000 identifiers in a file")?.table))
     }
 

@@ -37,6 +37,7 @@ use self::{
     unknown_levels::RowWarnings,
 };
 pub use self::{
+    csv_flags::without_options,
     reference::rows_predicted,
     rows::{Chunk, Rows},
 };
@@ -48,13 +49,13 @@ const HEAD_BYTES: u64 = 8 << 20;
 #[derive(Args)]
 pub struct InputFlags {
     /// An XGBoost (JSON or UBJSON), LightGBM (text) or ONNX file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", display_order = 0)]
     pub model: PathBuf,
     /// The CSV or TSV file that rows are compared with, such as the training data
-    #[arg(long, value_name = "TABLE", required = true)]
+    #[arg(long, value_name = "TABLE", required = true, display_order = 0)]
     data: Option<PathBuf>,
     /// The rows to explain, a file of any length, or - for standard input [default: --data]
-    #[arg(long, value_name = "TABLE")]
+    #[arg(long, value_name = "TABLE", display_order = 0)]
     pub rows: Option<PathBuf>,
     #[command(flatten)]
     pub reference: ReferenceFlags,

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use xai_core::{Explanation, Value};
 use xai_datasets::{CsvReader, Kind};
 use xai_report::{Adverse, ReasonCodes, Reasons};
 
-use crate::flag_values::count;
+use crate::{flag_values::count, input::without_options};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Reason codes")]
@@ -65,10 +65,7 @@ fn read_wordings(path: &Path) -> Result<Vec<[String; 2]>> {
         .kind("reason", Kind::Categorical)
         .missing_markers([""; 0])
         .match_case(true);
-    let read = reader.read(path).map_err(|error| match error {
-        xai_datasets::Error::Read(error) => anyhow!(error.message(|_| None)),
-        other => other.into(),
-    })?;
+    let read = reader.read(path).map_err(without_options)?;
     let columns = read.table.schema().columns();
     let pair = |(index, row): (usize, &[f64])| match [0, 1].map(|c| columns[c].value(row[c])) {
         [Value::Text(feature), Value::Text(reason)] => {

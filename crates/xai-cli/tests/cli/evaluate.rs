@@ -50,7 +50,7 @@ fn advice_mentions_warnings_besides_poor_fits() {
     // The model is constant here, so every fit is perfect, and so few samples are warned of.
     folder
         .write("data.csv", "age,net income,debt\n1000,1000,1000\n1001,1001,1001\n1002,1002,1002\n");
-    let text = evaluate(&folder, "--method lime --budget 30").succeeded().stdout;
+    let text = evaluate(&folder, "--method lime --budget 61").succeeded().stdout;
     let text = Vec::from_iter(text.split_whitespace()).join(" ");
     assert!(text.contains("poorly on 0 of 3") && text.contains("warnings on 3 of 3"), "{text}");
 }

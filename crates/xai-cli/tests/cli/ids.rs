@@ -30,3 +30,13 @@ fn an_identifier_stays_text_in_every_format() {
     folder.explain("--id case").assert_fails(1, "--id");
     folder.explain("--id case --rows -").assert_fails(2, "in a file");
 }
+
+#[test]
+fn too_many_identifiers_are_refused_without_advice_that_cannot_help() {
+    let folder = Folder::of("xgboost-binary");
+    let rows = String::from_iter((0..=10_000).map(|id| format!("1,2,3,A{id}\n")));
+    folder.write("rows.csv", format!("age,net income,debt,case\n{rows}"));
+    let outcome = folder.explain("--rows rows.csv --id case");
+    outcome.assert_fails(1, "up to 10,000 identifiers");
+    assert!(!outcome.stderr.contains("--ignore"));
+}
