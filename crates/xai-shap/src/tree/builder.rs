@@ -13,19 +13,27 @@ use super::TreeShap;
 /// |---|---|---|
 /// | [`target`](Self::target) | [`Target::Auto`] | |
 /// | [`table_memory`](Self::table_memory) | 256 MiB | from 0 |
+/// | [`always_tables`](Self::always_tables) | `false` | |
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default)]
 #[must_use]
 pub struct TreeShapBuilder {
     pub(crate) target: Target,
     pub(crate) table_memory: usize,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) always_tables: bool,
     #[serde(skip)]
     pub(crate) resources: Resources,
 }
 
 impl Default for TreeShapBuilder {
     fn default() -> Self {
-        Self { target: Target::Auto, table_memory: 256 << 20, resources: Resources::default() }
+        Self {
+            target: Target::Auto,
+            table_memory: 256 << 20,
+            always_tables: false,
+            resources: Resources::default(),
+        }
     }
 }
 
@@ -44,6 +52,13 @@ impl TreeShapBuilder {
     /// is kept.
     pub fn table_memory(mut self, bytes: usize) -> Self {
         self.table_memory = bytes;
+        self
+    }
+
+    /// Uses pattern tables for a batch of any size. That suits an explainer that answers many small
+    /// calls: the first builds the tables, and later ones are several times quicker than a walk.
+    pub fn always_tables(mut self, always: bool) -> Self {
+        self.always_tables = always;
         self
     }
 

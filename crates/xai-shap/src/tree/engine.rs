@@ -29,8 +29,8 @@ const PAIRS_WORTH_TABLES: usize = 1024;
 /// With fewer rows than this on either side, classes are too small to repay finding them.
 const ROWS_WORTH_CLASSES: usize = 16;
 
-/// How a batch is explained. It depends on the batch's size alone, never on threads or on what was
-/// explained before.
+/// How a batch is explained. It depends on the settings and the batch's size, never on threads or on
+/// what was explained before.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Method {
     pub tables: bool,
@@ -55,6 +55,7 @@ pub(super) struct Engine {
     rules: Arc<BTreeMap<usize, Vec<Points>>>,
     /// For each sum.
     table_memory: usize,
+    always_tables: bool,
     pub reference: Option<Arc<Reference>>,
     pub resources: Resources,
     pub instructions: Instructions,
@@ -85,6 +86,7 @@ impl Engine {
         }
         Self {
             table_memory: settings.table_memory / sums.len(),
+            always_tables: settings.always_tables,
             shapes: shapes.into(),
             sums: sums.into(),
             rules: rules.into(),
@@ -102,7 +104,7 @@ impl Engine {
             return Ok(self.terms(sum).map(Term::cover_mean).sum());
         };
         // If even one row needs tables, they are built now, and their counts give the mean.
-        let plan = self.plan(sum, 1)?;
+        let plan = self.plan_by(sum, self.method(1))?;
         let walk = |&term| self.resources.check_cancelled().map(|()| reference.mean(term));
         let walked = plan.walked.iter().map(walk).sum::<Result<f64>>()?;
         Ok(plan.tables.map_or(0.0, Tables::reference_mean) + walked)
@@ -110,14 +112,20 @@ impl Engine {
 
     /// The quickest way to explain a raw sum for this many rows. Builds the tables if it needs them.
     pub fn plan(&self, sum: usize, rows: usize) -> Result<Plan<'_>> {
-        let method = match self.reference.as_deref().map(Reference::rows) {
+        let method = self.method(rows);
+        let tables = method.tables || (self.always_tables && rows > 0);
+        self.plan_by(sum, Method { tables, ..method })
+    }
+
+    /// What is quickest if the tables have yet to be built.
+    fn method(&self, rows: usize) -> Method {
+        match self.reference.as_deref().map(Reference::rows) {
             None => Method { tables: rows >= ROWS_WORTH_TABLES, classes: false },
             Some(others) => Method {
                 tables: rows.saturating_mul(others) >= PAIRS_WORTH_TABLES,
                 classes: rows.min(others) >= ROWS_WORTH_CLASSES,
             },
-        };
-        self.plan_by(sum, method)
+        }
     }
 
     pub fn plan_by(&self, sum: usize, method: Method) -> Result<Plan<'_>> {

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ndarray::Array3;
+use ndarray::{Array1, Array2, Array3, Axis};
 use rayon::prelude::*;
 use xai_core::{
     Attribution, Error, Model, Monitor, Node, Result, Run, Schema, Stop, Table, Tree, TreeEnsemble,
@@ -54,7 +54,7 @@ const MOST_INTERACTING: usize = 4096;
 ///
 /// | method | used for | a row's cost grows with |
 /// |---|---|---|
-/// | pattern tables, after Woodelf (arXiv 2511.09376) | paths of up to 8 distinct features, from 512 rows on, or from 1,024 pairs of a row and a reference row | the leaves |
+/// | pattern tables, after Woodelf (arXiv 2511.09376) | paths of up to 8 distinct features, from 512 rows on, or from 1,024 pairs of a row and a reference row, or [always](TreeShapBuilder::always_tables) | the leaves |
 /// | Gauss-Legendre quadrature (arXiv 2605.04497) | other path-dependent values | leaves × features on a path |
 /// | pairing classes of rows that answer alike | other interventional values, from 16 rows and 16 reference rows on, in trees of up to 128 levels and 64 features on a path | the same, and the distinct answers among the reference rows |
 /// | a walk with the reference rows | the remaining interventional values | the reference rows |
@@ -219,33 +219,21 @@ impl TreeShap {
     /// # Errors
     /// As [`TreeShap::explain_batch`].
     pub fn explain_dense(&self, rows: &Table) -> Result<DenseValues> {
-        if rows.is_empty() {
-            return Err(Error::NoRows { what: "the table to explain" });
-        }
-        let rows = rows.aligned_to(&self.schema)?;
-        let (features, outputs) = (self.schema.features().len(), self.output_count());
-        let resources = &self.settings.resources;
-        let mut values = Array3::zeros((rows.len(), features, outputs));
-        let plans = self.plans(vec![rows.len(); self.base.len()])?;
-        let block_rows = block_rows(&plans, rows.len());
-        let numbers = values.as_slice_mut().expect("a new array is contiguous");
-        let blocks = numbers.par_chunks_mut(block_rows * features * outputs);
-        let cells = cells(&rows).par_chunks(block_rows * self.schema.columns().len());
-        blocks.zip(cells).try_for_each(|(block, cells)| {
-            for (sum, plan) in plans.iter().enumerate() {
-                let values = plan.values(cells)?;
-                require_finite(&values)?;
-                for (output, sign) in self.outputs_of(sum) {
-                    let places = block[output..].iter_mut().step_by(outputs);
-                    places.zip(&values).for_each(|(place, &value)| *place = signed(sign, value));
-                }
-            }
-            resources.count_explained(block.len() / (features * outputs));
-            Ok::<_, Error>(())
-        })?;
-        let base_values = (0..outputs).map(|output| self.base_of(output)).collect();
+        let (values, base_values) = self.dense(rows, 0..self.output_count())?;
         let (schema, outputs) = (self.schema.clone(), self.margins.outputs().clone());
         Ok(DenseValues { values, base_values, schema, outputs })
+    }
+
+    /// One output's part of [`TreeShap::explain_dense`], at the cost of that part alone: rows ×
+    /// features, and the base.
+    ///
+    /// # Errors
+    /// As [`TreeShap::explain_batch`], and if there is no output with this index.
+    pub fn explain_dense_output(&self, rows: &Table, output: usize) -> Result<(Array2<f64>, f64)> {
+        let count = self.output_count();
+        require(output < count, "output", output, format_args!("below {count}"))?;
+        let (values, base) = self.dense(rows, output..output + 1)?;
+        Ok((values.remove_axis(Axis(2)), base[0]))
     }
 
     /// Splits one row's values into main effects and pairwise interactions.
@@ -280,6 +268,42 @@ impl TreeShap {
             Ok(result)
         };
         (0..rows.table().len()).into_par_iter().map(explain).collect()
+    }
+
+    /// Rows × features × these outputs, and their bases.
+    fn dense(&self, rows: &Table, outputs: Range<usize>) -> Result<(Array3<f64>, Array1<f64>)> {
+        if rows.is_empty() {
+            return Err(Error::NoRows { what: "the table to explain" });
+        }
+        let rows = rows.aligned_to(&self.schema)?;
+        let sums: Vec<usize> = self.sums_of(&Vec::from_iter(outputs.clone())).collect();
+        let plans = sums.iter().map(|&sum| self.engine.plan(sum, rows.len()));
+        let plans = plans.collect::<Result<Vec<_>>>()?;
+        let (features, width) = (self.schema.features().len(), self.schema.columns().len());
+        let row_numbers = features * outputs.len();
+        let explain = |(block, cells): (&mut [f64], &[f64])| {
+            for (&sum, plan) in sums.iter().zip(&plans) {
+                let values = plan.values(cells)?;
+                require_finite(&values)?;
+                for (output, sign) in self.outputs_of(sum).filter(|(o, _)| outputs.contains(o)) {
+                    let places = block[output - outputs.start..].iter_mut().step_by(outputs.len());
+                    places.zip(&values).for_each(|(place, &value)| *place = signed(sign, value));
+                }
+            }
+            self.settings.resources.count_explained(block.len() / row_numbers);
+            Ok::<_, Error>(())
+        };
+        let mut values = Array3::zeros((rows.len(), features, outputs.len()));
+        let numbers = values.as_slice_mut().expect("a new array is contiguous");
+        if rows.len() == 1 {
+            // Waking another thread would take longer. The Python package counts on none being used.
+            explain((numbers, cells(&rows)))?;
+        } else {
+            let block_rows = block_rows(&plans, rows.len());
+            let blocks = numbers.par_chunks_mut(block_rows * row_numbers);
+            blocks.zip(cells(&rows).par_chunks(block_rows * width)).try_for_each(explain)?;
+        }
+        Ok((values, outputs.map(|output| self.base_of(output)).collect()))
     }
 
     /// Each row's wanted outputs, one after another.

@@ -88,3 +88,22 @@ fn tables_stay_within_their_memory() {
     });
     assert!(largest.get() > 100_000, "the cap never mattered");
 }
+
+#[test]
+fn with_tables_always_a_row_has_the_same_bits_alone_as_in_a_large_batch() {
+    for seed in 0..20 {
+        let mut random = random::Random::new(seed);
+        let schema = random.schema(8);
+        let model = random.ensemble(&schema, 6);
+        let [data, rows] = [5, 600].map(|count| random.table(&schema, count));
+        let always = || TreeShapBuilder::default().always_tables(true);
+        for shap in [always().build(&model, &data), always().build_path_dependent(&model, &schema)]
+        {
+            let shap = shap.unwrap();
+            let alone = shap.explain_dense_output(&rows.select([7]).unwrap(), 0).unwrap().0;
+            let together = shap.explain_dense(&rows).unwrap();
+            assert_eq!(alone.row(0), together.values.slice(ndarray::s![7, .., 0]));
+            assert!(shap.explain_dense_output(&rows, together.base_values.len()).is_err());
+        }
+    }
+}

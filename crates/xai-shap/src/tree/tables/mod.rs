@@ -31,6 +31,9 @@ const BITS: usize = 8;
 /// A section ends with the tree that brings it to this many registers.
 const SECTION_REGISTERS: usize = 1024;
 
+/// Fewer rows than this are quicker to look up one by one than in a padded tile.
+const ROWS_WORTH_A_TILE: usize = 4;
+
 /// What one pattern gives to each feature of a bundle. It fills one line of the cache.
 #[derive(Debug, Clone, Copy)]
 #[repr(align(64))]
@@ -118,8 +121,20 @@ impl Tables {
 
     /// Adds the values of rows, given one after another, to `values`.
     pub fn add(&self, cells: &[f64], width: usize, values: &mut Tiles, instructions: Instructions) {
-        let (mut patterns, block_rows) = (Patterns::default(), self.block_rows());
         let mut tiles: Vec<_> = values.iter_mut().collect();
+        if cells.len() < ROWS_WORTH_A_TILE * width {
+            let mut registers = Vec::new();
+            for section in &self.sections {
+                for (place, row) in cells.chunks_exact(width).enumerate() {
+                    instructions.run(
+                        #[inline(always)]
+                        || section.add_row(row, &mut registers, tiles[0], place),
+                    );
+                }
+            }
+            return;
+        }
+        let (mut patterns, block_rows) = (Patterns::default(), self.block_rows());
         for (cells, values) in
             cells.chunks(block_rows * width).zip(tiles.chunks_mut(block_rows / TILE))
         {

@@ -1,20 +1,33 @@
 //! Finding every unit's pattern for a block of rows.
 
 use crate::tree::{
-    question::asking,
+    question::{Question, asking},
     shape::Fork,
     tiles::{TILE, Tiles},
 };
 
-/// An instruction that works on registers of a byte per row.
+/// An instruction that works on registers of a byte per row. A single row reads every step once, so
+/// they are kept small.
 #[derive(Debug)]
 pub(super) enum Step {
     /// At the root, no row has strayed.
-    Start { register: usize },
+    Start { register: u32 },
     /// A fork above the units. Its own patterns are in `left`, which is below `right`.
-    Above { fork: Fork, left: usize, right: usize },
+    Above { question: Question, column: u32, bit: u8, left: u32, right: u32 },
     /// A fork inside a unit.
-    Inside { fork: Fork, register: usize, bit: u8 },
+    Inside { question: Question, column: u32, bit: u8, register: u32 },
+}
+
+impl Step {
+    pub fn above(fork: &Fork, left: usize, right: usize) -> Self {
+        let (question, column, bit) = (fork.question.clone(), fork.column, 1 << fork.slot);
+        Self::Above { question, column, bit, left: left as u32, right: right as u32 }
+    }
+
+    pub fn inside(fork: &Fork, register: usize, bit: u8) -> Self {
+        let (question, column) = (fork.question.clone(), fork.column);
+        Self::Inside { question, column, bit, register: register as u32 }
+    }
 }
 
 /// The registers of one block.
@@ -32,28 +45,30 @@ impl Patterns {
         if self.bytes.len() < registers * tiles {
             self.bytes.resize(registers * tiles, [0; TILE]);
         }
+        let start = |register: u32| register as usize * tiles;
         for step in steps {
             match *step {
-                Step::Start { register } => self.bytes[register * tiles..][..tiles].fill([0; TILE]),
-                Step::Above { ref fork, left, right } => {
-                    let (lower, right) = self.bytes.split_at_mut(right * tiles);
-                    let registers = lower[left * tiles..].iter_mut().zip(right);
-                    let bit = 1 << fork.slot;
-                    asking!(&fork.question, |goes_left| {
+                Step::Start { register } => self.bytes[start(register)..][..tiles].fill([0; TILE]),
+                Step::Above { ref question, column, bit, left, right } => {
+                    let (lower, right) = self.bytes.split_at_mut(start(right));
+                    let registers = lower[start(left)..].iter_mut().zip(right);
+                    asking!(question, |goes_left| {
                         for (tile, (left, right)) in rows.iter().zip(registers) {
-                            let went_left = answers(&tile[fork.column as usize], goes_left, bit);
+                            let went_left = answers(&tile[column as usize], goes_left, bit);
                             let before = *left;
                             (*left, *right) =
                                 (with(before, went_left, bit), with(before, went_left, 0));
                         }
                     });
                 }
-                Step::Inside { ref fork, register, bit } => asking!(&fork.question, |goes_left| {
-                    for (tile, bytes) in rows.iter().zip(&mut self.bytes[register * tiles..]) {
-                        let went_left = answers(&tile[fork.column as usize], goes_left, bit);
-                        *bytes = with(*bytes, went_left, bit);
-                    }
-                }),
+                Step::Inside { ref question, column, bit, register } => {
+                    asking!(question, |goes_left| {
+                        for (tile, bytes) in rows.iter().zip(&mut self.bytes[start(register)..]) {
+                            let went_left = answers(&tile[column as usize], goes_left, bit);
+                            *bytes = with(*bytes, went_left, bit);
+                        }
+                    })
+                }
             }
         }
     }
@@ -62,6 +77,27 @@ impl Patterns {
     #[inline(always)]
     pub fn register(&self, index: usize) -> &[[u8; TILE]] {
         &self.bytes[index * self.tiles..][..self.tiles]
+    }
+}
+
+/// What [`Patterns::find`] gives for one row, without the cost of a whole tile.
+#[inline(always)]
+pub(super) fn of_row(steps: &[Step], row: &[f64], registers: &mut [u8]) {
+    let answer = |question: &Question, column: u32, bit: u8| {
+        u8::from(question.goes_left(row[column as usize])) * bit
+    };
+    for step in steps {
+        match *step {
+            Step::Start { register } => registers[register as usize] = 0,
+            Step::Above { ref question, column, bit, left, right } => {
+                let (before, went_left) = (registers[left as usize], answer(question, column, bit));
+                registers[left as usize] = before | (went_left ^ bit);
+                registers[right as usize] = before | went_left;
+            }
+            Step::Inside { ref question, column, bit, register } => {
+                registers[register as usize] |= answer(question, column, bit) ^ bit;
+            }
+        }
     }
 }
 

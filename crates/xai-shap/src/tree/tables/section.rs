@@ -10,7 +10,7 @@ use super::{
     BITS, Entry,
     bundles::{Bundle, bundle},
     fill::{Absence, Filler},
-    patterns::{Patterns, Step},
+    patterns::{self, Patterns, Step},
     units::Unit,
 };
 use crate::tree::{
@@ -157,10 +157,35 @@ impl Section {
             }
         }
     }
+
+    /// The same sums in the same order, for one row whose values are at `place` in `tile`.
+    #[inline(always)]
+    pub fn add_row(
+        &self,
+        row: &[f64],
+        registers: &mut Vec<u8>,
+        tile: &mut [[f64; TILE]],
+        place: usize,
+    ) {
+        registers.resize(self.registers, 0);
+        patterns::of_row(&self.steps, row, registers);
+        for bundle in &self.bundles {
+            let mut sum = Entry::ZERO;
+            for (register, entries) in &self.tables[bundle.units.clone()] {
+                sum.add_scaled(&entries[usize::from(registers[*register])], 1.0);
+            }
+            for (&feature, value) in bundle.features.iter().zip(sum.0) {
+                tile[feature as usize][place] += value;
+            }
+        }
+    }
 }
 
 fn tally(patterns: [&[u8]; TALLIED_UNITS], counts: &mut [[u32; 1 << BITS]; TALLIED_UNITS]) {
-    for row in 0..patterns[0].len() {
+    // Slices that are known to be equally long need no checks in the loop.
+    let rows = patterns[0].len();
+    let patterns: [&[u8]; TALLIED_UNITS] = std::array::from_fn(|unit| &patterns[unit][..rows]);
+    for row in 0..rows {
         for (patterns, counts) in patterns.iter().zip(&mut *counts) {
             counts[usize::from(patterns[row])] += 1;
         }

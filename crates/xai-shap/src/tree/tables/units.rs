@@ -83,7 +83,7 @@ impl Cut {
         }
         let mut cut = Self {
             units: Vec::new(),
-            steps: vec![Step::Start { register: first_register }],
+            steps: vec![Step::Start { register: first_register as u32 }],
             registers_end: first_register + 1,
             tabulated: vec![false; places.len()],
             whole: true,
@@ -100,7 +100,7 @@ impl Cut {
                 cut.add_unit(term, place, register, trail);
             } else {
                 let (fork, right) = (places[place].as_fork(), cut.registers_end);
-                cut.steps.push(Step::Above { fork: fork.clone(), left: register, right });
+                cut.steps.push(Step::above(fork, register, right));
                 cut.registers_end += 1;
                 cut.bytes += size_of::<Step>();
                 for (child, register, mut trail) in children(term, place, trail, [register, right])
@@ -126,7 +126,7 @@ impl Cut {
             };
             let bit = 1 << unit.bits;
             unit.bits += 1;
-            self.steps.push(Step::Inside { fork: fork.clone(), register, bit });
+            self.steps.push(Step::inside(fork, register, bit));
             for (child, (clear, set), mut trail) in
                 children(term, place, trail, [(bit, 0), (0, bit)])
             {
