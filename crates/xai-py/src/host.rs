@@ -87,6 +87,30 @@ impl Host {
         Ok(result?)
     }
 
+    /// Does brief `work` on this thread. It must neither call the host's model nor use rayon, whose
+    /// global pool would hang in a forked child.
+    pub fn run_here<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(Monitor) -> Result<T> + Send,
+    ) -> Raises<T> {
+        let monitor = Monitor::new();
+        let result = py.detach(|| work(monitor.clone()))?;
+        self.report_progress(py, &monitor)?;
+        Ok(result)
+    }
+
+    /// Calls the model, on the Python thread.
+    pub fn call_model(&self, batch: Bound<'_, PyAny>) -> PyResult<Array2<f64>> {
+        let answer = self.predict.bind(batch.py()).call1((batch,))?;
+        Ok(answer.extract::<PyReadonlyArray2<'_, f64>>()?.as_array().to_owned())
+    }
+
+    fn report_progress(&self, py: Python<'_>, monitor: &Monitor) -> PyResult<()> {
+        let progress = monitor.progress();
+        self.report.call1(py, (progress.rows_explained, progress.model_rows)).map(drop)
+    }
+
     fn serve(&self, requests: Receiver<Request>, monitor: &Monitor) -> PyResult<()> {
         loop {
             let received = requests.recv_timeout(POLL);
@@ -94,13 +118,11 @@ impl Host {
             Python::attach(|py| {
                 py.check_signals()?;
                 if let Ok(Request { batch, reply }) = received {
-                    let answer = self.predict.bind(py).call1((batch(py),))?;
-                    let scores = answer.extract::<PyReadonlyArray2<'_, f64>>()?;
+                    let scores = self.call_model(batch(py).into_bound(py))?;
                     // Only a thread that has panicked stops listening, and the scope reports that.
-                    let _ = reply.send(scores.as_array().to_owned());
+                    let _ = reply.send(scores);
                 }
-                let progress = monitor.progress();
-                self.report.call1(py, (progress.rows_explained, progress.model_rows)).map(drop)
+                self.report_progress(py, monitor)
             })?;
             if finished {
                 return Ok(());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use numpy::{
-    IntoPyArray, PyArray2,
+    IntoPyArray, PyArray2, ToPyArray,
     ndarray::{Array2, ArrayView2},
 };
 use pyo3::prelude::*;
@@ -13,11 +13,14 @@ use xai_core::{
 };
 
 use crate::{
-    errors::Raises,
+    errors::{Raised, Raises},
     host::{self, Host},
     json,
     table::Table,
 };
+
+/// Trees score fewer rows than this sooner than threads start.
+const ROWS_WORTH_THREADS: usize = 64;
 
 /// A model that an explainer can own.
 pub type SharedModel = Arc<dyn xai_core::Model + Send + Sync>;
@@ -27,17 +30,18 @@ pub type SharedModel = Arc<dyn xai_core::Model + Send + Sync>;
 pub struct Model {
     pub shared: SharedModel,
     trees: Option<TreeEnsemble>,
+    is_hosted: bool,
 }
 
 impl Model {
     /// A model that is not made of trees.
     pub fn opaque(model: impl xai_core::Model + Send + Sync + 'static) -> Self {
-        Self { shared: Arc::new(model), trees: None }
+        Self { shared: Arc::new(model), trees: None, is_hosted: false }
     }
 
     /// A model that is.
     pub fn of_trees(trees: TreeEnsemble) -> Self {
-        Self { shared: Arc::new(trees.clone()), trees: Some(trees) }
+        Self { shared: Arc::new(trees.clone()), trees: Some(trees), is_hosted: false }
     }
 
     /// The trees behind it.
@@ -52,7 +56,7 @@ impl Model {
     /// The model that the host of each run calls.
     #[staticmethod]
     fn hosted(outputs: &str) -> Raises<Self> {
-        Ok(Self::opaque(Hosted(json::read(outputs)?)))
+        Ok(Self { is_hosted: true, ..Self::opaque(Hosted(json::read(outputs)?)) })
     }
 
     /// Whether its output is the sum of its trees, with no link.
@@ -85,11 +89,55 @@ impl Model {
         host: Host,
         rows: &Table,
     ) -> Raises<Bound<'py, PyArray2<f64>>> {
-        let scores = host.run(py, |monitor| {
-            let resources = Resources { monitor, ..Resources::default() };
-            Evaluator::new(&self.shared, rows.0.schema(), &resources)?.score(rows.0.values())
-        })?;
+        let (outputs, rows) = (self.shared.outputs(), &rows.0);
+        let scores = match &self.trees {
+            _ if self.is_hosted => {
+                let call = |batch: Batch<'_>| Ok(host.call_model(batch.to_pyarray(py).into_any())?);
+                score(&Serial(outputs, call), rows, Resources::default()).map_err(as_raised)?
+            }
+            Some(trees) if rows.len() < ROWS_WORTH_THREADS => host.run_here(py, |monitor| {
+                self.shared.check_schema(rows.schema())?;
+                let call = |batch: Batch<'_>| xai_core::Model::predict(trees, batch);
+                score(&Serial(outputs, call), rows, Resources { monitor, ..Resources::default() })
+            })?,
+            _ => host.run(py, |monitor| {
+                score(&self.shared, rows, Resources { monitor, ..Resources::default() })
+            })?,
+        };
         Ok(scores.into_pyarray(py))
+    }
+}
+
+type Batch<'a> = ArrayView2<'a, f64>;
+
+fn score(
+    model: &dyn xai_core::Model,
+    rows: &xai_core::Table,
+    resources: Resources,
+) -> Result<Array2<f64>> {
+    Evaluator::new(model, rows.schema(), &resources)?.score(rows.values())
+}
+
+/// A model's own exception comes back as it was raised.
+fn as_raised(error: Error) -> Raised {
+    match error {
+        Error::Model(cause) => cause
+            .downcast::<PyErr>()
+            .map_or_else(|other| Error::Model(other).into(), |e| (*e).into()),
+        other => other.into(),
+    }
+}
+
+/// A function that the evaluator calls on this thread alone.
+struct Serial<'a, F>(&'a Outputs, F);
+
+impl<F: Fn(Batch<'_>) -> Result<Array2<f64>, ModelError>> xai_core::Model for Serial<'_, F> {
+    fn outputs(&self) -> &Outputs {
+        self.0
+    }
+
+    fn predict(&self, rows: Batch<'_>) -> Result<Array2<f64>, ModelError> {
+        self.1(rows)
     }
 }
 

@@ -23,6 +23,11 @@ impl Table {
         Ok(Self(xai_core::Table::new(schema, cells.as_array().to_owned())?))
     }
 
+    /// Other cells under the same schema.
+    fn with_cells(&self, cells: PyReadonlyArray2<'_, f64>) -> Raises<Self> {
+        Ok(Self(xai_core::Table::new(self.0.schema().clone(), cells.as_array().to_owned())?))
+    }
+
     /// Each row's value of each feature as an explanation shows it, in JSON.
     fn feature_values(&self, py: Python<'_>) -> Raises<String> {
         let schema = self.0.schema();

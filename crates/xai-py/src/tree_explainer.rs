@@ -1,19 +1,30 @@
 //! Tree SHAP, whose values stay in arrays until a record is asked for.
 
-use numpy::{IntoPyArray, PyArray3};
+use numpy::{
+    IntoPyArray, PyArray3,
+    ndarray::{Array3, Axis},
+};
 use pyo3::prelude::*;
-use xai_core::{Attribution, Error, Outputs, Run};
+use xai_core::{Attribution, Error, Outputs, Result, Run};
 use xai_shap::TreeShap;
 
 use crate::{errors::Raises, host::Host, json, model::Model, table::Table};
+
+/// Against no more reference rows than this, one row is done too soon for Ctrl-C to matter.
+const BRIEF_BACKGROUND: usize = 1000;
 
 /// An explainer that reads a model's trees.
 #[pyclass(frozen, module = "xai_rs._native")]
 pub struct TreeExplainer {
     shap: TreeShap,
+    /// The one output to explain, or `None` for all.
+    #[pyo3(get)]
+    output: Option<usize>,
     /// The run that every explanation states.
     #[pyo3(get)]
     run: String,
+    /// Whether one row is explained without threads, which would take longer to start.
+    is_brief: bool,
 }
 
 #[pymethods]
@@ -25,17 +36,25 @@ impl TreeExplainer {
         model: &Model,
         data: &Table,
         path_dependent: bool,
+        output: Option<usize>,
     ) -> Raises<Self> {
         let (trees, data) = (model.trees()?, &data.0);
         host.run(py, |monitor| {
-            let builder = TreeShap::builder().monitor(monitor);
+            // Building them costs about as much as reading and checking the trees has.
+            let builder = TreeShap::builder().always_tables(true).monitor(monitor);
             let shap = if path_dependent {
                 builder.build_path_dependent(trees, data.schema())?
             } else {
                 builder.build(trees, data)?
             };
-            let run = json::write(&shap.explain_batch(&data.select([0])?)?[0].run);
-            Ok(Self { shap, run })
+            let first = data.select([0])?;
+            let run = json::write(&shap.explain_batch(&first)?[0].run);
+            let is_brief = path_dependent || data.len() <= BRIEF_BACKGROUND;
+            if is_brief {
+                // The tables are built here, where there are threads.
+                dense(&shap, &first, output)?;
+            }
+            Ok(Self { shap, output, run, is_brief })
         })
     }
 
@@ -46,24 +65,42 @@ impl TreeExplainer {
         host: Host,
         rows: &Table,
     ) -> Raises<(Bound<'py, PyArray3<f64>>, Vec<f64>)> {
-        let dense =
-            host.run(py, |monitor| self.shap.clone().with_monitor(monitor).explain_dense(&rows.0))?;
-        Ok((dense.values.into_pyarray(py), dense.base_values.to_vec()))
+        let work = |monitor| dense(&self.shap.clone().with_monitor(monitor), &rows.0, self.output);
+        let (values, base) = if self.is_brief && rows.0.len() == 1 {
+            host.run_here(py, work)?
+        } else {
+            host.run(py, work)?
+        };
+        Ok((values.into_pyarray(py), base))
     }
 }
 
-/// The records of a table's one row, given each output's prediction, base and exact values.
+fn dense(
+    shap: &TreeShap,
+    rows: &xai_core::Table,
+    output: Option<usize>,
+) -> Result<(Array3<f64>, Vec<f64>)> {
+    let Some(output) = output else {
+        return shap.explain_dense(rows).map(|all| (all.values, all.base_values.to_vec()));
+    };
+    let (values, base) = shap.explain_dense_output(rows, output)?;
+    Ok((values.insert_axis(Axis(2)), vec![base]))
+}
+
+/// The records of a table's one row, given the prediction, base and exact values of each output
+/// from the `first` on.
 #[pyfunction]
 pub fn exact_records(
     row: &Table,
     run: &str,
     outputs: &str,
+    first: usize,
     numbers: Vec<(f64, f64, Vec<f64>)>,
 ) -> Raises<Vec<String>> {
     let (run, outputs): (Run, Outputs) = (json::read(run)?, json::read(outputs)?);
     let cells = row.0.rows().next().ok_or(Error::NoRows { what: "the table of a record" })?;
     let mut records = Vec::new();
-    for (name, (prediction, base, values)) in outputs.names().iter().zip(numbers) {
+    for (name, (prediction, base, values)) in outputs.names().iter().skip(first).zip(numbers) {
         let mut shares =
             Attribution::new(row.0.schema(), cells, name, outputs.scale(), base, &values)?;
         (shares.prediction, shares.run) = (prediction, run.clone());

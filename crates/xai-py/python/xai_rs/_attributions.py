@@ -38,6 +38,9 @@ class Attributions(Result):
     @property
     def values(self) -> Floats:
         """Each feature's share of each output."""
+        if isinstance(self._sources, ExactRows):
+            self._sources.values.flags.writeable = False
+            return self._sources.values
         return self._arrays["values"]
 
     @property
@@ -141,6 +144,18 @@ class Attributions(Result):
 
     @cached_property
     def _arrays(self) -> dict[str, Floats]:
+        if isinstance(block := self._sources, ExactRows):
+            base = np.full(block.predictions.shape, block.base)
+            arrays = block.values, np.zeros(block.values.shape), base, block.predictions.copy()
+        else:
+            arrays = self._gathered()
+        for array in arrays:
+            array.flags.writeable = False
+        return dict(
+            zip(("values", "std_errors", "base_values", "predictions"), arrays, strict=True)
+        )
+
+    def _gathered(self) -> tuple[Floats, Floats, Floats, Floats]:
         features, outputs = len(self.feature_names), len(self.output_names)
         values, errors = np.zeros((2, len(self), features, outputs))
         base, predictions = np.zeros((2, len(self), outputs))
@@ -148,14 +163,6 @@ class Attributions(Result):
         values[rows], errors[rows], _ = of_features
         base[rows], predictions[rows] = totals
         for here, block, there in self._exact():
-            values[here] = block.values[there, :, block.wanted]
-            base[here] = block.base[block.wanted]
-            predictions[here] = block.predictions[there, block.wanted]
-        for array in (values, errors, base, predictions):
-            array.flags.writeable = False
-        return {
-            "values": values,
-            "std_errors": errors,
-            "base_values": base,
-            "predictions": predictions,
-        }
+            values[here], base[here] = block.values[there], block.base
+            predictions[here] = block.predictions[there]
+        return values, errors, base, predictions

@@ -1,6 +1,7 @@
 """Tree SHAP's values, which stay in arrays until a record is asked for."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,22 +12,33 @@ from ._types import Floats, Positions
 
 @dataclass(frozen=True, eq=False)
 class ExactRows:
+    """It also serves as the list of its rows' sources, which a large batch is spared making."""
+
     layout: Layout
     cells: Floats
     run: str
     outputs: str
-    # The positions of the outputs that were asked for.
-    wanted: slice
+    # The position among `outputs` of the first one that the arrays hold.
+    first: int
     values: Floats
     base: Floats
     predictions: Floats
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, row: int) -> tuple["ExactRows", int]:
+        return self, row
+
+    def __iter__(self) -> Iterator[tuple["ExactRows", int]]:
+        return ((self, row) for row in range(len(self)))
 
     def records(self, row: int) -> list[str]:
         numbers = list(
             zip(self.predictions[row], self.base, self.values[row].T.tolist(), strict=True)
         )
         table = self.layout.table(self.cells[row : row + 1])
-        return _native.exact_records(table, self.run, self.outputs, numbers)[self.wanted]
+        return _native.exact_records(table, self.run, self.outputs, self.first, numbers)
 
     def feature_values(self, rows: Positions) -> Any:
         return json.loads(self.layout.table(self.cells[rows]).feature_values())

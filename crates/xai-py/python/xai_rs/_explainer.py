@@ -1,6 +1,5 @@
 """What the three explainers share."""
 
-from dataclasses import replace
 from typing import Any
 
 from . import _native
@@ -11,11 +10,10 @@ from ._lookalikes import with_lookalike_warnings
 from ._masked_subject import MaskedSubject
 from ._outputs import Outputs
 from ._progress import Listener, Meter
-from ._result import Source
+from ._result import Sources
 from ._settings import Method, require_target
-from ._subject import Binding, Subject
+from ._subject import Binding, Group, Subject
 from ._text import Text
-from ._types import Floats
 
 
 class Explainer:
@@ -40,7 +38,7 @@ class Explainer:
             require_target(target, Outputs.from_json(binding.model.outputs).names)
             self._engine(binding)
 
-    def _explain(self, rows: Any, progress: Listener) -> tuple[Any, list[Source]]:
+    def _explain(self, rows: Any, progress: Listener) -> tuple[Any, Sources]:
         """The rows in the explained columns, and each one's explanations."""
         if isinstance(self._subject, MaskedSubject):
             return self._subject.explain(rows, self._method, self._target, progress)
@@ -48,17 +46,18 @@ class Explainer:
         rows = layout.select(rows)
         sources: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:
-            for binding, positions, cells in self._subject.split(rows):
-                host = replace(binding.host, report=meter.next_run())
-                explained = self._explain_group(binding, host, cells)
-                explained = with_lookalike_warnings(explained, binding.layout, layout)
-                for position, source in zip(positions.tolist(), explained, strict=True):
+            for group in self._subject.split(rows):
+                host = Host(group.binding.host.predict, meter.next_run())
+                explained = self._explain_group(group, host)
+                explained = with_lookalike_warnings(explained, group.binding.layout, layout)
+                if len(group.positions) == len(rows):
+                    return rows, explained
+                for position, source in zip(group.positions.tolist(), explained, strict=True):
                     sources[position] = source
         return rows, sources
 
-    def _explain_group(self, binding: Binding, host: Host, cells: Floats) -> list[Source]:
-        rows = binding.layout.table(cells)
-        return list(self._engine(binding).explain(host, rows, self._target is None))
+    def _explain_group(self, group: Group, host: Host) -> Sources:
+        return list(self._engine(group.binding).explain(host, group.table, self._target is None))
 
     def _engine(self, binding: Binding) -> Any:
         if binding.engine is None:

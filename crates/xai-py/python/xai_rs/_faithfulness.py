@@ -97,11 +97,11 @@ class Faithfulness:
         rows = self._subject.layout.select(rows)
         scores: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:
-            for binding, positions, cells in self._subject.split(rows):
+            for binding, positions, _, table, _ in self._subject.split(rows):
                 scorer = _native.Faithfulness(binding.model, binding.data, *self._settings)
                 host = replace(binding.host, report=meter.next_run())
                 claims = None if records is None else [records[row] for row in positions]
-                lines = getattr(scorer, metric)(host, binding.layout.table(cells), claims)
+                lines = getattr(scorer, metric)(host, table, claims)
                 for row, line in zip(positions, lines, strict=True):
                     scores[row] = json.loads(line)
         return {key: np.array([score[key] for score in scores], dtype=float) for key in scores[0]}

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from . import _native
-from ._columns import Column, Levels, read_column
+from ._columns import Column, Levels, Numbers, read_column
 from ._errors import DataError, warn
 from ._types import Floats, Positions
 
@@ -60,19 +61,41 @@ class Layout:
     def select(self, rows: Any) -> Any:
         """A copy of the rows with just these columns. A frame's are found by name."""
         rows = as_rows(rows)
-        names = [column.name for column in self.columns]
         if is_frame(rows):
+            names = [column.name for column in self.columns]
             given = [str(label) for label in rows.columns]
             made_up = not self.is_frame and names == default_names(len(names))
             if not made_up or set(names) <= set(given):
                 rows = rows.iloc[:, find_columns(names, given)]
-        if rows.shape[1] != len(names):
-            raise DataError(f"expected {len(names)} columns, found {rows.shape[1]}")
+        if rows.shape[1] != len(self.columns):
+            raise DataError(f"expected {len(self.columns)} columns, found {rows.shape[1]}")
         if len(rows) == 0:
             raise DataError("there are no rows")
         return rows.copy()
 
+    @cached_property
+    def _float_type(self) -> Any:
+        """The dtype, if all columns have the same NumPy floats, and so can be converted at once."""
+        if not all(isinstance(c, Numbers) and isinstance(c.dtype, np.dtype) for c in self.columns):
+            return None
+        first, *others = {column.dtype for column in self.columns}
+        return first if first.kind == "f" and not others else None
+
+    @cached_property
+    def _has_levels(self) -> bool:
+        return any(isinstance(column, Levels) for column in self.columns)
+
+    @cached_property
+    def _is_in_model_order(self) -> bool:
+        return self.model_order == tuple(range(len(self.columns)))
+
     def encode(self, rows: Any) -> Floats:
+        if self._float_type is not None and not is_frame(rows) and rows.dtype.kind == "f":
+            cells: Floats = rows.astype(float, order="C")
+            cells = cells.astype(self._float_type, copy=False).astype(float, copy=False)
+            # A fault is left to its column, which can name it.
+            if not np.isinf(cells).any():
+                return cells
         return np.column_stack([c.encode(_column(rows, p)) for p, c in enumerate(self.columns)])
 
     def split(self, rows: Any) -> Iterator[tuple["Layout", Positions, Floats]]:
@@ -82,6 +105,9 @@ class Layout:
         gets the first free code, whatever other new levels the batch has.
         """
         cells = self.encode(rows)
+        if not self._has_levels:
+            yield self, np.arange(len(cells)), cells
+            return
         unknown = (cells < 0) & [isinstance(column, Levels) for column in self.columns]
         is_new = unknown.any(axis=1)
         if not is_new.all():
@@ -100,6 +126,8 @@ class Layout:
 
     def decode(self, cells: Floats) -> Any:
         """The rows as the model was trained on them."""
+        if self._float_type is not None and self._is_in_model_order and not self.is_frame:
+            return cells.astype(self._float_type)
         order = self.model_order
         values = [self.columns[position].decode(cells[:, position]) for position in order]
         if not self.is_frame:

@@ -10,12 +10,12 @@ from typing import Any
 from ._columns import Levels
 from ._exact_rows import ExactRows
 from ._layout import Layout
-from ._result import Source
+from ._result import Source, Sources
 
 
-def with_lookalike_warnings(sources: list[Source], used: Layout, reference: Layout) -> list[Source]:
+def with_lookalike_warnings(sources: Sources, used: Layout, reference: Layout) -> Sources:
     """The explanations of rows that have all the levels which `used` adds to `reference`."""
-    messages = _messages(used, reference)
+    messages = [] if used is reference else _messages(used, reference)
     if not messages:
         return sources
     blocks: dict[ExactRows, ExactRows] = {}

@@ -19,6 +19,7 @@ from ._types import Floats, Record
 
 # One row's explanations: the JSON of one for each output, or its place among exact values.
 Source = list[str] | tuple[ExactRows, int]
+Sources = list[Source] | ExactRows
 R = TypeVar("R", bound="Result")
 
 ROWS_PRINTED = 3
@@ -28,9 +29,7 @@ ROWS_IN_A_NOTEBOOK = 1000
 class Result:
     """The explanations of some rows. Indexing it gives a result of fewer rows."""
 
-    def __init__(
-        self, data: Any, sources: list[Source], numbers: Sequence[int] | None = None
-    ) -> None:
+    def __init__(self, data: Any, sources: Sources, numbers: Sequence[int] | None = None) -> None:
         self._data = data
         self._sources = sources
         self._numbers = range(len(sources)) if numbers is None else numbers

@@ -15,11 +15,11 @@ from ._host import Host
 from ._image import Image
 from ._outputs import Outputs
 from ._progress import Listener
-from ._result import Source
+from ._result import Sources
 from ._settings import BATCH_MEMORY, Method, as_target, require_one_of, whole
-from ._subject import Binding
+from ._subject import Binding, Group
 from ._text import Text
-from ._types import Floats, Scale
+from ._types import Scale
 
 
 class ShapResult(Attributions):
@@ -99,8 +99,10 @@ class Shap(Explainer):
 
     def _build(self, binding: Binding) -> Any:
         if self._may_read_trees and binding.model.is_sum_of_trees:
+            names = Outputs.from_json(binding.model.outputs).names
+            output = None if self._target is None else names.index(str(self._target))
             return _native.TreeExplainer(
-                binding.host, binding.model, binding.data, self._path_dependent
+                binding.host, binding.model, binding.data, self._path_dependent, output
             )
         if self._path_dependent:
             raise UnsupportedError(
@@ -109,27 +111,22 @@ class Shap(Explainer):
             )
         return super()._build(binding)
 
-    def _explain_group(self, binding: Binding, host: Host, cells: Floats) -> list[Source]:
+    def _explain_group(self, group: Group, host: Host) -> Sources:
+        binding, _, cells, rows, predictions = group
         engine = self._engine(binding)
         if not isinstance(engine, _native.TreeExplainer):
-            return super()._explain_group(binding, host, cells)
-        rows = binding.layout.table(cells)
+            return super()._explain_group(group, host)
         values, base = engine.explain(host, rows)
-        block = ExactRows(
+        if predictions is None:
+            predictions = binding.predict(rows)
+        first = engine.output or 0
+        return ExactRows(
             binding.layout,
             cells,
             engine.run,
             binding.model.outputs,
-            self._wanted(binding),
+            first,
             values,
             np.array(base),
-            binding.predict(rows),
+            predictions[:, first : first + len(base)],
         )
-        return [(block, row) for row in range(len(cells))]
-
-    def _wanted(self, binding: Binding) -> slice:
-        if self._target is None:
-            return slice(None)
-        names = Outputs.from_json(binding.model.outputs).names
-        position = names.index(str(self._target))
-        return slice(position, position + 1)

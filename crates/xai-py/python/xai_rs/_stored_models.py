@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from . import _lightgbm, _native
+from . import _lightgbm, _native, _xgboost
 from ._adapter import Adapter
 from ._errors import FormatError, UnsupportedError, warn
 from ._layout import Layout, is_frame
@@ -102,6 +102,8 @@ class XgboostBooster(Booster):
         return _native.ModelFile(bytes(self.model.save_raw()), all_rounds=True)
 
     def _predict(self, rows: Any, margins: bool) -> Any:
+        if (answer := _xgboost.predict_directly(self.model, rows, margins)) is not None:
+            return answer
         import xgboost
 
         known = {"feature_names": self.trained_on, "feature_types": self.model.feature_types}

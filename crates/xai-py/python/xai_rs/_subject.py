@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,13 +26,25 @@ class Binding:
     data: _native.Table
     model: _native.Model
     host: Host
-    # Pairs of our model and the library's that must agree, with the size of their outputs.
+    # Pairs of our model and the library's that must agree, with the size of their outputs. The
+    # last is on the scale of `model`.
     checks: list[tuple[_native.Model, "Binding", float]] = field(default_factory=list)
     # What a method has built on it.
     engine: Any = None
 
     def predict(self, rows: _native.Table) -> Floats:
         return self.model.predict(self.host, rows)
+
+
+class Group(NamedTuple):
+    """Some of the rows to explain, with a binding that is right for them all."""
+
+    binding: Binding
+    positions: Positions
+    cells: Floats
+    table: _native.Table
+    # Those of the binding's model, if checking the rows has given them.
+    predictions: Floats | None = None
 
 
 class Subject:
@@ -75,19 +87,29 @@ class Subject:
         """The binding of rows like the reference data's."""
         return self._bound(self.layout, self._adapter.is_readable)
 
-    def split(self, rows: Any) -> Iterator[tuple[Binding, Positions, Floats]]:
-        """Selected rows in groups, each with a binding that is right for all its rows."""
+    def split(self, rows: Any) -> Iterator[Group]:
+        """Selected rows in groups."""
         for layout, positions, cells in self.layout.split(rows):
             binding = self._bound(layout, self._adapter.is_readable)
-            differs = self._differs(binding, cells)
+            table = binding.data.with_cells(cells)
+            off: list[int] = []
+            found = None
+            for ours, theirs, size in binding.checks:
+                found = ours.predict(theirs.host, table)
+                off += self._rows_off(found, theirs.predict(table), size)
+            if not off:
+                yield Group(binding, positions, cells, table, found)
+                continue
+            differs = np.isin(np.arange(len(cells)), off)
             if not differs.all():
-                yield binding, positions[~differs], cells[~differs]
-            if differs.any():
-                warn(
-                    f"the model is called for {differs.sum()} of the rows, such as row "
-                    f"{positions[differs][0]}, as its trees do not give its predictions for them"
-                )
-                yield self._bound(layout, False), positions[differs], cells[differs]
+                kept = cells[~differs]
+                yield Group(binding, positions[~differs], kept, table.with_cells(kept))
+            warn(
+                f"the model is called for {differs.sum()} of the rows, such as row "
+                f"{positions[differs][0]}, as its trees do not give its predictions for them"
+            )
+            called, others = self._bound(layout, False), cells[differs]
+            yield Group(called, positions[differs], others, table.with_cells(others))
 
     def _bound(self, layout: Layout, native: bool) -> Binding:
         if layout is not self.layout:
@@ -97,7 +119,7 @@ class Subject:
         return self._bindings[native]
 
     def _bind(self, layout: Layout, native: bool) -> Binding:
-        called = self._called(layout, self._scale)
+        called = self._called(layout, layout.table(self._cells), self._scale)
         if not native:
             return called
         try:
@@ -108,11 +130,11 @@ class Subject:
             warn(f"the model is called, as its trees cannot be used: {error}")
             return called
 
-    def _called(self, layout: Layout, scale: Scale) -> Binding:
+    def _called(self, layout: Layout, data: _native.Table, scale: Scale) -> Binding:
         outputs = self._own.on(scale)
         host = Host(partial(_call, self._adapter, scale, layout, outputs))
         model = _native.Model.hosted(outputs.to_json())
-        return Binding(layout, layout.table(self._cells), model, host)
+        return Binding(layout, data, model, host)
 
     def _read(self, called: Binding) -> Binding:
         layout, data = called.layout, called.data
@@ -122,11 +144,14 @@ class Subject:
             return binding
         # Labels that agree say little about the trees, so scores are compared too.
         finest: Scale = "margin" if "margin" in self._adapter.scales else self._own.scale
+        off: list[int] = []
         for scale in [finest, self._scale] if self._scale == "label" else [self._scale]:
-            ours, theirs = self._on_scale(own, scale, data), self._called(layout, scale)
-            size = float(abs(ours.predict(theirs.host, data)).max())
+            ours, theirs = self._on_scale(own, scale, data), self._called(layout, data, scale)
+            found = ours.predict(theirs.host, data)
+            size = float(np.max(abs(found)))
+            off += self._rows_off(found, theirs.predict(data), size)
             binding.checks.append((ours, theirs, size))
-        if count := self._differs(binding, self._cells).sum():
+        if count := len(set(off)):
             raise XaiError(f"they do not give its predictions for {count} of the reference rows")
         return binding
 
@@ -139,14 +164,13 @@ class Subject:
             raise SettingError(f"output is {scale!r}, but the stored model gives a {found.scale}")
         return model
 
-    def _differs(self, binding: Binding, cells: Floats) -> Any:
-        differs = np.zeros(len(cells), dtype=bool)
-        for ours, theirs, size in binding.checks:
-            rows = binding.layout.table(cells)
-            expected = theirs.predict(rows)
-            slack = self._adapter.rounding * np.maximum(size, abs(expected))
-            differs |= (abs(ours.predict(theirs.host, rows) - expected) > slack).any(axis=1)
-        return differs
+    def _rows_off(self, found: Floats, expected: Floats, size: float) -> list[int]:
+        gaps: Any = np.abs(found - expected)
+        # No row's slack is less than this, and one comparison is much quicker.
+        if gaps.flat[gaps.argmax()] <= self._adapter.rounding * size:
+            return []
+        slack = self._adapter.rounding * np.maximum(size, abs(expected))
+        return list(np.flatnonzero((gaps > slack).any(axis=1)))
 
 
 def _call(

@@ -1,0 +1,120 @@
+"""Arrays of floats, single rows and single outputs have quick paths, which change no answer."""
+
+import multiprocessing
+import pickle
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import xai_rs
+import xgboost
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.ensemble import RandomForestClassifier
+from xai_rs._xgboost import predict_directly
+
+
+def random_case(seed):
+    """A booster of two or three classes, and rows with missing values."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(200, 1 + seed % 6))
+    classes = 2 + seed % 2
+    y = np.digitize(x.sum(axis=1), [0, 1][: classes - 1])
+    x[random.random(x.shape) < 0.1] = np.nan
+    settings = {"objective": "binary:logistic"}
+    if classes == 3:
+        settings = {"objective": "multi:softprob", "num_class": 3}
+    return xgboost.train(settings, xgboost.DMatrix(x, y), num_boost_round=5), x
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_model_gets_the_same_cells_from_an_array_as_from_a_frame(seed, dtype):
+    _, x = random_case(seed)
+    seen = {}
+    for form in (np.asfortranarray, pd.DataFrame):
+        batches = seen[form] = []
+
+        def model(rows, batches=batches):
+            batches.append(np.array(rows))
+            return np.nansum(batches[-1], axis=1)
+
+        xai_rs.Shap(model, form(x[:5].astype(dtype))).explain(form(x[5:8]))
+    for whole, by_column in zip(*seen.values(), strict=True):
+        assert whole.dtype == by_column.dtype == dtype
+        assert_array_equal(whole, by_column)
+
+
+def test_a_fault_in_an_array_of_floats_is_named():
+    booster, x = random_case(2)
+    explainer = xai_rs.Shap(booster, x)
+    x[3, 1] = np.inf
+    with pytest.raises(xai_rs.DataError, match="row 3, column 'x1'"):
+        explainer.explain(x)
+
+
+@pytest.mark.parametrize("method", ["auto", "tree-path"])
+@pytest.mark.parametrize("seed", range(6))
+def test_one_row_and_one_output_are_parts_of_the_whole(seed, method):
+    booster, x = random_case(seed)
+    whole = xai_rs.Shap(booster, x, method=method).explain(x)
+    gathered = whole[:]
+    for name in ("values", "std_errors", "base_values", "predictions"):
+        assert_array_equal(getattr(whole, name), getattr(gathered, name))
+        assert not getattr(whole, name).flags.writeable
+    margins = booster.predict(xgboost.DMatrix(x), output_margin=True).reshape(len(x), -1)
+    assert_allclose(whole.predictions[:, -1], margins[:, -1], atol=1e-5)
+
+    for position, target in enumerate(whole.output_names):
+        alone = xai_rs.Shap(booster, x, method=method, target=target).explain(x[7])
+        assert alone.output_names == [target]
+        for name in ("values", "base_values", "predictions"):
+            assert_array_equal(getattr(alone, name)[0], getattr(whole, name)[7, ..., [position]].T)
+        assert pickle.loads(pickle.dumps(alone)).to_json() == alone.to_json()
+
+
+@pytest.mark.parametrize("margins", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_xgboosts_c_interface_gives_what_its_predict_does(seed, margins):
+    booster, x = random_case(seed)
+    for rows in (x, x[:1], x[::3], np.asfortranarray(x), x.astype(np.float32)):
+        expected = booster.predict(xgboost.DMatrix(rows), output_margin=margins)
+        assert_array_equal(predict_directly(booster, rows, margins), expected, strict=True)
+
+
+@pytest.mark.filterwarnings("ignore:(?s).*gblinear")
+def test_the_c_interface_declines_what_it_cannot_vouch_for():
+    class Own(xgboost.Booster):
+        pass
+
+    booster, x = random_case(2)
+    linear = xgboost.train({"booster": "gblinear"}, xgboost.DMatrix(x, np.arange(len(x))), 2)
+    own = Own(model_file=booster.save_raw())
+    for model, rows in [(own, x), (linear, x), (booster, x[:, :2]), (booster, pd.DataFrame(x))]:
+        assert predict_directly(model, rows, margins=True) is None
+
+
+def test_one_row_is_still_checked_against_the_library():
+    x = np.random.default_rng(0).normal(size=(100, 2))
+    model = xgboost.XGBRegressor(n_estimators=3, missing=-999.0).fit(x, x[:, 0])
+    explainer = xai_rs.Shap(model, x)
+    assert explainer.explain(x[0]).methods == ["tree-shap"]
+    with pytest.warns(xai_rs.XaiWarning, match="the model is called for 1 of the rows"):
+        explainer.explain([-999.0, 0.0])
+
+
+def values_of(explainer, rows):
+    return explainer.explain(rows[0]).values, explainer.explain(rows).values
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_process_that_has_explained_one_row_can_fork():
+    x = np.random.default_rng(0).normal(size=(100, 3))
+    model = RandomForestClassifier(3, random_state=0).fit(x, x[:, 0] > 0)
+    explainer = xai_rs.Shap(model, x, method="tree-path")
+    here = values_of(explainer, x)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        there = pool.apply_async(values_of, [explainer, x]).get(60)
+    for found, expected in zip(there, here, strict=True):
+        assert_array_equal(found, expected)
