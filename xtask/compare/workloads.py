@@ -116,7 +116,7 @@ def _train(name: str, adult_csv: Path) -> Workload:
     if name == "adult":
         model = _boost(rows, labels, trees=100, rate=0.3)
     elif name == "forest":
-        model = RandomForestClassifier(20, min_samples_leaf=5, random_state=0).fit(rows, labels)
+        model = RandomForestClassifier(10, min_samples_leaf=5, random_state=0).fit(rows, labels)
     else:
         mean, spread = rows.mean(axis=0), rows.std(axis=0)
         fitted = MLPClassifier((64, 64), early_stopping=True, random_state=0)
