@@ -1,6 +1,6 @@
 """Getting a Spark DataFrame's cells through pandas unchanged, whatever else is in their batch.
 
-One null makes floats of a batch's integers, which rounds a large id and renames a category.
+In Spark 3.5, one null makes floats of a batch's integers, which rounds a large id or category.
 """
 
 from collections.abc import Collection, Sequence
