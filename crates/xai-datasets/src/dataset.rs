@@ -21,12 +21,12 @@ impl Dataset {
     /// # Errors
     /// If there is not one label for each row, or a label names no class.
     pub fn new(
-        name: impl Into<String>,
+        name: impl AsRef<str>,
         table: Table,
         labels: Vec<usize>,
-        class_names: impl IntoIterator<Item: Into<String>>,
+        class_names: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<Self> {
-        let class_names: Vec<String> = class_names.into_iter().map(Into::into).collect();
+        let class_names = Vec::from_iter(class_names.into_iter().map(|name| name.as_ref().into()));
         let (rows, classes) = (table.len(), class_names.len());
         let one_each = format_args!("{rows}, one for each row");
         require(labels.len() == rows, "the number of labels", labels.len(), one_each)?;
@@ -34,37 +34,16 @@ impl Dataset {
             let allowed = format_args!("below {classes}, the number of classes");
             require(label < classes, "a label", label, allowed)?;
         }
-        let name = name.into();
+        let name = name.as_ref().into();
         Ok(Self { name, table, labels, class_names, true_importances: None, descriptions: None })
     }
 
-    /// States how much each column really bears on the class.
-    ///
-    /// # Errors
-    /// Unless there is one finite number of at least 0 for each column.
-    pub fn with_true_importances(mut self, values: impl IntoIterator<Item = f64>) -> Result<Self> {
-        let values: Vec<f64> = values.into_iter().collect();
-        self.require_one_per_column("the number of importances", values.len())?;
-        for &value in &values {
-            let valid = value.is_finite() && value >= 0.0;
-            require(valid, "an importance", value, "finite and at least 0")?;
-        }
-        self.true_importances = Some(values);
-        Ok(self)
+    pub(crate) fn with_true_importances(self, importances: Vec<f64>) -> Self {
+        Self { true_importances: Some(importances), ..self }
     }
 
-    /// Says in a few words what each column means.
-    ///
-    /// # Errors
-    /// Unless there is one description for each column.
-    pub fn with_descriptions(
-        mut self,
-        descriptions: impl IntoIterator<Item: Into<String>>,
-    ) -> Result<Self> {
-        let descriptions: Vec<String> = descriptions.into_iter().map(Into::into).collect();
-        self.require_one_per_column("the number of descriptions", descriptions.len())?;
-        self.descriptions = Some(descriptions);
-        Ok(self)
+    pub(crate) fn with_descriptions(self, descriptions: Vec<String>) -> Self {
+        Self { descriptions: Some(descriptions), ..self }
     }
 
     /// The data set's name.
@@ -106,10 +85,5 @@ impl Dataset {
         let table = self.table.select(rows.iter().copied())?;
         let labels = rows.iter().map(|&row| self.labels[row]).collect();
         Ok(Self { table, labels, ..self.clone() })
-    }
-
-    fn require_one_per_column(&self, name: &'static str, found: usize) -> Result<()> {
-        let columns = self.table.schema().columns().len();
-        Ok(require(found == columns, name, found, format_args!("{columns}, one for each column"))?)
     }
 }

@@ -33,7 +33,7 @@ fn convert(name: &str, data: source::Dataset<f32, u32>, classes: &[&str]) -> Res
     let schema = Schema::continuous(&data.feature_names)?;
     let table = Table::from_rows(schema, cells.chunks(data.num_features))?;
     let labels = data.target.into_iter().map(|label| label as usize).collect();
-    Dataset::new(name, table, labels, classes.iter().copied())
+    Dataset::new(name, table, labels, classes)
 }
 
 /// Widening 5.1 as a float would give 5.099999904632568.

@@ -18,6 +18,7 @@ pub enum Error {
     Core(#[from] xai_core::Error),
     /// A file could not be opened, read or written.
     #[error("{}: {cause}", printable(.file))]
+    #[non_exhaustive]
     Io {
         /// The file's name.
         file: String,
@@ -29,6 +30,7 @@ pub enum Error {
     Read(#[from] ReadError),
     /// A file is not the data set that it was read as.
     #[error("{} is not the {dataset} data set: {cause}", printable(.file))]
+    #[non_exhaustive]
     WrongData {
         /// The file's name.
         file: String,
@@ -39,6 +41,7 @@ pub enum Error {
     },
     /// A download failed, or brought other bytes than expected. Nothing was kept.
     #[error("could not download {address}: {}", printable(.cause))]
+    #[non_exhaustive]
     Download {
         /// What was asked for.
         address: String,

@@ -92,6 +92,6 @@ fn generate<const WIDTH: usize>(
     let mut stream = StreamKey::new(seed, name).stream();
     let (cells, classes): (Vec<_>, Vec<_>) = (0..rows).map(|_| draw_row(&mut stream)).unzip();
     let labels = classes.into_iter().map(usize::from).collect();
-    Dataset::new(name, Table::from_rows(schema, cells)?, labels, ["0", "1"])?
-        .with_true_importances(importances)
+    let data = Dataset::new(name, Table::from_rows(schema, cells)?, labels, ["0", "1"])?;
+    Ok(data.with_true_importances(importances.into()))
 }

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod dataset;
 mod delimited;
@@ -17,5 +18,7 @@ pub use delimited::{
 pub use embedded::{breast_cancer, iris};
 pub use error::{Error, Result};
 pub use generators::{cond_ind, cross, groups, xor};
-pub use split::Split;
-pub use xai_core::{Column, ColumnKind, Error as CoreError, Schema, Table, Value};
+pub use split::TrainTest;
+pub use xai_core::{
+    Column, ColumnKind, Error as CoreError, Schema, Table, TableBuilder, Value, ndarray,
+};

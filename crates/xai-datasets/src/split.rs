@@ -13,7 +13,7 @@ use crate::{Dataset, Result};
 /// Two parts of a [`Dataset`], each in random order, that together hold every row once.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Split {
+pub struct TrainTest {
     /// The rows to fit on.
     pub train: Dataset,
     /// The rows held out.
@@ -24,28 +24,25 @@ pub struct Split {
     pub test_rows: Vec<usize>,
 }
 
-impl Split {
-    /// Where row `row` of the whole set is in the test part, if it is there.
-    pub fn test_position(&self, row: usize) -> Option<usize> {
-        self.test_rows.iter().position(|&held_out| held_out == row)
-    }
-}
-
 impl Dataset {
     /// Draws `train_rows` rows to train on, without regard to class, and holds out the rest.
     ///
     /// # Errors
     /// If either part would be empty.
-    pub fn split(&self, train_rows: usize, seed: u64) -> Result<Split> {
+    pub fn split(&self, train_rows: usize, seed: u64) -> Result<TrainTest> {
         self.split_keeping(train_rows, seed, &[])
     }
 
     /// As [`Dataset::split`], but the rows `in_test`, counted from 0, are never trained on.
-    /// [`Split::test_position`] tells where they went.
     ///
     /// # Errors
     /// If either part would be empty, or a row of `in_test` does not exist or has no room.
-    pub fn split_keeping(&self, train_rows: usize, seed: u64, in_test: &[usize]) -> Result<Split> {
+    pub fn split_keeping(
+        &self,
+        train_rows: usize,
+        seed: u64,
+        in_test: &[usize],
+    ) -> Result<TrainTest> {
         let rows = self.table().len();
         require(rows >= 2, "the number of rows to split", rows, "at least 2")?;
         let kept = BTreeSet::from_iter(in_test.iter().copied());
@@ -62,7 +59,7 @@ impl Dataset {
             let trains = train.len() < train_rows && !kept.contains(&row);
             if trains { train.push(row) } else { test.push(row) }
         }
-        Ok(Split {
+        Ok(TrainTest {
             train: self.select(train.iter().copied())?,
             test: self.select(test.iter().copied())?,
             train_rows: train,

@@ -50,6 +50,7 @@ fn the_real_divorce_file_is_found_and_read() {
     assert_eq!(divorce::find().unwrap().as_ref(), Some(&data));
     assert_eq!(data.table().values().dim(), (170, 54));
     assert_eq!(data.labels().iter().sum::<usize>(), 84);
-    assert_eq!(data.class_names()[data.labels()[divorce::THESIS_ROW]], "married");
-    assert_eq!(data.table().row(divorce::THESIS_ROW)[..2], [-1.0, -2.0]);
+    let thesis_row = 152;
+    assert_eq!(data.class_names()[data.labels()[thesis_row]], "married");
+    assert_eq!(data.table().row(thesis_row)[..2], [-1.0, -2.0]);
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use xai_core::{Model, Table, predict};
-use xai_datasets::{Dataset, Split, divorce::THESIS_ROW};
+use xai_datasets::{Dataset, TrainTest};
 use xai_eval::TestSet;
 use xai_models::{DecisionTree, GridSearch, NaiveBayes, NearestNeighbours, RandomForest};
 
@@ -10,11 +10,14 @@ use super::lab::{Lab, mean};
 
 const ARTIFICIAL_ROWS: usize = 2000;
 
+/// The row of the divorce data, counted from 0, that the thesis explains in Tables 2.2 to 2.4.
+pub const THESIS_ROW: usize = 152;
+
 type Generator = fn(usize, u64) -> xai_datasets::Result<Dataset>;
 
 pub struct Subject {
     pub whole: Dataset,
-    pub split: Split,
+    pub split: TrainTest,
     pub model: Box<dyn Model + Sync>,
     pub model_description: String,
     pub test_set: TestSet,
@@ -24,7 +27,7 @@ pub struct Subject {
 impl Subject {
     fn new(
         whole: &Dataset,
-        split: Split,
+        split: TrainTest,
         model: Box<dyn Model + Sync>,
         description: &str,
     ) -> Result<Self> {

@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 use xai_anchors::AnchorsBuilder;
 use xai_core::{Target, predict};
-use xai_datasets::divorce::THESIS_ROW;
 use xai_lime::LimeBuilder;
 use xai_shap::ShapBuilder;
 
@@ -11,7 +10,7 @@ use super::{
     lab::{Lab, mean},
     methods::{Method, Request, agreements},
     published,
-    subjects::Subject,
+    subjects::{Subject, THESIS_ROW},
 };
 use crate::section::{Cell, Section};
 
@@ -22,7 +21,8 @@ pub const REAL_CONFIDENCE: f64 = 0.6;
 pub fn tables(lab: &Lab, subject: &Subject) -> Result<Vec<Section>> {
     let position = match subject.is_divorce() {
         true => {
-            subject.split.test_position(THESIS_ROW).context("the thesis's row is not a test row")?
+            let position = subject.split.test_rows.iter().position(|&row| row == THESIS_ROW);
+            position.context("the thesis's row is not a test row")?
         }
         false => as_sure_as_the_thesis_row(subject)?,
     };

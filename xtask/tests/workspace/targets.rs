@@ -3,14 +3,14 @@
 use rand::{RngExt, seq::IndexedRandom};
 use xai_anchors::{Anchor, Anchors, Op, Status, Value};
 use xai_core::{Model, Table, internal::random::StreamKey, ndarray::Array2, predict};
-use xai_datasets::{Dataset, Split};
+use xai_datasets::{Dataset, TrainTest};
 use xai_eval::{TestSet, false_positive_rate, top_features};
 use xai_lime::{Lime, SurrogateKind};
 use xai_models::{DecisionTree, NearestNeighbours, RandomForest};
 
 const ROWS: usize = 100;
 
-fn subject(name: &str) -> (Split, Box<dyn Model + Sync>) {
+fn subject(name: &str) -> (TrainTest, Box<dyn Model + Sync>) {
     let whole = match name {
         "xor" => xai_datasets::xor(2000, 0),
         "cross" => xai_datasets::cross(2000, 0),
@@ -39,7 +39,7 @@ fn anchors_are_no_longer_too_specific() {
     for (name, most_fdr, least_coverage, least_accuracy) in
         [("xor", 0.02, 0.12, 0.95), ("cross", 0.05, 0.23, 0.95), ("groups", 1.0, 0.04, 0.88)]
     {
-        let (Split { train, test, .. }, model) = subject(name);
+        let (TrainTest { train, test, .. }, model) = subject(name);
         let found = Anchors::new(&model, train.table())
             .unwrap()
             .explain_batch(&test.table().select(0..ROWS).unwrap())
@@ -69,7 +69,7 @@ fn a_tree_follows_the_models_that_a_line_cannot() {
     for (name, least_accuracy, least_coverage) in
         [("xor", 0.99, 0.95), ("cross", 0.98, 0.90), ("groups", 0.90, 0.60)]
     {
-        let (Split { train, test, .. }, model) = subject(name);
+        let (TrainTest { train, test, .. }, model) = subject(name);
         let lime =
             Lime::builder().surrogate(SurrogateKind::Tree).build(&model, train.table()).unwrap();
         let (found, test_set) = (
@@ -131,7 +131,7 @@ fn fresh_precision(anchor: &Anchor, model: &dyn Model, data: &Table) -> f64 {
 fn certified_rules_hold_on_20_000_fresh_samples_of_real_data() {
     let sets: [Dataset; 2] = [xai_datasets::breast_cancer(), xai_datasets::iris()];
     for whole in sets {
-        let Split { train, test, .. } = whole.split(whole.table().len() * 2 / 3, 0).unwrap();
+        let TrainTest { train, test, .. } = whole.split(whole.table().len() * 2 / 3, 0).unwrap();
         let model = RandomForest::builder()
             .trees(25)
             .max_depth(4)

@@ -144,6 +144,11 @@ impl ColumnReader {
         if let Content::Known(known) = &self.content
             && let [level] = known.spelled(cell)
         {
+            if cell.is_empty() {
+                let name = &known.names[*level];
+                let message = || format!("read an empty cell as {}, not as missing", quoted(name));
+                self.notes.add(NoteKind::LevelSpelling, line, message);
+            }
             return Ok(*level as f64);
         }
         if shared.markers.covers(cell) {

@@ -2,29 +2,9 @@
 
 use super::{
     CsvOption, ReadError,
-    number::{Reading, Written},
+    number::{DecimalMark, Reading, Written},
     spelling::quoted,
 };
-
-/// What stands between a number's whole part and its fraction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DecimalMark {
-    /// `1234.5` or `1,234.5`.
-    Point,
-    /// `1234,5` or `1.234,5`.
-    Comma,
-}
-
-impl DecimalMark {
-    pub(super) fn symbol(self) -> char {
-        if self == Self::Point { '.' } else { ',' }
-    }
-
-    pub(super) fn other(self) -> Self {
-        if self == Self::Point { Self::Comma } else { Self::Point }
-    }
-}
 
 /// What is known of how one column writes numbers.
 #[derive(Clone, Copy, Default)]

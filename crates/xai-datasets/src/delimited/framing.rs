@@ -8,6 +8,8 @@ use std::{
 
 use super::{CsvOption, ReadError, limits};
 
+const BYTE_ORDER_MARK_AND_QUOTE: u32 = u32::from_be_bytes(*b"\xef\xbb\xbf\"");
+
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     BetweenRecords,
@@ -37,7 +39,8 @@ pub struct Framing<R> {
     skip_lines: BTreeSet<u64>,
     state: State,
     line: u64,
-    after_carriage_return: bool,
+    /// The last four bytes, the latest lowest.
+    recent: u32,
     record_line: u64,
     record_bytes: usize,
     finished: VecDeque<Lines>,
@@ -53,7 +56,7 @@ impl<R> Framing<R> {
             skip_lines,
             state: State::BetweenRecords,
             line: 1,
-            after_carriage_return: false,
+            recent: 0,
             record_line: 1,
             record_bytes: 0,
             finished: VecDeque::new(),
@@ -75,6 +78,8 @@ impl<R> Framing<R> {
     fn step(&mut self, byte: u8) -> Result<bool, &'static str> {
         use State::*;
         let ends_line = matches!(byte, b'\n' | b'\r');
+        let ends_crlf = byte == b'\n' && self.recent as u8 == b'\r';
+        self.recent = self.recent << 8 | u32::from(byte);
         let is_padding = matches!(byte, b' ' | b'\t') && byte != self.separator;
         if self.state == BetweenRecords && !ends_line && !is_padding {
             let skipped = self.line < self.first_line || self.skip_lines.contains(&self.line);
@@ -99,6 +104,10 @@ impl<R> Framing<R> {
             _ if byte == self.separator => (FieldStart, true),
             FieldStart | QuoteSeen if byte == b'"' => (Quoted, true),
             FieldStart if is_padding => (FieldStart, false),
+            // The quote would become part of the cell, except in the first row that csv is given.
+            Bare if self.recent == BYTE_ORDER_MARK_AND_QUOTE => {
+                return Err("a byte-order mark stands before a quote; were two files joined?");
+            }
             FieldStart | Bare => (Bare, true),
             QuoteSeen | Closed if is_padding => (Closed, false),
             QuoteSeen | Closed => {
@@ -106,8 +115,7 @@ impl<R> Framing<R> {
                             a quoted cell is not doubled");
             }
         };
-        self.line += u64::from(ends_line && !(byte == b'\n' && self.after_carriage_return));
-        self.after_carriage_return = byte == b'\r';
+        self.line += u64::from(ends_line && !ends_crlf);
         Ok(passes)
     }
 

@@ -3,10 +3,10 @@
 use super::{
     CsvOption::{ColumnNames, HeaderLine, Separator, SkipLines},
     CsvReader, NoteKind, ReadError, limits,
+    names::NameIndex,
     note::Notes,
     number,
     records::{Head, Record},
-    selection::NameIndex,
     separator::{split_sample, stated_for_excel},
     spelling::{canonical, quoted, quoted_list},
 };

@@ -13,6 +13,7 @@ mod known_levels;
 mod layout;
 mod limits;
 mod missing;
+mod names;
 mod note;
 mod number;
 mod options;
@@ -25,8 +26,8 @@ mod separator;
 mod spelling;
 mod totals;
 
-pub use decimal::DecimalMark;
 pub use error::{CsvOption, ReadError};
 pub use note::{Note, NoteKind};
+pub use number::DecimalMark;
 pub use options::{CsvReader, Kind};
 pub use read::{CsvChunks, CsvTable};

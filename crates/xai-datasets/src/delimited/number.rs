@@ -1,9 +1,29 @@
 //! The ways in which one cell can be a number.
 
-use super::DecimalMark::{self, Comma, Point};
+use DecimalMark::{Comma, Point};
 
 /// What may separate thousands under either decimal mark.
 const NEUTRAL_SEPARATORS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+/// What stands between a number's whole part and its fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DecimalMark {
+    /// `1234.5` or `1,234.5`.
+    Point,
+    /// `1234,5` or `1.234,5`.
+    Comma,
+}
+
+impl DecimalMark {
+    pub(super) fn symbol(self) -> char {
+        if self == Self::Point { '.' } else { ',' }
+    }
+
+    pub(super) fn other(self) -> Self {
+        if self == Self::Point { Self::Comma } else { Self::Point }
+    }
+}
 
 /// A number, and what it shows of its decimal mark.
 #[derive(Debug, Clone, Copy, PartialEq)]

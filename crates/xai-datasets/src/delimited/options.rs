@@ -11,7 +11,7 @@ use super::{DecimalMark, limits};
 use crate::Result;
 
 /// What a column is to be read as.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Kind {
     /// Numbers: an integer column if all are whole, else a continuous one.
@@ -53,7 +53,7 @@ impl From<&Column> for Kind {
 /// assert_eq!(table.row(0), [0.0, 21.5]);
 /// # Ok::<(), xai_datasets::Error>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct CsvReader {
     pub(super) separator: Option<char>,
@@ -130,8 +130,8 @@ impl CsvReader {
         self
     }
 
-    /// What stands for a missing value, in place of [`Self::DEFAULT_MISSING_MARKERS`]. An empty
-    /// cell always does. A cell that spells one of a column's given levels is that level.
+    /// What stands for a missing value, in place of [`Self::DEFAULT_MISSING_MARKERS`]. So does an
+    /// empty cell. A cell that spells one of a column's given levels is that level.
     pub fn missing_markers(mut self, markers: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.missing_markers = strings(markers);
         self

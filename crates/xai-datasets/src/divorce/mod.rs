@@ -20,9 +20,6 @@ pub use parse::read;
 
 use crate::{Dataset, Error, Result};
 
-/// The row, counted from 0, that Skluzáček (2020) explains in Tables 2.2 to 2.4.
-pub const THESIS_ROW: usize = 152;
-
 const FILE_NAME: &str = "divorce.csv";
 
 /// Reads `divorce.csv` from the directory that `XAI_DATA_DIR` names, or else from the download

@@ -45,8 +45,8 @@ pub fn read(path: impl AsRef<Path>) -> Result<Dataset> {
     let schema = Schema::new(questions().map(Column::integer))?;
     let table = Table::new(schema, &file.values().split_at(Axis(1), QUESTIONS).0 - 2.0)?;
     let labels = file.rows().map(|row| row[QUESTIONS] as usize).collect();
-    Dataset::new("divorce", table, labels, ["married", "divorced"])?
-        .with_descriptions(topics().map(|(_, topic)| topic))
+    let data = Dataset::new("divorce", table, labels, ["married", "divorced"])?;
+    Ok(data.with_descriptions(topics().map(|(_, topic)| topic.into()).collect()))
 }
 
 /// Each question's column and model-written label.

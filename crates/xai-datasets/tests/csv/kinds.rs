@@ -96,3 +96,10 @@ fn given_levels_keep_their_codes() {
     assert_eq!(shown(&lenient.table, "x"), ["missing", "ab"]);
     assert_eq!(note_kinds(&lenient), [NoteKind::UnknownLevel]);
 }
+
+#[test]
+fn an_empty_cell_that_is_read_as_a_blank_level_gets_a_note() {
+    let read = read_with(&CsvReader::new().kind("x", levels(&["a", " "])), "x,y\n,1\na,1\n");
+    assert_eq!(shown(&read.table, "x"), [" ", "a"]);
+    assert_eq!(read.notes[0].message, "read an empty cell as \" \", not as missing");
+}

@@ -128,6 +128,14 @@ fn quotes_hold_anything_but_cannot_hide_rows() {
 }
 
 #[test]
+fn the_mark_of_a_joined_file_does_not_make_its_quotes_part_of_a_level() {
+    let joined = "city,n\n\"Oslo\",1\n\u{feff}\"Oslo\",2\n";
+    assert_refused(joined, 3, "byte-order mark", CsvOption::SkipLines);
+    assert_refused("city\n\u{feff}\"Oslo\nBern\n", 2, "byte-order mark", CsvOption::SkipLines);
+    assert_eq!(shown(&read(&joined.replace('"', "")).table, "city"), ["Oslo", "Oslo"]);
+}
+
+#[test]
 fn lines_are_counted_as_an_editor_does() {
     let text = format!("Title\n\nn,t\n1,\"a\nb\"\n\n{}oops,c\n", "2,c\n".repeat(5000));
     for line_end in ["\n", "\r\n", "\r"] {

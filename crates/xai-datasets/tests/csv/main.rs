@@ -11,6 +11,11 @@ mod streaming;
 
 use xai_datasets::{CsvOption, CsvReader, CsvTable, Error, NoteKind, ReadError, Table};
 
+const _: () = {
+    const fn crosses_threads<T: Send + Sync>() {}
+    crosses_threads::<(CsvReader, CsvTable, Error, xai_datasets::CsvChunks<std::fs::File>)>();
+};
+
 #[track_caller]
 fn read_with(reader: &CsvReader, text: &str) -> CsvTable {
     reader.read_from("t.csv", text.as_bytes()).unwrap_or_else(|error| panic!("{text:?}: {error}"))
