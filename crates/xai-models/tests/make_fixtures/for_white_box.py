@@ -1,6 +1,6 @@
 """Records what statsmodels and scikit-learn say of regressions and trees on synthetic data.
 
-Run `python make_white_box_fixtures.py` with statsmodels 0.15, scikit-learn 1.10 and pandas. It
+Run `python for_white_box.py` with statsmodels 0.15, scikit-learn 1.10 and pandas. It
 writes `fixtures/regressions.json` and `fixtures/tree-readings.json`. Trees are stored as an
 `xai_core::TreeEnsemble`; their paths are read from scikit-learn's own node values.
 """
@@ -26,7 +26,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 Array = NDArray[Any]
 Json = dict[str, Any]
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 HOUSING = ["free", "own", "rent"]
 NUMBERS = ["income", "debt", "rate", "year"]
 EXPLAINED_ROWS = 8
