@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
 mod import;
@@ -8,7 +9,9 @@ mod tree_reading;
 #[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
 pub use import::{BoundModel, Format, InputColumn, InputKind, ModelFile};
 #[cfg(all(feature = "onnx", feature = "image"))]
-pub use import::{ImageClassifier, ImageClassifierBuilder, ImageScores, Layout, Normalisation};
+pub use import::{
+    ImageClassifier, ImageClassifierBuilder, ImageLayout, ImageScores, Normalisation,
+};
 pub use learn::*;
 /// The version of smartcore whose models [`SmartcoreModel`] takes.
 #[cfg(feature = "smartcore")]
@@ -16,8 +19,8 @@ pub use smartcore;
 pub use tree_reading::{TreeReading, TreeWeighting};
 pub use xai_core::{
     Attribution, Coefficient, Coefficients, Column, ColumnKind, Error, Estimate, Model, ModelError,
-    OddsRatio, Outputs, Predictions, Result, Scale, Schema, Table, Target, TreeEnsemble, TreeLink,
-    Warning, WarningKind, ndarray, predict,
+    OddsRatio, Outputs, Predictions, Result, Scale, Schema, Table, TableBuilder, Target,
+    TreeEnsemble, TreeLink, Warning, WarningKind, ndarray, predict,
 };
 #[cfg(feature = "image")]
 pub use xai_core::{InputModel, image};

@@ -45,7 +45,7 @@ pub struct TreeReading {
 }
 
 /// How the trees of an ensemble count towards its importances. One tree gets the same from both.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TreeWeighting {
     /// Every tree counts alike, as in scikit-learn's forests.

@@ -47,6 +47,6 @@ impl ModelFile {
         }
         let bound = py.detach(|| file.bind(data.0.schema()))?;
         let notes = bound.notes().to_vec();
-        Ok((bound.trees().cloned().map_or_else(|| Model::opaque(bound), Model::of_trees), notes))
+        Ok((bound.ensemble().cloned().map_or_else(|| Model::opaque(bound), Model::of_trees), notes))
     }
 }

@@ -77,7 +77,7 @@ impl Explain {
         let schema = inputs.reference.schema();
         let ids = self.id.as_ref().map(|column| self.input.ids(column, schema)).transpose()?;
         let subject =
-            Subject::new(Arc::new(inputs.model.clone()), inputs.model.trees(), self.output)?;
+            Subject::new(Arc::new(inputs.model.clone()), inputs.model.ensemble(), self.output)?;
         let wanted = self.wanted(&subject)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
         let monitor = console.progress("Explaining", self.selection.count(count));

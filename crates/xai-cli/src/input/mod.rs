@@ -10,7 +10,6 @@ mod ranges;
 mod reference;
 mod rows;
 pub mod source;
-mod text_levels;
 mod unknown_levels;
 
 use std::{
@@ -129,8 +128,7 @@ impl InputFlags {
         read.notes.iter().for_each(|note| console.note(format_args!("{name}: {note}")));
 
         let taken = Schema::new(read.table.schema().columns()[..names.len()].iter().cloned())?;
-        let data = text_levels::respelled(&file, read.table.aligned_to(&taken)?, console)?;
-        let data = self.columns.grouped(data)?;
+        let data = self.columns.grouped(read.table.aligned_to(&taken)?)?;
         let model = file
             .bind(data.schema())
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;

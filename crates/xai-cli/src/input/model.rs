@@ -42,11 +42,6 @@ impl ModelFlags {
     pub fn open(&self, path: &Path) -> Result<ModelFile> {
         let mut file = ModelFile::open(path).with_context(|| path.display().to_string())?;
         if let Some(names) = &self.model_columns {
-            require_no_reordering(
-                "--model-columns",
-                names,
-                file.columns().iter().map(|c| c.name()),
-            )?;
             file = file.with_column_names(names.trimmed()).map_err(in_flag("--model-columns"))?;
         }
         if let Some(scores) = self.model_returns {
@@ -54,8 +49,6 @@ impl ModelFlags {
             file = file.with_outputs(outputs).map_err(in_flag("--model-returns"))?;
         }
         if let Some(names) = &self.class_names {
-            let own = file.outputs().names().iter().map(|name| Some(&**name));
-            require_no_reordering("--class-names", names, own)?;
             let named = if file.outputs().is_classifier() {
                 file.with_classes(names.trimmed())
             } else {
@@ -82,22 +75,4 @@ fn as_classes(outputs: &Outputs, scores: Scores) -> Outputs {
         Scores::Probability => Outputs::probabilities(names),
         Scores::Margin => Outputs::margins(names),
     }
-}
-
-/// Giving one column or class the name that the file has for another would swap their results.
-/// Numbers are exempt: a file's classes 0, 1 and 2 may well stand for grades 1, 2 and 3.
-fn require_no_reordering<'a>(
-    flag: &str,
-    names: &List,
-    own: impl Iterator<Item = Option<&'a str>>,
-) -> Result<()> {
-    for (place, own) in own.enumerate() {
-        let Some(own) = own.filter(|own| own.parse() != Ok(place)) else { continue };
-        let given = names.trimmed().position(|name| name == own).unwrap_or(place);
-        let (given, place) = (given + 1, place + 1);
-        let fault =
-            format_args!("{flag} has {own:?} in place {given}, but the model in place {place}");
-        require_usage(given == place, fault)?;
-    }
-    Ok(())
 }

@@ -85,7 +85,8 @@ fn every_attribution_method_explains_the_models_own_margin() {
     let schema = file.schema().unwrap();
     assert_eq!(schema.columns().iter().filter(|column| column.levels().is_some()).count(), 8);
     let data = Table::from_rows(schema.clone(), cells(&folder, &schema)).unwrap();
-    let scores = predict(&file.bind(&schema).unwrap().trees().unwrap().margins(), &data).unwrap();
+    let scores =
+        predict(&file.bind(&schema).unwrap().ensemble().unwrap().margins(), &data).unwrap();
     let margins = scores.scores().column(1).to_vec();
     assert_eq!(margins.len(), 32_561);
 

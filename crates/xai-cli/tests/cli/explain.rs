@@ -231,7 +231,7 @@ fn strings_that_an_onnx_graph_does_not_know_are_noted() {
     let folder = Folder::of("onnx-pipeline");
     folder.derive("data.csv", |_, line| line.replace("Oslo", "Olso"));
     let notes = folder.explain("--first 1").succeeded().stderr;
-    assert!(notes.contains(r#"knows [" Lima"] with padding"#), "{notes}");
+    assert!(notes.contains(r#"knows " Lima" with other padding"#), "{notes}");
     assert!(notes.contains(r#""Olso""#) && notes.contains("an unknown category"), "{notes}");
 }
 

@@ -21,7 +21,7 @@ pub(super) enum Engine {
 impl BoundModel {
     /// The trees of an XGBoost or LightGBM model, for Tree SHAP or for their
     /// [`margins`](TreeEnsemble::margins).
-    pub fn trees(&self) -> Option<&TreeEnsemble> {
+    pub fn ensemble(&self) -> Option<&TreeEnsemble> {
         match &self.engine {
             Engine::Trees(trees) => Some(trees),
             #[cfg(feature = "onnx")]

@@ -5,7 +5,7 @@ use std::fmt;
 use xai_core::{Error, Result};
 
 /// A kind of model file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
     /// What XGBoost's `save_model("model.json")` writes.
@@ -14,7 +14,7 @@ pub enum Format {
     XgboostUbjson,
     /// What LightGBM's `save_model` writes.
     Lightgbm,
-    /// An ONNX graph.
+    /// An ONNX graph, which needs the feature `onnx`.
     Onnx,
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::levels::Levels;
+use super::{levels::Levels, vocabulary::Vocabulary};
 
 /// What a model takes in one column, and so how a table must hold it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum InputKind {
     /// Numbers. A categorical column will do if its levels are numbers, or true and false.
@@ -24,18 +24,18 @@ pub enum InputKind {
 }
 
 /// One of the columns that a [`ModelFile`](crate::ModelFile) takes.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct InputColumn {
     pub(super) name: Option<Arc<str>>,
     pub(super) takes: Takes,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum Takes {
     Number,
     Levels(Arc<Levels>),
     Codes,
-    Text,
+    Text(Vocabulary),
     /// One of these lists, or else numbers (or `codes`).
     OneOf {
         lists: Vec<Arc<Levels>>,
@@ -55,7 +55,7 @@ impl InputColumn {
             Takes::Number => InputKind::Number,
             Takes::Levels(_) => InputKind::Levels,
             Takes::Codes => InputKind::Codes,
-            Takes::Text => InputKind::Text,
+            Takes::Text(_) => InputKind::Text,
             Takes::OneOf { .. } => InputKind::Undecided,
         }
     }

@@ -17,6 +17,14 @@ pub(super) struct Source {
     pub column: usize,
     /// For each of the table's levels, what the model is to see. `None` if cells pass as they are.
     pub recoding: Option<Vec<f64>>,
+    /// The same for a model that takes strings. Empty for any other.
+    pub strings: Vec<Arc<str>>,
+}
+
+impl Source {
+    pub fn unchanged(column: usize) -> Self {
+        Self { column, recoding: None, strings: Vec::new() }
+    }
 }
 
 /// For each of the model's columns, the position of the table's.
@@ -61,12 +69,23 @@ pub(super) fn positions(
     names.into_iter().map(find).collect()
 }
 
-/// The [`Source::recoding`] with which `column` gives the model what it `takes`.
-pub(super) fn recoding(
+/// How the table's column at `position` gives the model what it `takes`.
+pub(super) fn source(
     takes: &Takes,
-    column: &Column,
+    schema: &Schema,
+    position: usize,
     notes: &mut Vec<String>,
-) -> Result<Option<Vec<f64>>> {
+) -> Result<Source> {
+    let column = &schema.columns()[position];
+    let recoding = recoding(takes, column, notes)?;
+    let strings = match takes {
+        Takes::Text(vocabulary) => vocabulary.spell(column, notes),
+        _ => Vec::new(),
+    };
+    Ok(Source { column: position, recoding, strings })
+}
+
+fn recoding(takes: &Takes, column: &Column, notes: &mut Vec<String>) -> Result<Option<Vec<f64>>> {
     let refuse = |cause: &str| Err(Error::Schema(format!("column {:?} {cause}", column.name())));
     if matches!(takes, Takes::Codes) {
         notes.push(format!(
@@ -83,12 +102,12 @@ pub(super) fn recoding(
                  lists of levels that would be; state the column's levels in their order in training",
             ),
         },
-        (Takes::Number, None) | (Takes::Text, Some(_)) => Ok(None),
+        (Takes::Number, None) | (Takes::Text(_), Some(_)) => Ok(None),
         (Takes::Codes, None) if *column.kind() == ColumnKind::Integer => Ok(None),
         (Takes::Codes, None) => refuse(
             "is continuous, but the model takes category codes; make it whole or categorical",
         ),
-        (Takes::Levels(_) | Takes::Text, None) => {
+        (Takes::Levels(_) | Takes::Text(_), None) => {
             refuse("holds numbers, but the model takes categories by name; make it categorical")
         }
         (Takes::Levels(levels), Some(names)) => {

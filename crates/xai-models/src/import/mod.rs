@@ -6,8 +6,11 @@
     allow(dead_code)
 )]
 
+mod binding;
 mod booster;
 mod bound;
+mod bytes;
+mod contents;
 mod file;
 mod format;
 mod input;
@@ -15,8 +18,10 @@ mod levels;
 #[cfg(feature = "lightgbm")]
 mod lightgbm;
 mod matching;
+mod naming;
 #[cfg(feature = "onnx")]
 mod onnx;
+mod vocabulary;
 #[cfg(feature = "xgboost")]
 mod xgboost;
 
@@ -26,7 +31,7 @@ pub use format::Format;
 pub use input::{InputColumn, InputKind};
 #[cfg(all(feature = "onnx", feature = "image"))]
 pub use onnx::image::{
-    ImageClassifier, ImageClassifierBuilder, ImageScores, Layout, Normalisation,
+    ImageClassifier, ImageClassifierBuilder, ImageLayout, ImageScores, Normalisation,
 };
 use xai_core::{Error, Outputs, Result};
 

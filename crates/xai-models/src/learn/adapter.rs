@@ -133,5 +133,5 @@ pub(super) fn matrix(rows: ArrayView2<'_, f64>) -> Result<DenseMatrix<f64>> {
 }
 
 pub(super) fn failed(cause: Failed) -> Error {
-    Error::Model(cause.into())
+    Error::Model(cause.to_string().into())
 }

@@ -24,23 +24,23 @@ const TOLERANCE: f64 = 1e-4;
 #[derive(Debug, Clone)]
 pub struct LogisticRegression {
     signature: Signature,
-    coefficients: Array2<f64>,
+    weights: Array2<f64>,
     intercepts: Array1<f64>,
 }
 
 impl LogisticRegression {
     /// The default settings: a penalty of 1.
     pub fn builder() -> LogisticRegressionBuilder {
-        LogisticRegressionBuilder { penalty: 1.0 }
+        LogisticRegressionBuilder::default()
     }
 
     /// The slopes of each class's margin in the columns' own units: classes × columns. With two
     /// classes there is one row, for the second's log-odds.
-    pub fn coefficients(&self) -> ArrayView2<'_, f64> {
-        self.coefficients.view()
+    pub fn weights(&self) -> ArrayView2<'_, f64> {
+        self.weights.view()
     }
 
-    /// The margins of a row of zeros: one for each row of [`LogisticRegression::coefficients`].
+    /// The margins of a row of zeros: one for each row of [`LogisticRegression::weights`].
     pub fn intercepts(&self) -> ArrayView1<'_, f64> {
         self.intercepts.view()
     }
@@ -50,7 +50,7 @@ impl LogisticRegression {
         let mut errors = self.predict(rows.view()).map_err(Error::Model)?;
         labels.iter().enumerate().for_each(|(row, &label)| errors[[row, label]] -= 1.0);
         let (_, errors) = errors.view().split_at(Axis(1), errors.ncols() - self.intercepts.len());
-        let slopes = errors.t().dot(rows) + &self.coefficients * penalty;
+        let slopes = errors.t().dot(rows) + &self.weights * penalty;
         let flat = |slope: &f64| slope.abs() <= TOLERANCE * labels.len() as f64;
         if slopes.iter().chain(&errors.sum_axis(Axis(0))).all(flat) {
             return Ok(());
@@ -66,7 +66,7 @@ impl Model for LogisticRegression {
         self.signature.predict_each(rows, |row, scores| {
             // Of two classes, the first keeps a margin of 0.
             let first = scores.len() - self.intercepts.len();
-            let lines = self.coefficients.rows().into_iter().zip(&self.intercepts);
+            let lines = self.weights.rows().into_iter().zip(&self.intercepts);
             for (score, (slopes, intercept)) in scores[first..].iter_mut().zip(lines) {
                 *score = intercept + slopes.iter().zip(row).map(|(w, x)| w * x).sum::<f64>();
             }
@@ -80,6 +80,12 @@ impl Model for LogisticRegression {
 #[must_use]
 pub struct LogisticRegressionBuilder {
     penalty: f64,
+}
+
+impl Default for LogisticRegressionBuilder {
+    fn default() -> Self {
+        Self { penalty: 1.0 }
+    }
 }
 
 impl LogisticRegressionBuilder {
@@ -113,13 +119,13 @@ impl LogisticRegressionBuilder {
         let (slopes, intercepts) = (fitted.coefficients(), fitted.intercept());
         let mut model = LogisticRegression {
             signature,
-            coefficients: Array2::from_shape_fn(slopes.shape(), |index| *slopes.get(index)),
+            weights: Array2::from_shape_fn(slopes.shape(), |index| *slopes.get(index)),
             intercepts: intercepts.iter().copied().collect(),
         };
         model.require_optimum(&values, labels, self.penalty)?;
         let per_unit = spreads.iter().map(|&spread| if spread > 0.0 { 1.0 / spread } else { 0.0 });
-        model.coefficients *= &Array1::from_iter(per_unit);
-        model.intercepts -= &model.coefficients.dot(&Array1::from(means));
+        model.weights *= &Array1::from_iter(per_unit);
+        model.intercepts -= &model.weights.dot(&Array1::from(means));
         Ok(model)
     }
 }

@@ -39,12 +39,12 @@ enum Likelihood {
 impl NaiveBayes {
     /// The settings of a model of bits: a cell above a threshold is a 1, and any other a 0.
     pub fn bernoulli() -> BernoulliBuilder {
-        BernoulliBuilder { threshold: 0.5, smoothing: 1.0 }
+        BernoulliBuilder::default()
     }
 
     /// The settings of a model of normally distributed columns.
     pub fn gaussian() -> GaussianBuilder {
-        GaussianBuilder { smoothing: 1e-9 }
+        GaussianBuilder::default()
     }
 
     fn log_likelihood(&self, class: usize, row: &[f64]) -> f64 {
@@ -79,6 +79,12 @@ impl Model for NaiveBayes {
 pub struct BernoulliBuilder {
     threshold: f64,
     smoothing: f64,
+}
+
+impl Default for BernoulliBuilder {
+    fn default() -> Self {
+        Self { threshold: 0.5, smoothing: 1.0 }
+    }
 }
 
 impl BernoulliBuilder {
@@ -128,6 +134,12 @@ impl BernoulliBuilder {
 #[must_use]
 pub struct GaussianBuilder {
     smoothing: f64,
+}
+
+impl Default for GaussianBuilder {
+    fn default() -> Self {
+        Self { smoothing: 1e-9 }
+    }
 }
 
 impl GaussianBuilder {

@@ -23,7 +23,7 @@ pub struct NearestNeighbours {
 impl NearestNeighbours {
     /// The default settings: 5 neighbours.
     pub fn builder() -> NearestNeighboursBuilder {
-        NearestNeighboursBuilder { neighbours: 5 }
+        NearestNeighboursBuilder::default()
     }
 }
 
@@ -44,6 +44,12 @@ impl Model for NearestNeighbours {
 #[must_use]
 pub struct NearestNeighboursBuilder {
     neighbours: usize,
+}
+
+impl Default for NearestNeighboursBuilder {
+    fn default() -> Self {
+        Self { neighbours: 5 }
+    }
 }
 
 impl NearestNeighboursBuilder {

@@ -10,7 +10,7 @@ fn boosters() -> impl Iterator<Item = (String, Expected, TreeEnsemble)> {
     [models("xgboost"), models("lightgbm")].into_iter().flatten().map(|(case, file)| {
         let expected = Expected::of(&case);
         let model = open(&file).bind(&expected.schema).unwrap_or_else(|e| panic!("{file}: {e}"));
-        (file, expected, model.trees().unwrap().clone())
+        (file, expected, model.ensemble().unwrap().clone())
     })
 }
 
@@ -94,7 +94,10 @@ fn json_and_ubjson_give_the_same_trees() {
         let (binary, text) = (open(&file), open(&format!("{case}/model.json")));
         assert_eq!((binary.format(), text.format()), (Format::XgboostUbjson, Format::XgboostJson));
         let schema = Expected::of(&case).schema;
-        assert_eq!(binary.bind(&schema).unwrap().trees(), text.bind(&schema).unwrap().trees());
+        assert_eq!(
+            binary.bind(&schema).unwrap().ensemble(),
+            text.bind(&schema).unwrap().ensemble()
+        );
     }
 }
 
@@ -102,7 +105,7 @@ fn json_and_ubjson_give_the_same_trees() {
 fn a_base_score_is_read_in_every_spelling_and_through_the_link() {
     let base = |case, score| {
         let file = with_value(case, "/learner_model_param/base_score", score).unwrap();
-        file.bind(&file.schema().unwrap()).unwrap().trees().unwrap().base().to_vec()
+        file.bind(&file.schema().unwrap()).unwrap().ensemble().unwrap().base().to_vec()
     };
     for score in [json!("2.5E-1"), json!("[2.5E-1]"), json!([0.25]), json!(0.25)] {
         assert_close("logit", &base("xgboost-binary", score.clone()), &[vec![-(3f64.ln())]]);
@@ -118,7 +121,7 @@ fn early_stopping_is_noted_and_can_be_overruled() {
     let schema = file.schema().unwrap();
     let (best, all) = (file.bind(&schema).unwrap(), file.with_all_rounds().bind(&schema).unwrap());
     // Training went on for two rounds, each of two trees for each of three classes.
-    assert_eq!(all.trees().unwrap().trees().len(), best.trees().unwrap().trees().len() + 12);
+    assert_eq!(all.ensemble().unwrap().trees().len(), best.ensemble().unwrap().trees().len() + 12);
     assert!(best.notes()[0].contains("stopped early") && all.notes().is_empty());
 }
 

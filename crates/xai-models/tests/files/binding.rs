@@ -197,7 +197,7 @@ fn outputs_can_be_named_but_not_misdeclared() {
     let model = named.bind(&named.schema().unwrap()).unwrap();
     assert_eq!(model.outputs(), &Outputs::probabilities(["repaid", "default"]));
     assert_eq!(
-        model.trees().unwrap().margins().outputs(),
+        model.ensemble().unwrap().margins().outputs(),
         &Outputs::margins(["repaid", "default"])
     );
     assert_refused(binary.clone().with_classes(["a", "b", "c"]), "must be 2");
@@ -206,4 +206,16 @@ fn outputs_can_be_named_but_not_misdeclared() {
     assert_refused(regression.clone().with_classes(["a", "b"]), "no classes");
     assert_refused(regression.clone().with_outputs(Outputs::probabilities(["a", "b"])), "Exp");
     assert!(regression.with_outputs(Outputs::regression("claims")).is_ok());
+}
+
+#[test]
+fn names_that_the_file_has_cannot_change_places() {
+    let file = || open("xgboost-categorical/model.json");
+    let columns = ["debt", "city", "job", "branch", "age"];
+    assert_refused(file().with_column_names(columns), "\"debt\" is given in place 1");
+    assert_refused(file().with_levels(2, ["clerk", "nurse", "smith", "baker"]), "in place 2");
+    assert!(file().with_levels(2, ["nurse", "teller", "smith", "baker"]).is_ok());
+
+    let grades = open("xgboost-multiclass/model.json").with_classes(["1", "2", "3"]).unwrap();
+    assert_refused(grades.with_classes(["3", "2", "1"]), "the model has it in place 3");
 }

@@ -1,7 +1,7 @@
 //! ONNX image classifiers. The ignored tests need ONNX Runtime, at `ORT_DYLIB_PATH`.
 
 use xai_models::{
-    ImageClassifier, ImageClassifierBuilder, ImageScores, InputModel, Layout, Normalisation,
+    ImageClassifier, ImageClassifierBuilder, ImageLayout, ImageScores, InputModel, Normalisation,
     image::{Channels, Image},
 };
 
@@ -69,7 +69,7 @@ fn settings_that_are_missing_or_contradict_the_graph_are_refused() {
         (logits().size(12, 8), NHWC, "ends in a Softmax"),
         (logits().size(0, 8), NHWC, "from 1 to"),
         (logits().size(8, 12), NCHW, "size is 8x12"),
-        (logits().layout(Layout::Nhwc), NCHW, "[any, 3, 8, 12]"),
+        (logits().layout(ImageLayout::Nhwc), NCHW, "[any, 3, 8, 12]"),
         (logits().classes(["a", "b"]), NCHW, "is 2, but must be 3"),
         (logits().bgr(true), GREY, "grey images"),
         (standardised(vec![0.0]), NCHW, "deviation is 0"),
@@ -78,5 +78,5 @@ fn settings_that_are_missing_or_contradict_the_graph_are_refused() {
     ] {
         assert_refused(builder.open(path(file)), cause);
     }
-    assert_refused(logits().build(bytes(NCHW)[..100].into()), "not a sound ONNX model");
+    assert_refused(logits().build(&bytes(NCHW)[..100]), "not a sound ONNX model");
 }

@@ -1,4 +1,4 @@
-//! Model files, against what the libraries that wrote them say. See `make_fixtures.py`.
+//! Model files, against what the libraries that wrote them say. See `make_fixtures/`.
 
 #![cfg(all(feature = "xgboost", feature = "lightgbm"))]
 
@@ -11,3 +11,8 @@ mod mutation;
 #[cfg(feature = "onnx")]
 mod onnx;
 mod refusal;
+
+const _: () = {
+    const fn crosses_threads<T: Send + Sync>() {}
+    crosses_threads::<(xai_models::ModelFile, xai_models::BoundModel)>();
+};

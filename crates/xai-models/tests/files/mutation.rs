@@ -54,7 +54,7 @@ fn a_mutated_file_is_refused_or_is_a_sound_model() {
                 continue;
             };
             accepted += 1;
-            let trees = model.trees().unwrap();
+            let trees = model.ensemble().unwrap();
             assert_eq!(
                 model.predict(table.values()).unwrap().dim(),
                 (table.len(), trees.base().len())

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use xai_core::internal::random::StreamKey;
-use xai_models::{InputKind, Model, ModelFile, Outputs, Schema, Table, predict};
+use xai_models::{Column, InputKind, Model, ModelFile, Outputs, Schema, Table, predict};
 
 use crate::{
     fixture::{Expected, answers, assert_close, assert_refused, bytes, models, open},
@@ -51,6 +51,22 @@ fn predictions_are_those_of_the_exported_model() {
         assert_close(&case, &answers(&file, &table), &expected.predictions);
         assert_eq!(answers(&file, &table.select([]).unwrap()).nrows(), 0);
     }
+}
+
+#[test]
+#[ignore = "needs ONNX Runtime"]
+fn strings_are_padded_as_in_training_and_unknown_ones_are_noted() {
+    let expected = Expected::of("onnx-strings");
+    let model = open("onnx-strings/model.onnx").bind(&expected.schema).unwrap();
+    let [insured, married] = model.notes() else { panic!("{:?}", model.notes()) };
+    assert!(insured.contains(r#""insured": the model knows " yes", " no" with other padding"#));
+    assert!(married.contains(r#""married": the model knows "yes ", "no " with other padding"#));
+
+    let mut columns = Expected::of("onnx-pipeline").schema.columns().to_vec();
+    columns[1] = Column::categorical("city", ["Bern", " Lima", "Olso"]);
+    let model = open(PIPELINE).bind(&Schema::new(columns).unwrap()).unwrap();
+    let [note] = model.notes() else { panic!("{:?}", model.notes()) };
+    assert!(note.contains(r#"takes "Olso" for an unknown category"#), "{note}");
 }
 
 #[test]

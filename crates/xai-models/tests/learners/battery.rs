@@ -172,3 +172,16 @@ fn settings_out_of_range_are_named() {
         "penalty is -1",
     );
 }
+
+#[test]
+fn logistic_weights_give_the_log_odds_in_the_columns_own_units() {
+    let incomes = (0..40).map(|row| 1000.0 * f64::from(row));
+    let table = Table::builder().continuous("income", incomes).build().unwrap();
+    let labels = Vec::from_iter((0..40).map(|row| usize::from(row * 7 % 20 + row > 28)));
+    let model = LogisticRegression::builder().fit(&table, &labels, ["no", "yes"]).unwrap();
+    let (weight, intercept) = (model.weights()[[0, 0]], model.intercepts()[0]);
+    assert!(weight > 0.0);
+    for (row, p) in table.rows().zip(model.predict(table.values()).unwrap().rows()) {
+        assert!(((p[1] / p[0]).ln() - (intercept + weight * row[0])).abs() < 1e-9);
+    }
+}

@@ -24,7 +24,8 @@ fn cases(library: &str, file: &str) -> Vec<(String, TreeShap, Table, Expected)> 
         let json = fs::read(fixtures.join(&name).join("expected.json")).unwrap();
         let expected: Expected = serde_json::from_slice(&json).unwrap();
         let model = ModelFile::open(fixtures.join(&name).join(file)).unwrap();
-        let shap = TreeShap::path_dependent(model.bind(&expected.schema).unwrap().trees().unwrap());
+        let shap =
+            TreeShap::path_dependent(model.bind(&expected.schema).unwrap().ensemble().unwrap());
         let cells =
             |row: &Vec<Option<f64>>| Vec::from_iter(row.iter().map(|c| c.unwrap_or(f64::NAN)));
         let rows = Table::from_rows(expected.schema.clone(), expected.rows.iter().map(cells));

@@ -56,7 +56,7 @@ impl Evaluate {
         let console = &mut Console::new();
         let inputs = self.input.load(console)?;
         let subject =
-            Subject::new(Arc::new(inputs.model.clone()), inputs.model.trees(), self.output)?;
+            Subject::new(Arc::new(inputs.model.clone()), inputs.model.ensemble(), self.output)?;
         let methods = self.methods(&subject, console);
         // The seed also draws the rows, so it applies whatever the methods.
         Settings { seed: None, ..self.settings }.require_use_by(&methods)?;

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use clap::ValueEnum;
 use xai_core::image::Fill;
-use xai_models::{Layout, Normalisation};
+use xai_models::{ImageLayout, Normalisation};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Preset {
@@ -37,7 +37,7 @@ pub enum Axes {
     Nhwc,
 }
 
-impl From<Axes> for Layout {
+impl From<Axes> for ImageLayout {
     fn from(axes: Axes) -> Self {
         match axes {
             Axes::Nchw => Self::Nchw,

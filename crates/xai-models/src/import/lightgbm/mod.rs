@@ -12,9 +12,8 @@ use xai_core::Result;
 use super::{
     InputColumn, MAX_COLUMNS, MAX_OUTPUTS,
     booster::{Booster, in_tree},
-    damaged,
-    file::{Body, Contents},
-    unsupported, within_limit,
+    contents::{Body, Contents},
+    damaged, unsupported, within_limit,
 };
 
 pub(super) fn read(bytes: &[u8]) -> Result<Contents> {

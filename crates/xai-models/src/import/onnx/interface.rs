@@ -1,55 +1,32 @@
 //! What a graph takes and gives.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::collections::HashSet;
 
 use prost::Message;
 use xai_core::{Error, Outputs, Result};
 
-use super::proto::{self, BOOL, DOUBLE, FLOAT, INT32, INT64, Node, Outlet, STRING};
+use super::{
+    graph::{Graph, Input, Scores},
+    proto::{self, BOOL, DOUBLE, FLOAT, INT32, INT64, Node, Outlet, STRING},
+    strings::vocabularies,
+};
 use crate::import::{
-    InputColumn, MAX_COLUMNS, MAX_OUTPUTS, damaged,
-    file::{Body, Contents},
+    InputColumn, MAX_COLUMNS, MAX_OUTPUTS,
+    contents::{Body, Contents},
+    damaged,
     input::Takes,
     listed, numbered, unnamed_values, unsupported, within_limit,
 };
 
-/// A file with the way to call it.
-#[derive(Clone)]
-pub(in crate::import) struct Graph {
-    pub(super) bytes: Arc<[u8]>,
-    pub(super) inputs: Vec<Input>,
-    pub(super) scores: Scores,
-}
-
-/// A tensor that holds one column or several.
-#[derive(Debug, Clone)]
-pub(super) struct Input {
-    pub name: String,
-    pub element: i32,
-    /// `None` for a vector, which is one column.
-    pub width: Option<usize>,
-    /// Whether it was exported for one row at a time.
-    pub single_row: bool,
-}
-
-/// The output that is explained.
-#[derive(Debug, Clone)]
-pub(super) struct Scores {
-    pub name: String,
-    pub width: usize,
-    /// Where each class goes among the scores, if the output is a ZipMap.
-    pub places: Option<HashMap<String, usize>>,
-}
+/// The name of an input is repeated in that of each of its columns.
+const MAX_NAME_BYTES: u64 = 64 << 20;
 
 pub(in crate::import) fn read(bytes: &[u8]) -> Result<Contents> {
     let graph = decode(bytes)?;
     let inputs: Vec<Input> = free_inputs(&graph).into_iter().map(input).collect::<Result<_>>()?;
     let (scores, outputs) = scores(&graph)?;
     Ok(Contents {
-        columns: columns(&inputs)?,
+        columns: columns(&graph, &inputs)?,
         outputs,
         body: Body::Onnx(Graph { bytes: bytes.into(), inputs, scores }),
         notes: Vec::new(),
@@ -91,16 +68,24 @@ fn input(outlet: &Outlet) -> Result<Input> {
 }
 
 /// A lone input's name, such as `float_input`, is not a column's.
-fn columns(inputs: &[Input]) -> Result<Vec<InputColumn>> {
-    let count = inputs.iter().map(|input| input.width.unwrap_or(1)).fold(0, usize::saturating_add);
+fn columns(graph: &proto::Graph, inputs: &[Input]) -> Result<Vec<InputColumn>> {
+    let count = inputs.iter().map(Input::columns).fold(0, usize::saturating_add);
     let mut columns = Vec::with_capacity(within_limit(count, MAX_COLUMNS, "columns")?);
-    for Input { name, element, width, .. } in inputs {
-        let takes = if *element == STRING { Takes::Text } else { Takes::Number };
-        let width = width.unwrap_or(1);
+    let is_named = inputs.len() > 1;
+    let name_bytes = inputs.iter().map(|input| input.name.len() as u64 * input.columns() as u64);
+    if is_named && name_bytes.sum::<u64>() > MAX_NAME_BYTES {
+        return Err(unsupported("an ONNX model whose columns' names come to more than 64 MiB"));
+    }
+    let mut vocabularies = vocabularies(graph, inputs).into_iter();
+    for input in inputs {
+        let (name, width) = (&input.name, input.columns());
         let name = |index| if width == 1 { name.clone() } else { format!("{name}[{index}]") };
         columns.extend((0..width).map(|index| InputColumn {
-            name: (inputs.len() > 1).then(|| name(index).into()),
-            takes: takes.clone(),
+            name: is_named.then(|| name(index).into()),
+            takes: match input.element {
+                STRING => Takes::Text(vocabularies.next().expect("one for each column of strings")),
+                _ => Takes::Number,
+            },
         }));
     }
     Ok(columns)
@@ -158,4 +143,18 @@ pub(super) fn producer<'a>(graph: &'a proto::Graph, mut value: &'a str) -> Optio
         }
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_name_is_not_repeated_for_each_of_many_columns() {
+        let input =
+            |name: String| Input { name, element: FLOAT, width: Some(500_000), single_row: false };
+        let inputs = ["a".repeat(100_000), "b".into()].map(input);
+        let refusal = columns(&proto::Graph::default(), &inputs).unwrap_err();
+        assert!(refusal.to_string().contains("more than 64 MiB"), "{refusal}");
+    }
 }

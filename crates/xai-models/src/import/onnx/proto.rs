@@ -1,4 +1,5 @@
-//! The fields of ONNX's protocol buffers that describe a graph's inputs and outputs.
+//! The fields of ONNX's protocol buffers that describe a graph's inputs and outputs, and the way
+//! that strings take through it.
 //!
 //! ONNX Runtime does not tell a classifier's class names, and a file should be known for what it is
 //! even where the runtime is absent.
@@ -49,6 +50,8 @@ pub(super) struct Node {
 pub(super) struct Attribute {
     #[prost(string, tag = "1")]
     pub name: String,
+    #[prost(int64, tag = "3")]
+    pub int: i64,
     #[prost(int64, repeated, tag = "8")]
     pub ints: Vec<i64>,
     #[prost(bytes = "vec", repeated, tag = "9")]
@@ -57,8 +60,15 @@ pub(super) struct Attribute {
 
 #[derive(Message)]
 pub(super) struct Constant {
+    #[prost(int32, tag = "2")]
+    pub element: i32,
+    #[prost(int64, repeated, tag = "7")]
+    pub ints: Vec<i64>,
     #[prost(string, tag = "8")]
     pub name: String,
+    /// The values in little-endian order, if they are not listed by type.
+    #[prost(bytes = "vec", tag = "9")]
+    pub raw: Vec<u8>,
     /// Not 0 if the values are in another file.
     #[prost(int32, tag = "14")]
     pub data_location: i32,
@@ -113,7 +123,19 @@ impl Outlet {
     }
 }
 
+impl Constant {
+    /// Its values, if they are 64-bit whole numbers.
+    pub fn whole_numbers(&self) -> Option<impl Iterator<Item = i64>> {
+        let raw = self.raw.as_chunks().0.iter().map(|bytes| i64::from_le_bytes(*bytes));
+        (self.element == INT64).then(|| self.ints.iter().copied().chain(raw))
+    }
+}
+
 impl Node {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attribute.iter().find(|attribute| attribute.name == name)
+    }
+
     /// The classes of a classifier or a ZipMap, in the order of its scores.
     pub fn classes(&self) -> Option<Vec<String>> {
         let lists = self.attribute.iter().filter(|a| a.name.starts_with("classlabels_"));

@@ -1,9 +1,6 @@
 //! A graph as a model of a table's rows.
 
-use std::{
-    fmt,
-    sync::{Mutex, MutexGuard},
-};
+use std::fmt;
 
 use ndarray::{Array2, ArrayView2, Axis};
 use ort::{
@@ -13,10 +10,9 @@ use ort::{
 use xai_core::{Error, Model, ModelError, Outputs, Result, Schema};
 
 use super::{
-    Graph,
-    interface::{Input, Scores},
+    graph::{Graph, Input, Scores},
     proto::{BOOL, DOUBLE, FLOAT, INT32, INT64},
-    runtime,
+    runtime::Sessions,
 };
 use crate::import::matching::Source;
 
@@ -28,8 +24,7 @@ pub(in crate::import) struct Runner {
     schema: Schema,
     sources: Vec<Source>,
     outputs: Outputs,
-    /// A session serves one call at a time, so there come to be as many as there are callers.
-    idle: Mutex<Vec<Session>>,
+    sessions: Sessions,
 }
 
 impl Runner {
@@ -39,18 +34,13 @@ impl Runner {
         sources: Vec<Source>,
         outputs: &Outputs,
     ) -> Result<Self> {
-        let idle = Mutex::new(vec![runtime::session(&graph.bytes)?]);
         Ok(Self {
             graph: graph.clone(),
             schema: schema.clone(),
             sources,
             outputs: outputs.clone(),
-            idle,
+            sessions: Sessions::new(graph.bytes.clone())?,
         })
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<Session>> {
-        self.idle.lock().expect("nothing panics while holding it")
     }
 
     /// Appends the scores of `rows`.
@@ -62,7 +52,7 @@ impl Runner {
     ) -> Result<(), ModelError> {
         let (mut tensors, mut sources) = (Vec::new(), &self.sources[..]);
         for input in &self.graph.inputs {
-            let own = sources.split_off(..input.width.unwrap_or(1)).expect("one for each column");
+            let own = sources.split_off(..input.columns()).expect("one for each column");
             tensors.push((input.name.as_str(), self.tensor(input, own, rows)?));
         }
         let wanted = &self.graph.scores;
@@ -93,26 +83,25 @@ impl Runner {
             INT32 => numbers!("a 32-bit whole number", |x| i32::try_from(whole(x)?).ok()),
             BOOL => numbers!("0 or 1", |x| (x == 0.0 || x == 1.0).then_some(x == 1.0)),
             _ => {
-                let name = |cell: f64, column: usize| {
-                    Some(self.schema.columns()[column].levels()?.get(level(cell)?)?.to_string())
-                };
+                let name =
+                    |cell, source: &Source| Some(source.strings.get(level(cell)?)?.to_string());
                 let names = self.cells(rows, sources, "a category", name)?;
                 Tensor::from_string_array((shape, &names[..]))?.into_dyn()
             }
         })
     }
 
-    /// The cells of `sources`, row after row. `convert` is given a cell and its column.
+    /// The cells of `sources`, row after row. `convert` is given a cell and its source.
     fn cells<T>(
         &self,
         rows: ArrayView2<'_, f64>,
         sources: &[Source],
         needs: &str,
-        convert: impl Fn(f64, usize) -> Option<T>,
+        convert: impl Fn(f64, &Source) -> Option<T>,
     ) -> Result<Vec<T>, ModelError> {
         let mut cells = Vec::with_capacity(rows.nrows() * sources.len());
         for row in rows.rows() {
-            for Source { column, recoding } in sources {
+            for source @ Source { column, recoding, .. } in sources {
                 let cell = row[*column];
                 let recoded = match recoding {
                     Some(codes) if !cell.is_nan() => {
@@ -120,7 +109,7 @@ impl Runner {
                     }
                     _ => Some(cell),
                 };
-                cells.push(recoded.and_then(|x| convert(x, *column)).ok_or_else(|| {
+                cells.push(recoded.and_then(|x| convert(x, source)).ok_or_else(|| {
                     let column = &self.schema.columns()[*column];
                     let (name, value) = (column.name(), column.value(cell));
                     format!(
@@ -177,15 +166,13 @@ impl Model for Runner {
         if found != expected {
             return Err(Error::WrongWidth { expected, found }.into());
         }
-        let spare = self.idle().pop();
-        let mut session = spare.map_or_else(|| runtime::session(&self.graph.bytes), Ok)?;
         let single_row = self.graph.inputs.iter().any(|input| input.single_row);
         let mut batches =
             rows.axis_chunks_iter(Axis(0), if single_row { 1 } else { rows.nrows().max(1) });
         let mut scores = Vec::new();
-        let outcome = batches.try_for_each(|batch| self.run(&mut session, batch, &mut scores));
-        self.idle().push(session);
-        outcome?;
+        self.sessions.with_one(|session| {
+            batches.try_for_each(|batch| self.run(session, batch, &mut scores))
+        })?;
         let (count, shape) = (scores.len(), (rows.nrows(), self.graph.scores.width));
         let misshapen = |_| format!("it gave {count} scores for {} rows of {}", shape.0, shape.1);
         Ok(Array2::from_shape_vec(shape, scores).map_err(misshapen)?)

@@ -5,15 +5,39 @@ use std::{
         self,
         consts::{DLL_PREFIX, DLL_SUFFIX},
     },
-    sync::Mutex,
+    sync::{Arc, Mutex},
 };
 
 use ort::{environment::Environment, logging::LogLevel, session::Session};
-use xai_core::{Error, Result};
+use xai_core::{Error, ModelError, Result};
+
+/// A session serves one call at a time, so there come to be as many as there are callers.
+pub(super) struct Sessions {
+    graph: Arc<[u8]>,
+    idle: Mutex<Vec<Session>>,
+}
+
+impl Sessions {
+    pub fn new(graph: Arc<[u8]>) -> Result<Self> {
+        Ok(Self { idle: Mutex::new(vec![session(&graph)?]), graph })
+    }
+
+    pub fn with_one<T>(
+        &self,
+        call: impl FnOnce(&mut Session) -> Result<T, ModelError>,
+    ) -> Result<T, ModelError> {
+        let idle = || self.idle.lock().expect("nothing panics while holding it");
+        let spare = idle().pop();
+        let mut session = spare.map_or_else(|| session(&self.graph), Ok)?;
+        let outcome = call(&mut session);
+        idle().push(session);
+        outcome
+    }
+}
 
 /// A session that runs on its caller's thread alone. The runtime's own threads would split sums by
 /// the size of the batch, and so make a row's last bits depend on its company.
-pub(super) fn session(bytes: &[u8]) -> Result<Session> {
+fn session(bytes: &[u8]) -> Result<Session> {
     let environment = environment()?;
     let load = || -> ort::Result<Session> {
         Session::builder(&environment)?

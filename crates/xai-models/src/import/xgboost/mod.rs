@@ -13,8 +13,8 @@ use xai_core::{Error, Result, SplitTest};
 use super::{
     InputColumn, MAX_COLUMNS, MAX_OUTPUTS,
     booster::{Booster, in_tree},
+    contents::{Body, Contents},
     damaged,
-    file::{Body, Contents},
     input::Takes,
     unsupported, within_limit,
 };

@@ -55,7 +55,7 @@ pub struct Regression {
 impl Regression {
     /// The default settings: 95% intervals, and each category's first level as its reference.
     pub fn builder() -> RegressionBuilder {
-        RegressionBuilder { confidence: 0.95, references: Vec::new() }
+        RegressionBuilder::default()
     }
 
     /// The weights in the columns' own units, with their errors, intervals and importances.
@@ -90,6 +90,12 @@ pub struct RegressionBuilder {
     references: Vec<(String, String)>,
 }
 
+impl Default for RegressionBuilder {
+    fn default() -> Self {
+        Self { confidence: 0.95, references: Vec::new() }
+    }
+}
+
 impl RegressionBuilder {
     /// The confidence of each interval. From 0.5 to 0.9999; default 0.95.
     pub fn confidence(mut self, confidence: f64) -> Self {
@@ -99,8 +105,8 @@ impl RegressionBuilder {
 
     /// The level that `column`'s other levels are compared with. By default it is the first that
     /// has a training row.
-    pub fn reference_level(mut self, column: &str, level: &str) -> Self {
-        self.references.push((column.into(), level.into()));
+    pub fn reference_level(mut self, column: impl AsRef<str>, level: impl AsRef<str>) -> Self {
+        self.references.push((column.as_ref().into(), level.as_ref().into()));
         self
     }
 
@@ -110,7 +116,13 @@ impl RegressionBuilder {
     /// If a setting is out of range; a cell or a target is missing; there are over 1,000 weights,
     /// or no more rows than weights; a column is constant or is determined by others, which are
     /// named; or the fit is exact, which leaves no noise to estimate errors from.
-    pub fn fit_linear(&self, table: &Table, targets: &[f64], output: &str) -> Result<Regression> {
+    pub fn fit_linear(
+        &self,
+        table: &Table,
+        targets: &[f64],
+        output: impl AsRef<str>,
+    ) -> Result<Regression> {
+        let output = output.as_ref();
         let allowed = format_args!("{}, the number of rows", table.len());
         require(targets.len() == table.len(), "the number of targets", targets.len(), allowed)?;
         let outputs = Outputs::regression(output);

@@ -1,6 +1,6 @@
 //! Joining what a graph says of its images to what its user must say.
 
-use std::{path::Path, sync::Mutex};
+use std::path::Path;
 
 use xai_core::{
     Error, Outputs, Result,
@@ -8,21 +8,21 @@ use xai_core::{
     internal::settings::{out_of_range, require},
 };
 
-use super::{Encoding, ImageClassifier, Layout, Normalisation};
+use super::{Encoding, ImageClassifier, ImageLayout, Normalisation};
 use crate::import::{
     MAX_OUTPUTS,
-    file::{read_bytes, require_size},
+    bytes::{read_bytes, require_size},
     numbered,
     onnx::{
         interface::{decode, free_inputs, producer},
         proto::{FLOAT, Graph, Outlet},
-        runtime,
+        runtime::Sessions,
     },
     within_limit,
 };
 
 /// What an image classifier's graph returns.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ImageScores {
     /// A probability for each class, or for the second of two.
@@ -34,13 +34,13 @@ pub enum ImageScores {
 }
 
 /// The settings of an [`ImageClassifier`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 #[must_use]
 pub struct ImageClassifierBuilder {
     scores: ImageScores,
     normalisation: Normalisation,
     size: Option<(usize, usize)>,
-    layout: Option<Layout>,
+    layout: Option<ImageLayout>,
     bgr: bool,
     classes: Option<Vec<String>>,
 }
@@ -57,7 +57,7 @@ impl ImageClassifierBuilder {
     }
 
     /// The order of the axes. It is needed if the graph's shape allows both.
-    pub fn layout(mut self, layout: Layout) -> Self {
+    pub fn layout(mut self, layout: ImageLayout) -> Self {
         self.layout = Some(layout);
         self
     }
@@ -79,7 +79,7 @@ impl ImageClassifierBuilder {
     /// # Errors
     /// If it cannot be read, and as [`ImageClassifierBuilder::build`].
     pub fn open(&self, path: impl AsRef<Path>) -> Result<ImageClassifier> {
-        self.build(read_bytes(path.as_ref())?)
+        self.build(&read_bytes(path.as_ref())?)
     }
 
     /// Reads a file's content.
@@ -87,17 +87,16 @@ impl ImageClassifierBuilder {
     /// # Errors
     /// If it is not a graph from one image of floats to one row of floats, if a setting is missing
     /// or contradicts the graph, or if ONNX Runtime is absent or refuses it.
-    pub fn build(&self, bytes: Vec<u8>) -> Result<ImageClassifier> {
+    pub fn build(&self, bytes: &[u8]) -> Result<ImageClassifier> {
         require_size(bytes.len() as u64)?;
-        let graph = decode(&bytes).map_err(|error| match error {
+        let graph = decode(bytes).map_err(|error| match error {
             Error::Format(_) => Error::Format(format!("not a sound ONNX model: {error}")),
             other => other,
         })?;
         let encoding = self.encoding(sole_floats(&free_inputs(&graph), "input")?)?;
         let (width, outputs) = self.outputs(&graph)?;
         Ok(ImageClassifier {
-            idle: Mutex::new(vec![runtime::session(&bytes)?]),
-            graph: bytes,
+            sessions: Sessions::new(bytes.into())?,
             encoding,
             width,
             applies_softmax: self.scores == ImageScores::Logits,
@@ -113,7 +112,8 @@ impl ImageClassifierBuilder {
                  number"
             )));
         };
-        let readings = [(Layout::Nchw, first, third, second), (Layout::Nhwc, third, second, first)];
+        let readings =
+            [(ImageLayout::Nchw, first, third, second), (ImageLayout::Nhwc, third, second, first)];
         let readings = Vec::from_iter(readings.into_iter().filter_map(|(layout, count, w, h)| {
             let kinds = [Channels::Grey, Channels::Rgb, Channels::Rgba];
             let channels = kinds.into_iter().find(|kind| Some(kind.count()) == count)?;

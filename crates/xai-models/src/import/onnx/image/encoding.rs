@@ -7,9 +7,9 @@ use xai_core::{
 };
 
 /// The order of a graph's axes, after the batch's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Layout {
+pub enum ImageLayout {
     /// Channels, height, width, as in PyTorch.
     Nchw,
     /// Height, width, channels, as in Keras.
@@ -70,7 +70,7 @@ impl Normalisation {
 pub(super) struct Encoding {
     pub size: (usize, usize),
     pub channels: Channels,
-    pub layout: Layout,
+    pub layout: ImageLayout,
     pub bgr: bool,
     pub scales: Vec<(f64, f64)>,
 }
@@ -84,8 +84,8 @@ impl Encoding {
             return Err(out_of_range("the input", format_args!("{image:?}"), allowed));
         }
         let (shape, pixel_step, channel_step) = match self.layout {
-            Layout::Nchw => ([1, count, height, width], 1, width * height),
-            Layout::Nhwc => ([1, height, width, count], count, 1),
+            ImageLayout::Nchw => ([1, count, height, width], 1, width * height),
+            ImageLayout::Nhwc => ([1, height, width, count], count, 1),
         };
         let mut numbers = vec![0.0; image.bytes().len()];
         for (channel, (mean, std_dev)) in self.scales.iter().enumerate() {

@@ -3,36 +3,34 @@
 mod builder;
 mod encoding;
 
-use std::{fmt, sync::Mutex};
+use std::fmt;
 
 use ndarray::Array2;
-use ort::{session::Session, value::Tensor};
+use ort::value::Tensor;
 use rayon::prelude::*;
 use xai_core::{
-    InputModel, ModelError, Outputs,
+    InputModel, ModelError, Outputs, TreeLink,
     image::{Channels, Image},
 };
 
 use self::encoding::Encoding;
 pub use self::{
     builder::{ImageClassifierBuilder, ImageScores},
-    encoding::{Layout, Normalisation},
+    encoding::{ImageLayout, Normalisation},
 };
-use super::runtime;
+use super::runtime::Sessions;
 
 /// An ONNX graph that takes an image and gives a score for each class. It needs ONNX Runtime.
 ///
 /// It never resizes: bring an image to its [`size`](Self::size) and [`channels`](Self::channels)
 /// before splitting it, so that the segments are what the model sees.
 pub struct ImageClassifier {
-    graph: Vec<u8>,
+    sessions: Sessions,
     encoding: Encoding,
     /// The scores that the graph gives for one image.
     width: usize,
     applies_softmax: bool,
     outputs: Outputs,
-    /// A session serves one call at a time, so there come to be as many as there are threads.
-    idle: Mutex<Vec<Session>>,
 }
 
 impl ImageClassifier {
@@ -55,29 +53,21 @@ impl ImageClassifier {
     /// One image at a time, since a network's own memory grows with its batch.
     fn scores(&self, image: &Image) -> Result<Vec<f64>, ModelError> {
         let input: Tensor<f32> = Tensor::from_array(self.encoding.tensor(image)?)?;
-        let idle = || self.idle.lock().expect("nothing panics while holding it");
-        let spare = idle().pop();
-        let mut session = spare.map_or_else(|| runtime::session(&self.graph), Ok)?;
-        let scores = {
+        let mut scores: Vec<f64> = self.sessions.with_one(|session| {
             let answers = session.run(ort::inputs![input])?;
-            Vec::from_iter(answers[0].try_extract_tensor::<f32>()?.1.iter().map(|&x| f64::from(x)))
-        };
-        idle().push(session);
+            Ok(answers[0].try_extract_tensor::<f32>()?.1.iter().map(|&x| f64::from(x)).collect())
+        })?;
         if scores.len() != self.width {
             return Err(format!("it gave {} scores, not {}", scores.len(), self.width).into());
         }
-        Ok(if self.applies_softmax { softmax(&scores) } else { scores })
+        if self.applies_softmax {
+            // A lone logit is the second class's, against 0 for the first.
+            let link =
+                if self.width == 1 { TreeLink::Sigmoid { scale: 1.0 } } else { TreeLink::Softmax };
+            link.apply(&mut scores);
+        }
+        Ok(scores)
     }
-}
-
-/// A lone logit is the second class's, against 0 for the first.
-fn softmax(logits: &[f64]) -> Vec<f64> {
-    if let [logit] = logits {
-        return vec![1.0 / (1.0 + (-logit).exp())];
-    }
-    let largest = logits.iter().copied().fold(f64::MIN, f64::max);
-    let total: f64 = logits.iter().map(|logit| (logit - largest).exp()).sum();
-    logits.iter().map(|logit| (logit - largest).exp() / total).collect()
 }
 
 impl InputModel<Image> for ImageClassifier {

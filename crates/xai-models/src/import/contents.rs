@@ -1,0 +1,59 @@
+//! What the readers of all formats make of a file.
+
+use std::collections::HashSet;
+
+use xai_core::{Error, Outputs, Result};
+
+use super::{InputColumn, booster::Booster};
+
+#[derive(Clone)]
+pub(super) struct Contents {
+    /// All have names, or none has.
+    pub columns: Vec<InputColumn>,
+    pub outputs: Outputs,
+    pub body: Body,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone)]
+pub(super) enum Body {
+    Trees(Booster),
+    #[cfg(feature = "onnx")]
+    Onnx(super::onnx::graph::Graph),
+}
+
+impl Contents {
+    pub fn booster(&self) -> Option<&Booster> {
+        match &self.body {
+            Body::Trees(booster) => Some(booster),
+            #[cfg(feature = "onnx")]
+            Body::Onnx(_) => None,
+        }
+    }
+
+    /// Fails if the columns, the outputs and the trees contradict each other.
+    pub fn check(&self) -> Result<()> {
+        require_distinct("columns", self.columns.iter().filter_map(InputColumn::name))?;
+        require_distinct("outputs", self.outputs.names().iter().map(|name| &**name))?;
+        let Some(booster) = self.booster() else { return Ok(()) };
+        booster.check(self.columns.len(), &self.outputs)?;
+        for (column, code) in booster.largest_codes() {
+            if let Some(count) = self.columns[column].levels().map(<[_]>::len)
+                && code >= count
+            {
+                return Err(Error::Schema(format!(
+                    "column {column} has {count} levels, but the model uses the code {code}"
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn require_distinct<'a>(what: &str, mut names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut seen = HashSet::new();
+    match names.find(|name| !seen.insert(*name)) {
+        Some(name) => Err(Error::Schema(format!("two {what} are named {name:?}"))),
+        None => Ok(()),
+    }
+}
