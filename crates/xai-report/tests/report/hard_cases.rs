@@ -49,6 +49,7 @@ pub fn explanations() -> Vec<Explanation> {
     long.label = WIDE.into();
     let mut empty = anchor(Status::NoConditionNeeded);
     (empty.rule, empty.effects, empty.base_rate) = (Rule::default(), Vec::new(), 0.97);
+    empty.label = "approved".into();
     let mut all: Vec<Explanation> = attributions().into_iter().map(Into::into).collect();
     all.extend(one_of_each_kind());
     all.extend([linear(-1e30).into(), tree(0.1).into(), long.into(), empty.into()]);
