@@ -78,3 +78,24 @@ impl Estimate {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Scale, Schema};
+
+    #[test]
+    fn margins_follow_students_t_and_the_rule_of_three() {
+        let mut estimate = Estimate::zeros(3);
+        (estimate.variances[0], estimate.freedom[0]) = (4.0, 5.0);
+        estimate.allow_for_unseen(0.01);
+        estimate.doubt_steady_values(&[0, 1]);
+        let schema = Schema::continuous(["varied", "steady", "not sampled"]).unwrap();
+        let mut written =
+            Attribution::new(&schema, &[0.0; 3], "y", Scale::Value, 0.0, &[0.0; 3]).unwrap();
+        estimate.write_to(&mut written);
+        for (feature, margin) in written.features.iter().zip([2.0 * 2.5706, 0.03, 0.0]) {
+            assert!((feature.margin_of_error.unwrap() - margin).abs() < 1e-4, "{feature:?}");
+        }
+    }
+}

@@ -105,6 +105,15 @@ struct Tally {
 }
 
 impl Tally {
+    fn new(features: usize) -> Self {
+        Self {
+            estimate: Estimate::zeros(features),
+            stratum: vec![Moments::default(); features],
+            unsteadiness: vec![0.0; features],
+            interaction: 0.0,
+        }
+    }
+
     fn close_stratum(&mut self, weight: f64) {
         let one_walk = weight / self.stratum[0].count() as f64;
         self.estimate.allow_for_unseen(one_walk * std::mem::take(&mut self.interaction) / 2.0);
@@ -136,13 +145,7 @@ pub async fn estimate(
     stream: &mut Stream,
 ) -> Result<Vec<Estimate>> {
     let (features, background) = (game.features(), game.background());
-    let new_tally = |_| Tally {
-        estimate: Estimate::zeros(features),
-        stratum: vec![Moments::default(); features],
-        unsteadiness: vec![0.0; features],
-        interaction: 0.0,
-    };
-    let mut tallies: Vec<Tally> = game.outputs().iter().map(new_tally).collect();
+    let mut tallies: Vec<Tally> = game.outputs().iter().map(|_| Tally::new(features)).collect();
 
     let (mut stratum, mut visit) = (0, 0);
     let next_visit = |game: &Game<'_>| {
@@ -177,4 +180,23 @@ pub async fn estimate(
     game.play(next_visit, settle).await?;
 
     Ok(tallies.into_iter().map(Tally::finish).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strata_combine_as_welch_and_satterthwaite_have_it() {
+        let mut tally = Tally::new(1);
+        // The means are 2 and 6, and their variances 1 and 4/3, on 1 and 2 degrees of freedom.
+        for (weight, walks) in [(0.25, &[1.0, 3.0][..]), (0.75, &[4.0, 6.0, 8.0])] {
+            tally.stratum[0] = walks.iter().copied().collect();
+            tally.close_stratum(weight);
+        }
+        let Estimate { values, variances, freedom, .. } = tally.finish();
+        assert_eq!(values[0], 5.0);
+        assert!((variances[0] - 13.0 / 16.0).abs() < 1e-15);
+        assert!((freedom[0] - 169.0 / 73.0).abs() < 1e-14);
+    }
 }

@@ -159,3 +159,81 @@ fn enumeration_cost(features: usize) -> u64 {
 fn pair_cost(features: usize) -> u64 {
     2 * features.saturating_sub(1) as u64
 }
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array2, ArrayView2, Axis};
+
+    use super::*;
+    use crate::{
+        FnModel, Outputs, Table,
+        internal::{evaluator::Evaluator, random::StreamKey},
+    };
+
+    /// Checks the game of a row of zeros under the sum of the cells.
+    fn with_game(cells: Array2<f64>, check: impl Fn(&Game<'_>) + Sync) {
+        let sum = |rows: ArrayView2<'_, f64>| rows.sum_axis(Axis(1));
+        let (model, resources) = (FnModel::new(Outputs::regression("y"), sum), Default::default());
+        let (row, data) = (&vec![0.0; cells.ncols()], Table::from_array(cells).unwrap());
+        let evaluator = Evaluator::new(&model, data.schema(), &resources).unwrap();
+        let (background, check) = (&Background::new(&evaluator, &data, false).unwrap(), &check);
+        let task = |_, scorer| async move {
+            check(&Game::new(background, row, &[0.0], vec![0], scorer));
+            Ok(())
+        };
+        evaluator.run(1, 1, task).unwrap();
+    }
+
+    fn plan(game: &Game<'_>, budget: u64, seed: u64) -> Vec<Stratum> {
+        Plan::within(game, budget, &mut StreamKey::new(seed, "plan").stream()).strata
+    }
+
+    #[test]
+    fn drawn_rows_are_weighted_without_bias_and_stay_within_the_budget() {
+        // One row in fifty differs in every feature, and so has both a far score and a high cost.
+        let cell =
+            |(row, column)| if column < 2 || row % 50 == 0 { 1.0 + row as f64 / 1e3 } else { 0.0 };
+        with_game(Array2::from_shape_fn((1000, 40), cell), |game| {
+            let background = game.background();
+            let estimate = |seed| {
+                let (mut mean, mut cost) = (0.0, 0);
+                for stratum in plan(game, 500, seed) {
+                    let Stratum::Drawn { weight, rows } = stratum else { panic!("{stratum:?}") };
+                    for row in rows {
+                        mean += weight / 2.0 * background.score(row, 0);
+                        cost += pair_cost(game.differing(row).count());
+                    }
+                }
+                assert!(cost <= 500, "{cost}");
+                mean
+            };
+            let means: Moments = (0..200).map(estimate).collect();
+            assert!(
+                (means.mean() - background.base()[0]).abs() < 4.0 * means.variance_of_mean().sqrt()
+            );
+        });
+    }
+
+    #[test]
+    fn a_near_row_is_enumerated_and_a_far_score_gets_more_walks() {
+        let cell = |(row, column)| match row {
+            0 => f64::from(column < 3),
+            9 => 100.0,
+            _ => row as f64,
+        };
+        with_game(Array2::from_shape_fn((10, 18), cell), |game| {
+            // The rows are in order of their scores.
+            let strata = plan(game, 30_000, 0);
+            let [
+                Stratum::Enumerated { .. },
+                Stratum::Repeated { pairs: near, .. },
+                ..,
+                Stratum::Repeated { pairs: far, .. },
+            ] = strata[..]
+            else {
+                panic!("{strata:?}");
+            };
+            assert!(far > 2 * near, "{far} and {near}");
+        });
+    }
+}
