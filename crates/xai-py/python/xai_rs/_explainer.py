@@ -9,6 +9,7 @@ from ._image import Image
 from ._lookalikes import with_lookalike_warnings
 from ._masked_subject import MaskedSubject
 from ._outputs import Outputs
+from ._pickling import Versioned
 from ._progress import Listener, Meter
 from ._result import Sources
 from ._settings import Method, require_target
@@ -16,7 +17,7 @@ from ._subject import Binding, Group, Subject
 from ._text import Text
 
 
-class Explainer:
+class Explainer(Versioned):
     def __init__(
         self,
         model: Any,

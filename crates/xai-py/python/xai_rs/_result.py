@@ -14,6 +14,7 @@ from . import _native
 from ._errors import UnsupportedError
 from ._exact_rows import ExactRows
 from ._layout import is_frame
+from ._pickling import Versioned
 from ._settings import require_one_of, whole
 from ._types import Floats, Record
 
@@ -26,7 +27,7 @@ ROWS_PRINTED = 3
 ROWS_IN_A_NOTEBOOK = 1000
 
 
-class Result:
+class Result(Versioned):
     """The explanations of some rows. Indexing it gives a result of fewer rows."""
 
     def __init__(self, data: Any, sources: Sources, numbers: Sequence[int] | None = None) -> None:
@@ -49,7 +50,7 @@ class Result:
     def __iter__(self: R) -> Iterator[R]:
         return (self[row] for row in range(len(self)))
 
-    def __getstate__(self) -> dict[str, Any]:
+    def _state(self) -> dict[str, Any]:
         return {name: self.__dict__[name] for name in ("_data", "_sources", "_numbers")}
 
     @property

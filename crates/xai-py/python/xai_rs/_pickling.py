@@ -1,0 +1,26 @@
+"""The version of what explainers and results pickle."""
+
+from typing import Any
+
+from ._errors import FormatError
+
+# Raise this, and migrate older states in `Versioned`, when a pickled attribute changes. The private
+# classes that a pickle names must stay importable too.
+FORMAT_VERSION = 1
+
+
+class Versioned:
+    def _state(self) -> dict[str, Any]:
+        return self.__dict__
+
+    def __getstate__(self) -> tuple[int, dict[str, Any]]:
+        return FORMAT_VERSION, self._state()
+
+    def __setstate__(self, stored: tuple[int, dict[str, Any]]) -> None:
+        version, state = stored
+        if version != FORMAT_VERSION:
+            raise FormatError(
+                f"the pickle has format version {version}; "
+                f"this release reads version {FORMAT_VERSION}"
+            )
+        self.__dict__.update(state)
