@@ -57,7 +57,7 @@ pub(crate) async fn summarise(
     }
 
     anchor.run.model_rows = trials.spent();
-    anchor.run.warnings = warnings(trials, verdict.status, real);
+    anchor.run.warnings = warnings(trials, &verdict, real);
     anchor.run.stop = match verdict.status {
         Status::BudgetSpent => Stop::BudgetSpent,
         Status::NoConditionNeeded if is_table => Stop::Exact,
@@ -114,10 +114,15 @@ async fn effects(trials: &mut Trials<'_>, rule: &Conjunction) -> Result<Vec<(usi
     Ok(effects)
 }
 
-fn warnings(trials: &Trials<'_>, status: Status, real: Option<Tally>) -> Vec<Warning> {
+fn warnings(trials: &Trials<'_>, verdict: &Verdict, real: Option<Tally>) -> Vec<Warning> {
     let (tau, mut warnings) = (trials.settings.precision, Vec::new());
     let mut warn = |kind, message| warnings.push(Warning::new(kind, message));
+    let status = verdict.status;
     match status {
+        Status::Certified if verdict.cut_short => warn(
+            WarningKind::CutShort,
+            "the rule holds, but the budget ran out, so it may have conditions that it does not need".into(),
+        ),
         Status::Certified | Status::NoConditionNeeded => {}
         Status::Accepted => warn(
             WarningKind::Uncertified,

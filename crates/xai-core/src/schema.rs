@@ -223,10 +223,15 @@ impl Schema {
         if let [column] = feature.columns[..] {
             return self.columns[column].value(row[column]);
         }
-        let mut set = feature.columns.iter().filter(|&&column| row[column] != 0.0);
-        let numeric = feature.columns.iter().all(|&c| self.columns[c].levels().is_none());
+        let is = |column: usize, number: f64, word: &str| match self.columns[column]
+            .value(row[column])
+        {
+            Value::Text(level) => level.eq_ignore_ascii_case(word),
+            value => value == Value::Number(number),
+        };
+        let mut set = feature.columns.iter().filter(|&&column| !is(column, 0.0, "false"));
         match (set.next(), set.next()) {
-            (Some(&only), None) if numeric && row[only] == 1.0 => {
+            (Some(&only), None) if is(only, 1.0, "true") => {
                 Value::Text(self.columns[only].name.clone())
             }
             _ => {

@@ -33,6 +33,28 @@ fn a_group_stands_where_its_first_column_did() {
 }
 
 #[test]
+fn a_one_hot_group_of_numbers_or_booleans_reads_as_the_column_that_is_set() {
+    let numbers = Table::builder().integer("lima", [0, 1]).integer("oslo", [1, 1]);
+    let booleans =
+        Table::builder().categorical("lima", ["False", "True"]).categorical("oslo", ["True"; 2]);
+    for (table, both) in [(numbers, "1, 1"), (booleans, "True, True")] {
+        let table = table.build().unwrap().with_group("city", ["lima", "oslo"]).unwrap();
+        let shown = table.rows().map(|row| {
+            let blank = xai_core::Attribution::new(
+                table.schema(),
+                row,
+                "y",
+                xai_core::Scale::Value,
+                0.0,
+                &[0.0],
+            );
+            blank.unwrap().features[0].value.to_string()
+        });
+        assert_eq!(Vec::from_iter(shown), ["oslo", both]);
+    }
+}
+
+#[test]
 fn groups_that_take_each_others_column_names_survive_storage() {
     let schema = Schema::continuous(["a", "b", "c"]).unwrap();
     let schema = schema.with_group("pair", ["b", "c"]).unwrap().with_group("b", ["a"]).unwrap();

@@ -1,6 +1,6 @@
 //! Each setting changes something, and stays within its range.
 
-use xai_anchors::{Anchors, AnchorsBuilder, Monitor, Procedure, Status, Stop, Table};
+use xai_anchors::{Anchors, AnchorsBuilder, Monitor, Procedure, Status, Stop, Table, WarningKind};
 
 use crate::{classifier, explain, uniform};
 
@@ -140,4 +140,6 @@ fn a_rule_that_the_budget_left_narrow_says_so() {
     let (short, ample) = (run(200_000), run(20_000_000));
     assert!(short.coverage < ample.coverage);
     assert_eq!((short.run.stop, ample.run.stop), (Stop::BudgetSpent, Stop::Finished));
+    assert_eq!((short.status, ample.status), (Status::Certified, Status::Certified));
+    assert!(short.run.has_warning(WarningKind::CutShort) && ample.run.warnings.is_empty());
 }

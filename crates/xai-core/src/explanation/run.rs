@@ -105,6 +105,8 @@ pub enum WarningKind {
     WorseOnRealRows,
     /// The rule's precision has not been confirmed on independent samples.
     Uncertified,
+    /// The budget ran out before the rule was as short and wide as the search could make it.
+    CutShort,
     /// Hiding some parts of the input barely changes it, so their effect cannot be seen.
     NotHidden,
 }

@@ -83,6 +83,7 @@ fn title(kind: WarningKind) -> &'static str {
         WarningKind::LowCoverage => "Low coverage",
         WarningKind::WorseOnRealRows => "Worse on real rows",
         WarningKind::Uncertified => "Not certified",
+        WarningKind::CutShort => "Rule not fully shortened",
         WarningKind::NotHidden => "Parts not hidden",
         _ => "Other",
     }
