@@ -11,7 +11,6 @@ import xai_rs
 import xgboost
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.ensemble import RandomForestClassifier
-from xai_rs._xgboost import predict_directly
 
 
 def random_case(seed):
@@ -73,25 +72,15 @@ def test_one_row_and_one_output_are_parts_of_the_whole(seed, method):
         assert pickle.loads(pickle.dumps(alone)).to_json() == alone.to_json()
 
 
-@pytest.mark.parametrize("margins", [False, True])
-@pytest.mark.parametrize("seed", range(6))
-def test_xgboosts_c_interface_gives_what_its_predict_does(seed, margins):
-    booster, x = random_case(seed)
-    for rows in (x, x[:1], x[::3], np.asfortranarray(x), x.astype(np.float32)):
-        expected = booster.predict(xgboost.DMatrix(rows), output_margin=margins)
-        assert_array_equal(predict_directly(booster, rows, margins), expected, strict=True)
-
-
-@pytest.mark.filterwarnings("ignore:(?s).*gblinear")
-def test_the_c_interface_declines_what_it_cannot_vouch_for():
-    class Own(xgboost.Booster):
-        pass
+def test_a_booster_that_predicts_in_its_own_way_is_called():
+    class Doubled(xgboost.Booster):
+        def predict(self, *args, **kwargs):
+            return 2 * super().predict(*args, **kwargs)
 
     booster, x = random_case(2)
-    linear = xgboost.train({"booster": "gblinear"}, xgboost.DMatrix(x, np.arange(len(x))), 2)
-    own = Own(model_file=booster.save_raw())
-    for model, rows in [(own, x), (linear, x), (booster, x[:, :2]), (booster, pd.DataFrame(x))]:
-        assert predict_directly(model, rows, margins=True) is None
+    with pytest.warns(xai_rs.XaiWarning, match="the model is called"):
+        doubled = xai_rs.Shap(Doubled(model_file=booster.save_raw()), x).explain(x[0])
+    assert_allclose(doubled.values, 2 * xai_rs.Shap(booster, x).explain(x[0]).values, atol=1e-5)
 
 
 def test_one_row_is_still_checked_against_the_library():

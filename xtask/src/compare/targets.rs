@@ -15,14 +15,16 @@ pub const MOST_BYTES: u64 = 1_000_000_000;
 const ANY: &str = "";
 
 /// On the adult workload.
-pub const TARGETS: [Target; 18] = [
+pub const TARGETS: [Target; 20] = [
     Target::time("Tree SHAP, path-dependent", ANY, 10.0),
     Target::time("Tree SHAP, 100 background rows", ANY, 10.0),
     Target::time("Tree SHAP, whole background", ANY, 10.0),
     Target::time("Tree SHAP in bulk, path-dependent", "woodelf", 5.0),
     Target::time("Tree SHAP in bulk, whole background", "woodelf", 5.0),
-    Target::time("Tree SHAP, fitted, path-dependent", ANY, 2.0),
-    Target::time("Tree SHAP, fitted, 100 background rows", ANY, 2.0),
+    Target::time("Tree SHAP, fitted, from a file, path-dependent", ANY, 2.0),
+    Target::time("Tree SHAP, fitted, from a file, 100 background rows", ANY, 2.0),
+    Target::time("Tree SHAP, fitted, checked, path-dependent", ANY, 2.0),
+    Target::time("Tree SHAP, fitted, checked, 100 background rows", ANY, 2.0),
     Target::time("tree prediction", "xgboost", 1.0),
     Target::time("LIME, native", "lime", 100.0),
     Target::time("LIME, callback", "lime", 100.0),

@@ -92,15 +92,15 @@ class Levels:
     def encode(self, values: Any) -> Floats:
         """A value that is not among the levels gets the cell -1."""
         codes = {level: float(code) for code, level in enumerate(self.levels)}
-        objects = _objects(values)
+        objects, places = _distinct(values)
         try:
-            cells = np.fromiter(map(codes.get, objects, repeat(-1.0)), dtype=float)
+            cells = np.fromiter(map(codes.get, objects, repeat(-1.0)), dtype=float)[places]
         except TypeError as error:
             raise DataError(
                 f"column {self.name!r} holds what cannot be a category: {error}"
             ) from None
         for row in np.flatnonzero(cells < 0).tolist():
-            value = objects[row]
+            value = objects[places[row]]
             if self._reads_as_missing(value, values.dtype):
                 if _is_plain(self.dtype) and self.dtype.kind != "f":
                     raise _fault(row, self.name, f"is missing, which {self.dtype} cannot hold")
@@ -154,7 +154,14 @@ def read_column(name: str, values: Any, categorical: bool) -> Column:
     if dtype.kind in "US":
         # A fixed width would cut a longer string in an explained row.
         dtype = np.dtype(dtype.kind)
-    objects = _objects(values)
+    objects, _ = _distinct(values)
+    try:
+        # With the type, as 1, 1.0 and True are equal.
+        objects = [
+            value for _, value in dict.fromkeys(zip(map(type, objects), objects, strict=True))
+        ]
+    except TypeError as error:
+        raise DataError(f"column {name!r} holds neither numbers nor categories: {error}") from None
     present = [value for value in objects if not _is_missing(value)]
     if not categorical and any(isinstance(value, Decimal) for value in present):
         raise DataError(
@@ -169,15 +176,20 @@ def read_column(name: str, values: Any, categorical: bool) -> Column:
         return Numbers(name, dtype, all(isinstance(v, Integral) for v in present), missing)
     merges = len(markers) == 1 or dtype != np.dtype(object)
     others = [] if merges else [marker for marker in markers if not _is_nan(marker)]
-    try:
-        levels = sorted(dict.fromkeys(present), key=None if numeric else str)
-    except TypeError as error:
-        raise DataError(f"column {name!r} holds neither numbers nor categories: {error}") from None
+    levels = sorted(dict.fromkeys(present), key=None if numeric else str)
     return Levels(name, dtype, (*levels, *others), missing, merges)
 
 
 def _objects(values: Any) -> Any:
     return np.asarray(values.astype(object))
+
+
+def _distinct(values: Any) -> tuple[Any, Any]:
+    """The values as objects, and each row's place among them. Plain numbers are listed once."""
+    if not _is_plain(values.dtype):
+        return _objects(values), np.arange(len(values))
+    distinct, places = np.unique(np.asarray(values), return_inverse=True)
+    return _objects(distinct), places
 
 
 def _is_plain(dtype: Any) -> bool:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from . import _lightgbm, _native, _xgboost
+import numpy as np
+
+from . import _lightgbm, _native
 from ._adapter import Adapter
 from ._errors import FormatError, UnsupportedError, warn
 from ._layout import Layout, is_frame
@@ -102,10 +104,12 @@ class XgboostBooster(Booster):
         return _native.ModelFile(bytes(self.model.save_raw()), all_rounds=True)
 
     def _predict(self, rows: Any, margins: bool) -> Any:
-        if (answer := _xgboost.predict_directly(self.model, rows, margins)) is not None:
-            return answer
         import xgboost
 
+        # Making a DMatrix takes longer than explaining a row. A subclass may predict in its own way.
+        is_plain = self.is_readable and type(self.model) is xgboost.Booster
+        if is_plain and isinstance(rows, np.ndarray) and rows.dtype in (np.float32, np.float64):
+            return self.model.inplace_predict(rows, predict_type="margin" if margins else "value")
         known = {"feature_names": self.trained_on, "feature_types": self.model.feature_types}
         matrix = xgboost.DMatrix(rows, enable_categorical=True, **({} if is_frame(rows) else known))
         return self.model.predict(matrix, output_margin=margins)
