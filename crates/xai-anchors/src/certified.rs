@@ -7,7 +7,7 @@ use crate::{
     conjunction::Conjunction,
     lucb, refine,
     trials::{Purpose, Trials},
-    verdict::{BY_END_OF_TESTING, Verdict, certify},
+    verdict::{Attempts, BY_END_OF_TESTING, Verdict},
 };
 
 /// The share of the budget that may have been spent by the end of each step.
@@ -53,10 +53,27 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
     if level < tau {
         rules.truncate(1);
     }
-    let ran_out = trials.ran_out();
+    let mut ran_out = trials.ran_out();
 
-    trials.allow(BY_END_OF_TESTING);
-    let mut verdict = certify(trials, &rules).await?;
+    let mut attempts = Attempts::default();
+    for (index, rule) in rules.iter().enumerate() {
+        let mut rule = rule.clone();
+        // Few rows come to their last resort, so it is shortened only now.
+        if index > 0 && index + 1 == rules.len() {
+            trials.allow(BY_END_OF_REFINING);
+            let shorter = refine::without_needless_conditions(trials, rule.clone()).await?;
+            ran_out |= trials.ran_out();
+            if !rules.contains(&shorter) {
+                rule = shorter;
+            }
+        }
+        trials.allow(BY_END_OF_TESTING);
+        attempts.make(trials, &rule).await?;
+        if !attempts.is_open() {
+            break;
+        }
+    }
+    let mut verdict = attempts.verdict();
     verdict.cut_short |= ran_out;
     if (undecided || (ran_out && level >= tau)) && verdict.status == Status::NotReached {
         verdict.status = Status::BudgetSpent;

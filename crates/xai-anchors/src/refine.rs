@@ -15,6 +15,11 @@ pub(crate) fn aim(trials: &Trials<'_>) -> f64 {
     above_tau(trials, 0.3)
 }
 
+/// The precision at which a change has cost next to nothing.
+fn nearly_free(trials: &Trials<'_>) -> f64 {
+    above_tau(trials, 0.8)
+}
+
 fn above_tau(trials: &Trials<'_>, share_of_gap: f64) -> f64 {
     let tau = trials.settings.precision;
     tau + share_of_gap * (1.0 - tau)
@@ -67,6 +72,15 @@ pub(crate) async fn widest_first(
     Ok(stages)
 }
 
+/// The rule without the conditions whose loss leaves it all but perfect.
+pub(crate) async fn without_needless_conditions(
+    trials: &mut Trials<'_>,
+    rule: Conjunction,
+) -> Result<Conjunction> {
+    let level = nearly_free(trials);
+    shorten(trials, rule, level).await
+}
+
 /// The rule with each threshold moved to the grid's edge nearest the row.
 fn pulled_in(trials: &Trials<'_>, row: &[f64], rule: &Conjunction) -> Conjunction {
     let tightened = rule.predicates().iter().flat_map(|&loose| {
@@ -85,7 +99,7 @@ async fn loosen(
     let short = shorten(trials, rule.clone(), level).await?;
     // First widen where it costs next to nothing. Otherwise the first threshold would use up all
     // the imprecision allowed, and leave the others stuck.
-    let nearly_free = above_tau(trials, 0.8);
+    let nearly_free = nearly_free(trials);
     let mut safe = short.clone();
     if reaches(trials, &short, nearly_free).await? {
         safe = widen(trials, safe, nearly_free).await?;

@@ -69,25 +69,40 @@ impl Verdict {
     }
 }
 
-/// The first of up to three `rules` that is certified, or else the one with the best lower bound.
+/// Up to three rules that are tested in turn, until one is certified.
 ///
 /// By the union bound over every rule and look, the chance that any lower bound is too high is at
 /// most δ.
-pub(crate) async fn certify(trials: &mut Trials<'_>, rules: &[Conjunction]) -> Result<Verdict> {
-    let mut best: Option<Verdict> = None;
-    for (rule, share) in rules.iter().zip(SHARES_OF_DELTA) {
-        let verdict = test(trials, rule, trials.settings.delta * share / f64::from(LOOKS)).await?;
-        let (status, lower) = (verdict.status, verdict.bounds.0);
-        let best = match &mut best {
-            Some(best) if best.bounds.0 >= lower => best,
-            best => best.insert(verdict),
-        };
-        if status != Status::NotReached {
-            best.status = status;
-            break;
-        }
+#[derive(Default)]
+pub(crate) struct Attempts {
+    made: usize,
+    best: Option<Verdict>,
+}
+
+impl Attempts {
+    /// Whether another rule is worth testing.
+    pub fn is_open(&self) -> bool {
+        self.best.as_ref().is_none_or(|best| best.status == Status::NotReached)
     }
-    Ok(best.expect("there is a rule to certify"))
+
+    pub async fn make(&mut self, trials: &mut Trials<'_>, rule: &Conjunction) -> Result<()> {
+        let risk = risk_of_each_look(trials.settings.delta, self.made);
+        let verdict = test(trials, rule, risk).await?;
+        let status = verdict.status;
+        let better = self.best.take().filter(|best| best.bounds.0 >= verdict.bounds.0);
+        self.best = Some(Verdict { status, ..better.unwrap_or(verdict) });
+        self.made += 1;
+        Ok(())
+    }
+
+    /// The rule that is certified, or else the one with the best lower bound.
+    pub fn verdict(self) -> Verdict {
+        self.best.expect("there is a rule to certify")
+    }
+}
+
+fn risk_of_each_look(delta: f64, attempt: usize) -> f64 {
+    delta * SHARES_OF_DELTA[attempt] / f64::from(LOOKS)
 }
 
 async fn test(trials: &mut Trials<'_>, rule: &Conjunction, risk: f64) -> Result<Verdict> {

@@ -121,3 +121,16 @@ fn on_correlated_columns_the_thesis_accepts_a_rule_that_is_far_from_precise() {
     let certified = explain(Anchors::builder(), f, &data, &[1.0; 5]);
     assert_eq!((certified.status, certified.rule.conditions().len()), (Status::Certified, 5));
 }
+
+#[test]
+fn a_last_resort_keeps_no_needless_condition() {
+    // Wide rules are a hair too weak to certify, and the search adds noise while it tries them.
+    let f = |x: &[f64]| x[0] > 0.97 || (x[0] > 0.5 && coin(x, 0.955));
+    let (data, row) = (uniform(5000, 4), [0.99, 0.4, 0.6, 0.3]);
+    let found = (0..40).map(|seed| explain(Anchors::builder().seed(seed), f, &data, &row));
+    let narrow: Vec<_> = found.filter(|found| found.precision == 1.0).collect();
+    assert!(!narrow.is_empty());
+    for found in narrow {
+        assert_eq!(found.effects.len(), 1, "{found}");
+    }
+}
