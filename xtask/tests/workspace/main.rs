@@ -4,6 +4,7 @@ mod battery;
 mod compare;
 mod layout;
 mod masked;
+mod released;
 mod reproduce;
 mod stored;
 mod targets;
