@@ -42,7 +42,7 @@ def work(job: Job) -> None:
     single = watch.whole(partial(with_lime, workload), rows[:1])
 
     # lime always calls the model, so both of our ways are compared with the same run of it.
-    models: dict[str, Any] = {"native": workload.model} if workload.has_trees else {}
+    models: dict[str, Any] = {"model object": workload.model} if workload.has_trees else {}
     for way, model in (models | {"callback": workload.probabilities}).items():
         fit = partial(ours.lime, workload, model, SAMPLES)
         case, own = f"LIME, {way}", watch.whole(fit, rows)

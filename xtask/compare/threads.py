@@ -3,6 +3,8 @@
 import hashlib
 import json
 from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from . import ours
@@ -10,6 +12,14 @@ from .job import OURS, Job, main
 
 
 def work(job: Job) -> None:
+    # LIME calls a library's model object, and runs only its file natively.
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "model.json")
+        job.workload.model.save_model(file)
+        time_each(job, file)
+
+
+def time_each(job: Job, file: Path) -> None:
     workload = job.workload
     many = workload.repeated(job.size(325_610, 5_000))
     few = workload.later[: job.size(1000, 10)]
@@ -20,7 +30,7 @@ def work(job: Job) -> None:
             lambda: ours.tree_shap(workload, workload.rows)(many),
         ),
         "tree prediction": (many, ours.prediction(workload, many)),
-        "LIME": (few, lambda: ours.lime(workload, workload.model, 5000)(few)),
+        "LIME": (few, lambda: ours.lime(workload, file, 5000)(few)),
         "Anchors": (few, lambda: ours.anchors(workload, few)),
     }
     for case, (rows, run) in cases.items():

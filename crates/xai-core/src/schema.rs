@@ -76,17 +76,23 @@ impl Column {
         match &self.kind {
             _ if cell.is_nan() => None,
             _ if cell.is_infinite() => Some(format!("{cell} is not finite; write NaN for missing")),
-            ColumnKind::Integer if cell.fract() != 0.0 => {
+            ColumnKind::Integer if has_fraction(cell) => {
                 Some(format!("{cell} is not a whole number"))
             }
             ColumnKind::Categorical(levels)
-                if cell.fract() != 0.0 || cell < 0.0 || cell >= levels.len() as f64 =>
+                if has_fraction(cell) || cell < 0.0 || cell >= levels.len() as f64 =>
             {
                 Some(format!("{cell} is not the index of one of its {} levels", levels.len()))
             }
             _ => None,
         }
     }
+}
+
+/// Every cell of a table is asked, and `fract` is a library call on older processors' baseline.
+fn has_fraction(cell: f64) -> bool {
+    // Larger numbers are all whole.
+    cell.abs() < 2_f64.powi(52) && cell as i64 as f64 != cell
 }
 
 /// What an explanation speaks of: one column, or a group of columns that change together.

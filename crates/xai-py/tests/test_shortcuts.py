@@ -11,6 +11,7 @@ import xai_rs
 import xgboost
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.ensemble import RandomForestClassifier
+from xai_rs._columns import read_column
 
 
 def random_case(seed):
@@ -107,3 +108,29 @@ def test_a_process_that_has_explained_one_row_can_fork():
         there = pool.apply_async(values_of, [explainer, x]).get(60)
     for found, expected in zip(there, here, strict=True):
         assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_integer_codes_are_looked_up_as_objects_are(seed):
+    random = np.random.default_rng(seed)
+    pool = np.array([0, 1, 2, 7, 8, 65535, 65536, -1, 0.5, np.nan, 1e30, -0.0])
+    column = read_column("x", random.choice(pool[: 2 + seed], 20), categorical=True)
+    values = random.choice(pool, 200)
+    assert_array_equal(column.encode(values), column.encode(values.astype(object)))
+
+
+def test_lime_asks_the_model_about_a_few_reference_rows_and_its_samples_alone():
+    x, sizes = np.random.default_rng(0).normal(size=(5000, 3)), []
+
+    def model(rows):
+        sizes.append(len(rows))
+        return rows.sum(axis=1)
+
+    xai_rs.Lime(model, x, samples=1000).explain(x[:50])
+    assert sizes == [500, 1200, 50]
+
+
+def test_a_rare_label_is_found_among_all_the_reference_rows():
+    x = np.arange(5000.0)[:, np.newaxis]
+    explainer = xai_rs.Shap(lambda rows: np.where(rows[:, 0] == 7, "rare", "usual"), x)
+    assert explainer.explain(x[7]).output_names == ["rare", "usual"]

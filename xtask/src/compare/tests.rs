@@ -135,7 +135,8 @@ fn the_page_has_a_place_for_every_table() {
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("performance.md");
     fs::copy(crate::workspace_root().join("docs/performance.md"), &copy).unwrap();
-    let all = [timed("LIME, native", OURS, 0.125), timed("LIME, native", "lime", 987.0)];
+    let all =
+        [timed("LIME, model object", OURS, 0.125), timed("LIME, model object", "lime", 987.0)];
     page::rewrite_tables(&copy, &tables::all(&results(Adult, all))).unwrap();
     assert!(fs::read_to_string(copy).unwrap().contains("7,896×"));
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::predicate::Predicate;
-use crate::Table;
+use crate::{Column, Table};
 
 /// A column's finite values in ascending order.
 pub fn sorted_values(cells: impl IntoIterator<Item = f64>) -> Vec<f64> {
@@ -17,13 +17,17 @@ pub fn sorted_column(table: &Table, column: usize) -> Vec<f64> {
     sorted_values(table.rows().map(|row| row[column]))
 }
 
-/// What `summarise` makes of each column's index and [`sorted_column`], on every core.
+/// What `summarise` makes of each column's index and [`sorted_column`], on every core. Categories
+/// have no order, so their list is empty.
 pub fn summarise_columns<T: Send>(
     table: &Table,
     summarise: impl Fn(usize, Vec<f64>) -> T + Sync,
 ) -> Vec<T> {
-    let columns = (0..table.schema().columns().len()).into_par_iter();
-    columns.map(|column| summarise(column, sorted_column(table, column))).collect()
+    let columns = table.schema().columns().par_iter().enumerate();
+    let sorted = |index, column: &Column| {
+        column.levels().map_or_else(|| sorted_column(table, index), |_| Vec::new())
+    };
+    columns.map(|(index, column)| summarise(index, sorted(index, column))).collect()
 }
 
 /// Ascending edges that cut `sorted` into up to `bins` non-empty bins of about equal size. A value

@@ -46,6 +46,7 @@ class Adapter:
         classes: Sequence[Any] | None,
         prefers: Preference,
         inputs: Callable[[], Any],
+        all_inputs: Callable[[], Any] | None = None,
     ) -> Outputs:
         """Its outputs on its usual scale. If they are not known, it is called on `inputs()`."""
         if self.scales:
@@ -55,8 +56,12 @@ class Adapter:
             declared, classes = self.scales[0], self.classes if classes is None else classes
         if declared is not None and classes is not None:
             return Outputs(declared, tuple(classes))
+        needs_classes = prefers == "label"
         answer = self.call(declared, inputs())
-        return Outputs.of_answer(answer, declared, classes, needs_classes=prefers == "label")
+        if all_inputs and classes is None and Outputs.are_labels(answer, declared, needs_classes):
+            # A rare label may be missing from a few rows' answers.
+            answer = self.call(declared, all_inputs())
+        return Outputs.of_answer(answer, declared, classes, needs_classes)
 
     def call(self, scale: Scale | None, rows: Any) -> Any:
         return self.model(rows)

@@ -91,16 +91,11 @@ class Levels:
 
     def encode(self, values: Any) -> Floats:
         """A value that is not among the levels gets the cell -1."""
-        codes = {level: float(code) for code, level in enumerate(self.levels)}
-        objects, places = _distinct(values)
-        try:
-            cells = np.fromiter(map(codes.get, objects, repeat(-1.0)), dtype=float)[places]
-        except TypeError as error:
-            raise DataError(
-                f"column {self.name!r} holds what cannot be a category: {error}"
-            ) from None
-        for row in np.flatnonzero(cells < 0).tolist():
-            value = objects[places[row]]
+        cells = self._look_up(values)
+        unknown = np.flatnonzero(cells < 0).tolist()
+        objects = _objects(values) if unknown else []
+        for row in unknown:
+            value = objects[row]
             if self._reads_as_missing(value, values.dtype):
                 if _is_plain(self.dtype) and self.dtype.kind != "f":
                     raise _fault(row, self.name, f"is missing, which {self.dtype} cannot hold")
@@ -124,6 +119,23 @@ class Levels:
 
     def with_level(self, level: Any) -> "Levels":
         return replace(self, levels=(*self.levels, level))
+
+    def _look_up(self, values: Any) -> Floats:
+        if _is_plain(values.dtype) and all(map(_is_small_code, self.levels)):
+            # Indexing an array is ten times quicker than asking a dictionary for each row.
+            table = np.full(int(max(self.levels, default=0)) + 2, -1.0)
+            table[np.array(self.levels, dtype=np.intp)] = np.arange(len(self.levels))
+            numbers = np.array(values, dtype=float)
+            with np.errstate(invalid="ignore"):
+                places = numbers.astype(np.intp).clip(0, len(table) - 1)
+            return np.where(places == numbers, table[places], -1.0)
+        codes = {level: float(code) for code, level in enumerate(self.levels)}
+        try:
+            return np.fromiter(map(codes.get, _objects(values), repeat(-1.0)), dtype=float)
+        except TypeError as error:
+            raise DataError(
+                f"column {self.name!r} holds what cannot be a category: {error}"
+            ) from None
 
     def _reads_as_missing(self, value: Any, given_as: Any) -> bool:
         # Only a column of objects can mean two things by two markers.
@@ -154,7 +166,7 @@ def read_column(name: str, values: Any, categorical: bool) -> Column:
     if dtype.kind in "US":
         # A fixed width would cut a longer string in an explained row.
         dtype = np.dtype(dtype.kind)
-    objects, _ = _distinct(values)
+    objects = _objects(np.unique(np.asarray(values)) if _is_plain(dtype) else values)
     try:
         # With the type, as 1, 1.0 and True are equal.
         objects = [
@@ -184,12 +196,8 @@ def _objects(values: Any) -> Any:
     return np.asarray(values.astype(object))
 
 
-def _distinct(values: Any) -> tuple[Any, Any]:
-    """The values as objects, and each row's place among them. Plain numbers are listed once."""
-    if not _is_plain(values.dtype):
-        return _objects(values), np.arange(len(values))
-    distinct, places = np.unique(np.asarray(values), return_inverse=True)
-    return _objects(distinct), places
+def _is_small_code(level: Any) -> bool:
+    return isinstance(level, int | float) and 0 <= level < 2**16 and level % 1 == 0
 
 
 def _is_plain(dtype: Any) -> bool:

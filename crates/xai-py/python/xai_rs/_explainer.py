@@ -27,6 +27,7 @@ class Explainer(Versioned):
         prefers: Preference,
         target: Any,
         fractions: bool = False,
+        few_calls: bool = False,
     ) -> None:
         self._method = method
         self._target = target
@@ -34,7 +35,7 @@ class Explainer(Versioned):
         if isinstance(data, Text | Image):
             self._subject = MaskedSubject(model, data, described, prefers)
         else:
-            self._subject = Subject(model, data, described, prefers, fractions)
+            self._subject = Subject(model, data, described, prefers, fractions, few_calls)
             binding = self._subject.binding()
             require_target(target, Outputs.from_json(binding.model.outputs).names)
             self._engine(binding)

@@ -130,6 +130,7 @@ class Lime(Explainer):
             "score",
             target,
             fractions=sampling == "gaussian",
+            few_calls=not fresh_samples,
         )
 
     def explain(self, rows: Any, *, progress: Listener = True) -> LimeResult:

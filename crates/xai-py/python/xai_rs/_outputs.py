@@ -26,6 +26,13 @@ class Outputs:
         return Outputs(stored["scale"], tuple(stored["names"]))
 
     @staticmethod
+    def are_labels(answer: Any, declared: Scale | None, needs_classes: bool) -> bool:
+        """Whether that is the `answer` of a model whose classes were not given."""
+        answer = _array(answer)
+        width = 1 if answer.ndim == 1 else answer.shape[1]
+        return (declared or _evident_scale(answer, width, False, needs_classes)) == "label"
+
+    @staticmethod
     def of_answer(
         answer: Any, scale: Scale | None, classes: Sequence[Any] | None, needs_classes: bool
     ) -> "Outputs":

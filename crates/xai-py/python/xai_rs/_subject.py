@@ -17,6 +17,9 @@ from ._layout import Layout, as_rows
 from ._outputs import Outputs
 from ._types import Floats, Positions, Scale
 
+# About how many reference rows show what an undeclared model returns.
+TRIAL_ROWS = 500
+
 
 @dataclass(eq=False)
 class Binding:
@@ -55,7 +58,9 @@ class Subject:
         described: Description,
         prefers: Preference,
         fractions: bool = False,
+        few_calls: bool = False,
     ) -> None:
+        """With `few_calls`, checking a library's trees would cost more than just calling it."""
         classes = described.classes
         self._adapter, output = adapt(model, described.output, classes is not None)
         if np.ndim(data) == 1:
@@ -72,25 +77,30 @@ class Subject:
             raise DataError("an array must have just the columns that the model was trained on")
         self.layout = layout.with_fractions() if fractions else layout
         self._cells = self.layout.encode(self.layout.select(data))
-        self.layout.table(self._cells)
-        self._own = self._adapter.outputs(
-            output, classes, prefers, lambda: self.layout.decode(self._cells)
-        )
+        self._table: _native.Table | None = self.layout.table(self._cells)
+        self._native = self._adapter.is_readable and not (few_calls and self._adapter.is_callable)
+        step = len(self._cells) // TRIAL_ROWS
+        every_row = partial(self.layout.decode, self._cells)
+        if step > 1:
+            some_rows = partial(self.layout.decode, self._cells[::step])
+            self._own = self._adapter.outputs(output, classes, prefers, some_rows, every_row)
+        else:
+            self._own = self._adapter.outputs(output, classes, prefers, every_row)
         self._scale = output or self._adapter.preferred(prefers) or self._own.scale
         self._bindings: dict[bool, Binding] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         # They are built and checked anew, against the library that is installed there.
-        return {**self.__dict__, "_bindings": {}}
+        return {**self.__dict__, "_bindings": {}, "_table": None}
 
     def binding(self) -> Binding:
         """The binding of rows like the reference data's."""
-        return self._bound(self.layout, self._adapter.is_readable)
+        return self._bound(self.layout, self._native)
 
     def split(self, rows: Any) -> Iterator[Group]:
         """Selected rows in groups."""
         for layout, positions, cells in self.layout.split(rows):
-            binding = self._bound(layout, self._adapter.is_readable)
+            binding = self._bound(layout, self._native)
             table = binding.data.with_cells(cells)
             off: list[int] = []
             found = None
@@ -119,7 +129,8 @@ class Subject:
         return self._bindings[native]
 
     def _bind(self, layout: Layout, native: bool) -> Binding:
-        called = self._called(layout, layout.table(self._cells), self._scale)
+        known = self._table if layout is self.layout else None
+        called = self._called(layout, known or layout.table(self._cells), self._scale)
         if not native:
             return called
         try:
