@@ -52,3 +52,21 @@ fn implies(strong: Predicate, weak: Predicate) -> bool {
             _ => strong == weak,
         }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_conditions_hold_together_just_where_each_does() {
+        let kinds = [Predicate::at_most, Predicate::above, Predicate::same_as];
+        let all = Vec::from_iter(kinds.iter().flat_map(|kind| [kind(0, 1.0), kind(0, 2.0)]));
+        for (&a, &b) in all.iter().flat_map(|a| all.iter().map(move |b| (a, b))) {
+            let rule = Conjunction::from_iter([a, b]);
+            for cell in [0.5, 1.0, 1.5, 2.0, 2.5, f64::NAN] {
+                let holds = rule.predicates().iter().all(|predicate| predicate.accepts(cell));
+                assert_eq!(holds, a.accepts(cell) && b.accepts(cell), "{a:?} {b:?} {cell}");
+            }
+        }
+    }
+}

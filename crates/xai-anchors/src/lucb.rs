@@ -28,7 +28,7 @@ pub(crate) async fn most_precise(
         }
         let (best, rest) = order.split_at(settings.beam_width);
         let beta = exploration_rate(rules.len(), round, settings.delta);
-        let weakest = best[argmax(best.iter().map(|&rule| -tallies[rule].kl_lower(beta)))];
+        let weakest = lowest_lower_bound(best, &tallies, beta);
         let (challenger, upper) = highest_upper_bound(rest, &tallies, beta);
         if upper - tallies[weakest].kl_lower(beta) <= settings.epsilon {
             break;
@@ -46,6 +46,10 @@ pub(crate) async fn most_precise(
     Ok(order)
 }
 
+fn lowest_lower_bound(rules: &[usize], tallies: &[Tally], beta: f64) -> usize {
+    rules[argmax(rules.iter().map(|&rule| -tallies[rule].kl_lower(beta)))]
+}
+
 /// `rules` are in descending order of their means.
 fn highest_upper_bound(rules: &[usize], tallies: &[Tally], beta: f64) -> (usize, f64) {
     let mut highest = (rules[0], tallies[rules[0]].kl_upper(beta));
@@ -59,4 +63,17 @@ fn highest_upper_bound(rules: &[usize], tallies: &[Tally], beta: f64) -> (usize,
         }
     }
     highest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_critical_rules_are_the_least_certain_and_not_the_most_extreme() {
+        let tallies =
+            [(900, 1000), (8, 10), (700, 1000)].map(|(hits, samples)| Tally { hits, samples });
+        assert_eq!(highest_upper_bound(&[0, 1, 2], &tallies, 3.0), (1, tallies[1].kl_upper(3.0)));
+        assert_eq!(lowest_lower_bound(&[0, 1, 2], &tallies, 3.0), 1);
+    }
 }

@@ -87,12 +87,14 @@ impl Attempts {
 
     pub async fn make(&mut self, trials: &mut Trials<'_>, rule: &Conjunction) -> Result<()> {
         let risk = risk_of_each_look(trials.settings.delta, self.made);
-        let verdict = test(trials, rule, risk).await?;
+        test(trials, rule, risk).await.map(|verdict| self.record(verdict))
+    }
+
+    fn record(&mut self, verdict: Verdict) {
         let status = verdict.status;
         let better = self.best.take().filter(|best| best.bounds.0 >= verdict.bounds.0);
         self.best = Some(Verdict { status, ..better.unwrap_or(verdict) });
         self.made += 1;
-        Ok(())
     }
 
     /// The rule that is certified, or else the one with the best lower bound.
@@ -141,4 +143,27 @@ pub(crate) async fn score(trials: &mut Trials<'_>, rule: &Conjunction) -> Result
         verdict.status = Status::BudgetSpent;
     }
     Ok(verdict)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_the_looks_together_risk_no_more_than_delta() {
+        let rules = (0..SHARES_OF_DELTA.len()).map(|attempt| risk_of_each_look(1.0, attempt));
+        assert!(SHARE_OF_EMPTY_RULE + f64::from(LOOKS) * rules.sum::<f64>() <= 1.0 + 1e-15);
+    }
+
+    #[test]
+    fn of_rules_that_all_fail_the_one_with_the_best_lower_bound_is_kept() {
+        let mut attempts = Attempts::default();
+        for lower in [0.7, 0.9, 0.8] {
+            let (rule, tally) = Default::default();
+            let (status, purpose) = (Status::NotReached, Purpose::Certify);
+            let bounds = (lower, 0.94);
+            attempts.record(Verdict { rule, status, purpose, tally, bounds, cut_short: false });
+        }
+        assert_eq!(attempts.verdict().bounds.0, 0.9);
+    }
 }

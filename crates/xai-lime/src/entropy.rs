@@ -49,3 +49,12 @@ fn total_entropy(counts: &[f64]) -> f64 {
     let total: f64 = counts.iter().sum();
     counts.iter().filter(|&&count| count > 0.0).map(|count| count * (total / count).ln()).sum()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_cost_is_shannons_entropy() {
+        // One and a half bits for each of four labels.
+        assert!((super::total_entropy(&[2.0, 1.0, 0.0, 1.0]) - 6.0 * 2_f64.ln()).abs() < 1e-12);
+    }
+}

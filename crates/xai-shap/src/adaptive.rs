@@ -139,3 +139,26 @@ fn summarise(moments: &[Moments], total: f64, active: &[usize]) -> Estimate {
     estimate.doubt_steady_values(active);
     estimate
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Samples that alternate around 0.
+    fn seen(count: usize, spread: f64) -> Moments {
+        (0..count).map(|index| if index % 2 == 0 { spread } else { -spread }).collect()
+    }
+
+    #[test]
+    fn samples_end_up_in_proportion_to_the_standard_deviations() {
+        let counts = allot(200_000, &[0, 1], &[vec![seen(100_000, 1.0), seen(100_000, 2.0)]]);
+        let ratio = (100_000 + counts[1]) as f64 / (100_000 + counts[0]) as f64;
+        assert!((ratio - 2.0).abs() < 0.01, "{counts:?}");
+    }
+
+    #[test]
+    fn a_feature_that_has_not_varied_yet_is_not_starved() {
+        let counts = allot(1000, &[0, 1], &[vec![seen(100, 0.0), seen(100, 1.0)]]);
+        assert!(counts[0] > 100 && counts[1] > counts[0], "{counts:?}");
+    }
+}

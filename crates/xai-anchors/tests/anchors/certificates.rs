@@ -134,3 +134,27 @@ fn a_last_resort_keeps_no_needless_condition() {
         assert_eq!(found.effects.len(), 1, "{found}");
     }
 }
+
+#[test]
+fn a_first_look_takes_a_tenth_of_delta() {
+    let found = explain(Anchors::builder(), |x| x[0] == 1.0, &twins(), &[1.0, 1.0]);
+    assert_eq!((found.precision, found.precision_samples), (1.0, 400));
+    assert!((found.precision_lower - 0.005_f64.powf(1.0 / 400.0)).abs() < 1e-8);
+}
+
+#[test]
+fn only_values_that_break_a_rule_are_redrawn() {
+    let data = Table::builder().integer("a", 0..1000).integer("b", 0..1000).build().unwrap();
+    let anchors = Anchors::new(classifier(|x| x[0] == x[1]), &data).unwrap();
+    let found = anchors.score(&Rule::new([Condition::above("a", 699.0)]), "yes").unwrap();
+    assert!((found.precision - 0.3).abs() < 0.02, "{found}");
+}
+
+#[test]
+fn the_thesis_accepts_no_rule_on_too_few_samples() {
+    // Without a miss, the lower bound 0.1^(1/n) passes τ − 0.05 from n = 22 on.
+    let settings = AnchorsBuilder::thesis().batch_size(10).epsilon(0.99);
+    let data = Table::builder().integer("a", [0, 1]).build().unwrap();
+    let found = explain(settings, |x| x[0] == 1.0, &data, &[1.0]);
+    assert_eq!((found.status, found.precision_samples), (Status::Accepted, 30));
+}

@@ -1,6 +1,7 @@
 //! Anchors against precisions that are known exactly.
 
 mod certificates;
+mod masks;
 mod pitfalls;
 mod settings;
 

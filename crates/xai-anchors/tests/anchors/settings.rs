@@ -143,3 +143,13 @@ fn a_rule_that_the_budget_left_narrow_says_so() {
     assert_eq!((short.status, ample.status), (Status::Certified, Status::Certified));
     assert!(short.run.has_warning(WarningKind::CutShort) && ample.run.warnings.is_empty());
 }
+
+#[test]
+fn under_the_thesis_each_row_has_samples_of_its_own() {
+    let (data, monitor) = (uniform(300, 3), Monitor::new());
+    let settings = AnchorsBuilder::thesis().monitor(monitor.clone());
+    let anchors = settings.build(classifier(|x| x[0] > 0.6), &data).unwrap();
+    let counted: u64 =
+        data.rows().take(20).map(|row| anchors.explain(row).unwrap().run.model_rows).sum();
+    assert_eq!(monitor.progress().model_rows, 300 + counted);
+}

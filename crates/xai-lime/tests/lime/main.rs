@@ -2,6 +2,7 @@
 
 mod global;
 mod linear;
+mod oracle;
 mod pick;
 mod tables;
 mod tree;

@@ -95,3 +95,35 @@ pub(super) fn fit(
     };
     Ok(totals.iter().enumerate().map(estimate).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+    use xai_core::internal::random::StreamKey;
+
+    use super::*;
+
+    #[test]
+    fn errors_are_those_of_refitting_without_each_pair() {
+        let observations = |without: usize| {
+            let stream = &mut StreamKey::new(0, "pairs").stream();
+            let observe = |_| {
+                let members = (0..5).map(|_| stream.random()).collect();
+                let pair = Pair { members, weight: 0.1, sampled: true };
+                Observation { pair, contrasts: vec![stream.random()] }
+            };
+            let all = (0..30).map(observe).enumerate();
+            Vec::from_iter(all.filter(|&(index, _)| index != without).map(|(_, kept)| kept))
+        };
+        let fit_without = |pair| fit(5, &observations(pair), &[1.0]).unwrap().remove(0);
+        let whole = fit_without(usize::MAX);
+        for player in 0..5 {
+            let pull = |pair| whole.values[player] - fit_without(pair).values[player];
+            let pulls = ndarray::Array1::from_shape_fn(30, pull);
+            assert!((whole.variances[player] - 30.0 * pulls.var(0.0)).abs() < 1e-12);
+            let freedom = 3.0 * pulls.pow2().sum().powi(2) / pulls.powi(4).sum();
+            assert!((whole.freedom[player] - freedom.min(29.0)).abs() < 1e-8);
+        }
+        assert!(whole.freedom.iter().any(|&freedom| freedom < 29.0));
+    }
+}

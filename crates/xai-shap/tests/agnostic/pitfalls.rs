@@ -127,3 +127,11 @@ fn two_classes_or_seven_give_one_shape() {
         }
     }
 }
+
+#[test]
+fn a_cell_that_is_missing_in_both_rows_costs_nothing() {
+    let data = Table::from_array(array![[0.0, 0.0, f64::NAN]]).unwrap();
+    let found = explain(with(Estimator::Auto), |x| x[0] * x[1], &data, &[1.0, 1.0, f64::NAN]);
+    // The row itself, and each of the two other features alone.
+    assert_eq!(found.run.model_rows, 3);
+}

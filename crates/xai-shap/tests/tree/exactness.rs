@@ -83,3 +83,18 @@ fn interventional_values_equal_those_of_the_black_box() {
         }
     }
 }
+
+#[test]
+fn the_base_of_much_reference_data_is_its_mean_prediction() {
+    // From this many rows on, the base comes from the tables' counts.
+    for seed in 0..20 {
+        let mut random = Random::new(seed);
+        let schema = random.schema(1 + seed as usize % 11);
+        let (model, data) =
+            (random.ensemble(&schema, 1 + seed as usize % 13), random.table(&schema, 1100));
+        let scores = xai_shap::predict(&model.margins(), &data).unwrap();
+        let means = scores.scores().mean_axis(ndarray::Axis(0)).unwrap();
+        let dense = TreeShap::new(&model, &data).unwrap().explain_dense(&data.select([0]).unwrap());
+        assert_close(&dense.unwrap().base_values.to_vec(), &means.to_vec(), 1e-12);
+    }
+}
