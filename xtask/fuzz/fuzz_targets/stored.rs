@@ -9,7 +9,7 @@ use xai_anchors::Anchors;
 use xai_core::{Explanation, FnModel, Model, ModelError, Outputs, Record, Result, Table};
 use xai_lime::Lime;
 use xai_models::DecisionTree;
-use xai_shap::{Shap, TreeShap};
+use xai_shap::{LinearShap, Shap, TreeShap};
 
 /// A file may ask for any budget, so the model gives up after this many rows.
 const MOST_MODEL_ROWS: usize = 3000;
@@ -29,6 +29,7 @@ fuzz_target!(init: xai_fuzz::seed("stored", seeds().unwrap()), |bytes: &[u8]| {
     _ = Shap::load(bytes, model()).and_then(|shap| shap.explain(ROW));
     _ = Lime::load(bytes, model()).and_then(|lime| lime.explain(ROW));
     _ = Anchors::load(bytes, model()).and_then(|anchors| anchors.explain(ROW));
+    _ = LinearShap::load(bytes).and_then(|shap| shap.explain(ROW));
     _ = TreeShap::load(bytes).and_then(|shap| shap.explain(ROW));
 });
 
@@ -56,12 +57,13 @@ fn seeds() -> Result<Vec<Vec<u8>>> {
     let lime = Lime::builder().budget(200).build(model(), &data)?;
     let anchors = Anchors::builder().budget(2000).build(model(), &data)?;
 
-    let mut seeds = vec![Vec::new(); 5];
+    let mut seeds = vec![Vec::new(); 6];
     shap.save(&mut seeds[0])?;
     lime.save(&mut seeds[1])?;
     anchors.save(&mut seeds[2])?;
     TreeShap::new(&tree, &grouped)?.save(&mut seeds[3])?;
     TreeShap::path_dependent(&tree)?.save(&mut seeds[4])?;
+    LinearShap::new(1.0, [0.0, 2.0, 0.0], &grouped)?.save(&mut seeds[5])?;
     let records = [
         Record::new(0, shap.explain(ROW)?),
         Record::new(1, lime.explain(ROW)?),
