@@ -13,6 +13,7 @@ from ._errors import DataError
 from ._types import Floats
 
 LARGEST_EXACT_INTEGER = 2**53
+SMALL_CODES = 2**16
 
 
 @dataclass(frozen=True)
@@ -125,10 +126,8 @@ class Levels:
             # Indexing an array is ten times quicker than asking a dictionary for each row.
             table = np.full(int(max(self.levels, default=0)) + 2, -1.0)
             table[np.array(self.levels, dtype=np.intp)] = np.arange(len(self.levels))
-            numbers = np.array(values, dtype=float)
-            with np.errstate(invalid="ignore"):
-                places = numbers.astype(np.intp).clip(0, len(table) - 1)
-            return np.where(places == numbers, table[places], -1.0)
+            places, fits = _as_places(np.asarray(values), len(table))
+            return np.where(fits, table.take(places), -1.0)
         codes = {level: float(code) for code, level in enumerate(self.levels)}
         try:
             return np.fromiter(map(codes.get, _objects(values), repeat(-1.0)), dtype=float)
@@ -166,7 +165,7 @@ def read_column(name: str, values: Any, categorical: bool) -> Column:
     if dtype.kind in "US":
         # A fixed width would cut a longer string in an explained row.
         dtype = np.dtype(dtype.kind)
-    objects = _objects(np.unique(np.asarray(values)) if _is_plain(dtype) else values)
+    objects = _objects(_distinct(np.asarray(values)) if _is_plain(dtype) else values)
     try:
         # With the type, as 1, 1.0 and True are equal.
         objects = [
@@ -196,8 +195,22 @@ def _objects(values: Any) -> Any:
     return np.asarray(values.astype(object))
 
 
+def _as_places(numbers: Any, count: int) -> tuple[Any, Any]:
+    """An index below `count` for each number, and whether it equals the number."""
+    with np.errstate(invalid="ignore"):
+        places = numbers.astype(np.intp).clip(0, count - 1)
+    return places, places == numbers
+
+
+def _distinct(numbers: Any) -> Any:
+    places, fits = _as_places(numbers, SMALL_CODES)
+    if not fits.all():
+        return np.unique(numbers)
+    return np.flatnonzero(np.bincount(places)).astype(numbers.dtype)
+
+
 def _is_small_code(level: Any) -> bool:
-    return isinstance(level, int | float) and 0 <= level < 2**16 and level % 1 == 0
+    return isinstance(level, int | float) and 0 <= level < SMALL_CODES and level % 1 == 0
 
 
 def _is_plain(dtype: Any) -> bool:

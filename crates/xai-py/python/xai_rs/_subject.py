@@ -13,7 +13,7 @@ from ._adapter import Adapter
 from ._description import Description, Preference
 from ._errors import DataError, SettingError, XaiError, warn
 from ._host import Host
-from ._layout import Layout, as_rows
+from ._layout import Layout, as_rows, is_frame
 from ._outputs import Outputs
 from ._types import Floats, Positions, Scale
 
@@ -66,6 +66,11 @@ class Subject:
         if np.ndim(data) == 1:
             raise DataError("the reference data must have two dimensions: rows and columns")
         data = as_rows(data)
+        if len(data) == 0:
+            raise DataError("there are no rows")
+        if not is_frame(data):
+            # It is read column by column, several times.
+            data = np.asfortranarray(data)
         layout = Layout.of(
             data,
             self._adapter.trained_on,
@@ -76,9 +81,11 @@ class Subject:
         if len(layout.columns) < data.shape[1] and not layout.is_frame:
             raise DataError("an array must have just the columns that the model was trained on")
         self.layout = layout.with_fractions() if fractions else layout
-        self._cells = self.layout.encode(self.layout.select(data))
+        self._cells = self.layout.encode(self.layout.select(data) if is_frame(data) else data)
         self._table: _native.Table | None = self.layout.table(self._cells)
-        self._native = self._adapter.is_readable and not (few_calls and self._adapter.is_callable)
+        self._reads_trees = self._adapter.is_readable and not (
+            few_calls and self._adapter.is_callable
+        )
         step = len(self._cells) // TRIAL_ROWS
         every_row = partial(self.layout.decode, self._cells)
         if step > 1:
@@ -95,12 +102,12 @@ class Subject:
 
     def binding(self) -> Binding:
         """The binding of rows like the reference data's."""
-        return self._bound(self.layout, self._native)
+        return self._bound(self.layout, self._reads_trees)
 
     def split(self, rows: Any) -> Iterator[Group]:
         """Selected rows in groups."""
         for layout, positions, cells in self.layout.split(rows):
-            binding = self._bound(layout, self._native)
+            binding = self._bound(layout, self._reads_trees)
             table = binding.data.with_cells(cells)
             off: list[int] = []
             found = None
