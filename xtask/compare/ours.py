@@ -12,6 +12,8 @@ from .workloads import Workload
 
 # Such a warning may mean that the trees were not read, and so that another job would be timed.
 warnings.simplefilter("error", xai_rs.XaiWarning)
+# The workloads are arrays, so a saved model takes their columns in order.
+warnings.filterwarnings("ignore", "the model has no column names", xai_rs.XaiWarning)
 
 # Path-dependent values use no reference data, but the package learns the columns from some.
 ROWS_FOR_THE_COLUMNS = 100
