@@ -17,6 +17,7 @@ __all__ = [
     "ModelFile",
     "Table",
     "TreeExplainer",
+    "attribution_arrays",
     "exact_records",
     "fitted_trees",
     "highlighted_text",
