@@ -38,7 +38,7 @@ fn results(criterion: &mut Criterion, workload: &Workload, rows: &Table) {
     let shap = build(&TreeShap::builder(), workload, "path-dependent");
     let mut group = criterion.benchmark_group("tree shap, form of the result");
     group.throughput(Throughput::Elements(rows.len() as u64));
-    group.bench_function("array", |b| b.iter(|| shap.explain_dense_output(rows, 1).unwrap()));
+    group.bench_function("array", |b| b.iter(|| shap.explain_dense(rows).unwrap()));
     group.bench_function("attributions", |b| b.iter(|| shap.explain_batch(rows).unwrap()));
 }
 

@@ -1,12 +1,9 @@
 //! Tree SHAP, whose values stay in arrays until a record is asked for.
 
-use numpy::{
-    IntoPyArray, PyArray3,
-    ndarray::{Array3, Axis},
-};
+use numpy::{IntoPyArray, PyArray3};
 use pyo3::prelude::*;
-use xai_core::{Attribution, Error, Outputs, Result, Run};
-use xai_shap::TreeShap;
+use xai_core::{Attribution, Error, Model as _, Outputs, Run, Target};
+use xai_shap::{DenseValues, TreeShap};
 
 use crate::{errors::Raises, host::Host, json, model::Model, table::Table};
 
@@ -42,6 +39,8 @@ impl TreeExplainer {
         host.run(py, |monitor| {
             // Building them costs about as much as reading and checking the trees has.
             let builder = TreeShap::builder().always_tables(true).monitor(monitor);
+            let name = output.map(|output| &*trees.outputs().names()[output]);
+            let builder = builder.target(name.map_or(Target::Auto, Target::from));
             let shap = if path_dependent {
                 builder.build_path_dependent(trees, data.schema())?
             } else {
@@ -52,7 +51,7 @@ impl TreeExplainer {
             let is_brief = path_dependent || data.len() <= BRIEF_BACKGROUND;
             if is_brief {
                 // The tables are built here, where there are threads.
-                dense(&shap, &first, output)?;
+                shap.explain_dense(&first)?;
             }
             Ok(Self { shap, output, run, is_brief })
         })
@@ -65,26 +64,14 @@ impl TreeExplainer {
         host: Host,
         rows: &Table,
     ) -> Raises<(Bound<'py, PyArray3<f64>>, Vec<f64>)> {
-        let work = |monitor| dense(&self.shap.clone().with_monitor(monitor), &rows.0, self.output);
-        let (values, base) = if self.is_brief && rows.0.len() == 1 {
+        let work = |monitor| self.shap.clone().with_monitor(monitor).explain_dense(&rows.0);
+        let DenseValues { values, base_values, .. } = if self.is_brief && rows.0.len() == 1 {
             host.run_here(py, work)?
         } else {
             host.run(py, work)?
         };
-        Ok((values.into_pyarray(py), base))
+        Ok((values.into_pyarray(py), base_values.to_vec()))
     }
-}
-
-fn dense(
-    shap: &TreeShap,
-    rows: &xai_core::Table,
-    output: Option<usize>,
-) -> Result<(Array3<f64>, Vec<f64>)> {
-    let Some(output) = output else {
-        return shap.explain_dense(rows).map(|all| (all.values, all.base_values.to_vec()));
-    };
-    let (values, base) = shap.explain_dense_output(rows, output)?;
-    Ok((values.insert_axis(Axis(2)), vec![base]))
 }
 
 /// The records of a table's one row, given the prediction, base and exact values of each output

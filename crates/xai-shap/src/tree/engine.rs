@@ -1,42 +1,22 @@
-//! What is derived from an ensemble, and the choice of a method for a batch.
+//! What is derived from an ensemble, and kept between batches.
 
 use std::{
     collections::BTreeMap,
     sync::{Arc, OnceLock},
 };
 
-use xai_core::internal::simd::Instructions;
 use xai_core::{
     Result, Schema, Table, TreeEnsemble,
-    internal::{construct, evaluator::Resources},
+    internal::{construct, evaluator::Resources, simd::Instructions},
 };
 
 use super::{
     TreeShapBuilder,
-    plan::Plan,
     quadrature::{Points, rule, rule_size},
     reference::Reference,
     shape::{Shape, Term},
     tables::Tables,
 };
-
-/// Path-dependent tables take about as long to build as this many rows take to walk.
-const ROWS_WORTH_TABLES: usize = 512;
-
-/// The same for interventional tables, in pairs of a row and a reference row.
-const PAIRS_WORTH_TABLES: usize = 1024;
-
-/// With fewer rows than this on either side, classes are too small to repay finding them.
-const ROWS_WORTH_CLASSES: usize = 16;
-
-/// How a batch is explained. It depends on the settings and the batch's size, never on threads or on
-/// what was explained before.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Method {
-    pub tables: bool,
-    /// Whether interventional values that are not in tables come from pairing classes of rows.
-    pub classes: bool,
-}
 
 /// The trees behind one raw sum.
 #[derive(Debug, Default)]
@@ -55,7 +35,7 @@ pub(super) struct Engine {
     rules: Arc<BTreeMap<usize, Vec<Points>>>,
     /// For each sum.
     table_memory: usize,
-    always_tables: bool,
+    pub always_tables: bool,
     pub reference: Option<Arc<Reference>>,
     pub resources: Resources,
     pub instructions: Instructions,
@@ -98,56 +78,18 @@ impl Engine {
         }
     }
 
-    /// The mean of a raw sum's trees with every feature absent.
-    pub fn mean(&self, sum: usize) -> Result<f64> {
-        let Some(reference) = &self.reference else {
-            return Ok(self.terms(sum).map(Term::cover_mean).sum());
-        };
-        // If even one row needs tables, they are built now, and their counts give the mean.
-        let plan = self.plan_by(sum, self.method(1))?;
-        let walk = |&term| self.resources.check_cancelled().map(|()| reference.mean(term));
-        let walked = plan.walked.iter().map(walk).sum::<Result<f64>>()?;
-        Ok(plan.tables.map_or(0.0, Tables::reference_mean) + walked)
-    }
-
-    /// The quickest way to explain a raw sum for this many rows. Builds the tables if it needs them.
-    pub fn plan(&self, sum: usize, rows: usize) -> Result<Plan<'_>> {
-        let method = self.method(rows);
-        let tables = method.tables || (self.always_tables && rows > 0);
-        self.plan_by(sum, Method { tables, ..method })
-    }
-
-    /// What is quickest if the tables have yet to be built.
-    fn method(&self, rows: usize) -> Method {
-        match self.reference.as_deref().map(Reference::rows) {
-            None => Method { tables: rows >= ROWS_WORTH_TABLES, classes: false },
-            Some(others) => Method {
-                tables: rows.saturating_mul(others) >= PAIRS_WORTH_TABLES,
-                classes: rows.min(others) >= ROWS_WORTH_CLASSES,
-            },
-        }
-    }
-
-    pub fn plan_by(&self, sum: usize, method: Method) -> Result<Plan<'_>> {
-        let tables = method.tables.then(|| self.tables(sum)).transpose()?;
-        let walked = match tables {
-            Some(tables) => tables.rest(self.terms(sum)),
-            None => self.terms(sum).collect(),
-        };
-        Ok(Plan::new(self, tables, walked, method.classes))
-    }
-
     /// The quadrature that is exact for a tree, or for the part that its tables leave out, which
     /// always has its longest path.
     pub fn rule(&self, term: Term<'_>) -> &[Points] {
         &self.rules[&rule_size(term.shape.most_features)]
     }
 
-    fn terms(&self, sum: usize) -> impl Iterator<Item = Term<'_>> {
+    pub fn terms(&self, sum: usize) -> impl Iterator<Item = Term<'_>> {
         self.sums[sum].terms.iter().map(|&(tree, value)| self.shapes[tree].term(value))
     }
 
-    fn tables(&self, sum: usize) -> Result<&Tables> {
+    /// Builds them if this is the first call.
+    pub fn tables(&self, sum: usize) -> Result<&Tables> {
         let cell = &self.sums[sum].tables;
         if let Some(tables) = cell.get() {
             return Ok(tables);

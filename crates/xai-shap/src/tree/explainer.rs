@@ -2,10 +2,10 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ndarray::{Array1, Array2, Array3, Axis};
 use rayon::prelude::*;
 use xai_core::{
-    Attribution, Error, Model, Monitor, Node, Result, Run, Schema, Stop, Table, Tree, TreeEnsemble,
+    Attribution, Error, Model, Monitor, Node, Outputs, Result, Run, Schema, Stop, Table, Tree,
+    TreeEnsemble,
     internal::{
         batch::{ScoredRows, Wanted, explain_one, require_reference},
         construct,
@@ -14,15 +14,7 @@ use xai_core::{
     },
 };
 
-use super::{
-    DenseValues, Interactions, TreeShapBuilder,
-    engine::{Engine, Method},
-    plan::Plan,
-    reference::cells,
-};
-
-/// One row's matrix of interactions takes 128 MiB at this many features.
-const MOST_INTERACTING: usize = 4096;
+use super::{TreeShapBuilder, engine::Engine, plan::Plan, sums::Sums};
 
 /// Exact Shapley values of a [`TreeEnsemble`], read from its trees.
 ///
@@ -91,10 +83,9 @@ pub struct TreeShap {
     pub(crate) background: Option<Table>,
     pub(crate) settings: TreeShapBuilder,
     margins: TreeEnsemble,
-    engine: Arc<Engine>,
-    /// By raw sum.
-    base: Vec<f64>,
-    target: Option<usize>,
+    pub(super) engine: Arc<Engine>,
+    pub(super) sums: Sums,
+    pub(super) target: Option<usize>,
     run: Run,
 }
 
@@ -143,10 +134,9 @@ impl TreeShap {
                 construct::target_index(&settings.target, margins.outputs()).map_err(|_| error)
             })?;
         let engine = Engine::new(ensemble, schema, background, &settings);
-        let base =
-            ensemble.base().iter().enumerate().map(|(sum, base)| Ok(base + engine.mean(sum)?));
-        let base = base.collect::<Result<Vec<_>>>()?;
-        require_finite(&base)?;
+        let bases = ensemble.base().iter().enumerate();
+        let bases = bases.map(|(sum, base)| Ok(base + Plan::mean(&engine, sum)?));
+        let sums = Sums::new(bases.collect::<Result<_>>()?, margins.outputs().names().len())?;
         let method = if background.is_some() { "tree-shap" } else { "tree-path" };
         let mut run = describe_run(method, 0, &settings);
         (run.model_rows, run.stop) = (1, Stop::Exact);
@@ -157,7 +147,7 @@ impl TreeShap {
             settings,
             margins,
             engine: Arc::new(engine),
-            base,
+            sums,
             target,
             run,
         })
@@ -171,19 +161,9 @@ impl TreeShap {
         self
     }
 
-    /// The model that is explained.
+    /// The model that is explained, which is all that a loaded explainer's caller may have of it.
     pub fn ensemble(&self) -> &TreeEnsemble {
         &self.ensemble
-    }
-
-    /// The columns that a row has, and the features that they form.
-    pub fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    /// The reference data, or `None` for the path-dependent kind.
-    pub fn background(&self) -> Option<&Table> {
-        self.background.as_ref()
     }
 
     /// Explains one row, whose cells are in the order and coding of the model.
@@ -210,112 +190,22 @@ impl TreeShap {
     /// As [`TreeShap::explain_batch`].
     pub fn explain_all_outputs(&self, rows: &Table) -> Result<Vec<Vec<Attribution>>> {
         let mut all = self.explain_wanted(rows, Wanted::All)?.into_iter();
-        Ok((0..rows.len()).map(|_| all.by_ref().take(self.output_count()).collect()).collect())
-    }
-
-    /// The numbers of [`TreeShap::explain_all_outputs`] as one array, for more rows than are worth
-    /// an [`Attribution`] each.
-    ///
-    /// # Errors
-    /// As [`TreeShap::explain_batch`].
-    pub fn explain_dense(&self, rows: &Table) -> Result<DenseValues> {
-        let (values, base_values) = self.dense(rows, 0..self.output_count())?;
-        let (schema, outputs) = (self.schema.clone(), self.margins.outputs().clone());
-        Ok(DenseValues { values, base_values, schema, outputs })
-    }
-
-    /// One output's part of [`TreeShap::explain_dense`], at the cost of that part alone: rows ×
-    /// features, and the base.
-    ///
-    /// # Errors
-    /// As [`TreeShap::explain_batch`], and if there is no output with this index.
-    pub fn explain_dense_output(&self, rows: &Table, output: usize) -> Result<(Array2<f64>, f64)> {
-        let count = self.output_count();
-        require(output < count, "output", output, format_args!("below {count}"))?;
-        let (values, base) = self.dense(rows, output..output + 1)?;
-        Ok((values.remove_axis(Axis(2)), base[0]))
-    }
-
-    /// Splits one row's values into main effects and pairwise interactions.
-    ///
-    /// # Errors
-    /// As [`TreeShap::interactions_batch`], and if the row does not fit the columns.
-    pub fn interactions(&self, row: impl AsRef<[f64]>) -> Result<Interactions> {
-        explain_one(&self.schema, row.as_ref(), |rows| self.interactions_batch(rows))
-    }
-
-    /// The interactions of each row, on every core. For the interventional kind, each row takes
-    /// time in proportion to the reference rows.
-    ///
-    /// # Errors
-    /// As [`TreeShap::explain_batch`], and if there are more than 4,096 features.
-    pub fn interactions_batch(&self, rows: &Table) -> Result<Vec<Interactions>> {
-        let (features, resources) = (self.schema.features().len(), &self.settings.resources);
-        let allowed = format_args!("at most {MOST_INTERACTING} for interactions");
-        require(features <= MOST_INTERACTING, "the number of features", features, allowed)?;
-        let rows = self.score(rows)?;
-        let walk = |sum| self.engine.plan_by(sum, Method { tables: false, classes: false });
-        let plans = (0..self.base.len()).map(walk).collect::<Result<Vec<_>>>()?;
-        let explain = |row| {
-            resources.check_cancelled()?;
-            let output = self.target.unwrap_or_else(|| rows.label(row));
-            let (sum, sign) = self.sum_of(output);
-            let (values, mut pairs) = plans[sum].interactions(rows.table().row(row))?;
-            pairs.iter_mut().for_each(|pair| *pair = signed(sign, *pair));
-            let result = Interactions::new(self.attribution(&rows, row, output, &values)?, &pairs);
-            result.values.iter().try_for_each(|row| require_finite(row))?;
-            resources.count_explained(1);
-            Ok(result)
-        };
-        (0..rows.table().len()).into_par_iter().map(explain).collect()
-    }
-
-    /// Rows × features × these outputs, and their bases.
-    fn dense(&self, rows: &Table, outputs: Range<usize>) -> Result<(Array3<f64>, Array1<f64>)> {
-        if rows.is_empty() {
-            return Err(Error::NoRows { what: "the table to explain" });
-        }
-        let rows = rows.aligned_to(&self.schema)?;
-        let sums: Vec<usize> = self.sums_of(&Vec::from_iter(outputs.clone())).collect();
-        let plans = sums.iter().map(|&sum| self.engine.plan(sum, rows.len()));
-        let plans = plans.collect::<Result<Vec<_>>>()?;
-        let (features, width) = (self.schema.features().len(), self.schema.columns().len());
-        let row_numbers = features * outputs.len();
-        let explain = |(block, cells): (&mut [f64], &[f64])| {
-            for (&sum, plan) in sums.iter().zip(&plans) {
-                let values = plan.values(cells)?;
-                require_finite(&values)?;
-                for (output, sign) in self.outputs_of(sum).filter(|(o, _)| outputs.contains(o)) {
-                    let places = block[output - outputs.start..].iter_mut().step_by(outputs.len());
-                    places.zip(&values).for_each(|(place, &value)| *place = signed(sign, value));
-                }
-            }
-            self.settings.resources.count_explained(block.len() / row_numbers);
-            Ok::<_, Error>(())
-        };
-        let mut values = Array3::zeros((rows.len(), features, outputs.len()));
-        let numbers = values.as_slice_mut().expect("a new array is contiguous");
-        if rows.len() == 1 {
-            // Waking another thread would take longer. The Python package counts on none being used.
-            explain((numbers, cells(&rows)))?;
-        } else {
-            let block_rows = block_rows(&plans, rows.len());
-            let blocks = numbers.par_chunks_mut(block_rows * row_numbers);
-            blocks.zip(cells(&rows).par_chunks(block_rows * width)).try_for_each(explain)?;
-        }
-        Ok((values, outputs.map(|output| self.base_of(output)).collect()))
+        let outputs = self.sums.output_count();
+        Ok((0..rows.len()).map(|_| all.by_ref().take(outputs).collect()).collect())
     }
 
     /// Each row's wanted outputs, one after another.
     fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Attribution>> {
         let rows = self.score(rows)?;
         let count = rows.table().len();
-        let mut rows_by_sum = vec![0; self.base.len()];
+        let mut rows_by_sum = vec![0; self.sums.count()];
         for row in 0..count {
-            self.sums_of(&wanted.of(&rows, row)).for_each(|sum| rows_by_sum[sum] += 1);
+            self.sums.behind_all(&wanted.of(&rows, row)).for_each(|sum| rows_by_sum[sum] += 1);
         }
-        let plans = self.plans(rows_by_sum)?;
-        let block_rows = block_rows(&plans, count);
+        let plans = rows_by_sum.into_iter().enumerate();
+        let plans = plans.map(|(sum, rows)| Plan::for_rows(&self.engine, sum, rows));
+        let plans = plans.collect::<Result<Vec<_>>>()?;
+        let block_rows = Plan::shared_block_rows(&plans, count);
         let explain = |block: usize| {
             let start = block * block_rows;
             self.explain_block(&plans, &rows, start..count.min(start + block_rows), wanted)
@@ -335,9 +225,9 @@ impl TreeShap {
         let resources = &self.settings.resources;
         let outputs: Vec<_> = block.clone().map(|row| wanted.of(rows, row)).collect();
         // A raw sum is worked out only for the rows that want it.
-        let mut cells = vec![Vec::new(); self.base.len()];
+        let mut cells = vec![Vec::new(); self.sums.count()];
         for (row, outputs) in block.clone().zip(&outputs) {
-            for sum in self.sums_of(outputs) {
+            for sum in self.sums.behind_all(outputs) {
                 cells[sum].extend_from_slice(rows.table().row(row));
             }
         }
@@ -348,27 +238,23 @@ impl TreeShap {
         let mut attributions = Vec::with_capacity(block.len());
         for (row, outputs) in block.clone().zip(&outputs) {
             for &output in outputs {
-                let sum = self.sum_of(output).0;
+                let sum = self.sums.behind(output);
                 let values = &values[sum][done[sum] * features..][..features];
                 attributions.push(self.attribution(rows, row, output, values)?);
             }
-            self.sums_of(outputs).for_each(|sum| done[sum] += 1);
+            self.sums.behind_all(outputs).for_each(|sum| done[sum] += 1);
         }
         resources.count_explained(block.len());
         Ok(attributions)
     }
 
-    fn plans(&self, rows_by_sum: Vec<usize>) -> Result<Vec<Plan<'_>>> {
-        rows_by_sum.into_iter().enumerate().map(|(sum, rows)| self.engine.plan(sum, rows)).collect()
-    }
-
-    fn score(&self, rows: &Table) -> Result<ScoredRows> {
+    pub(super) fn score(&self, rows: &Table) -> Result<ScoredRows> {
         let evaluator = Evaluator::new(&self.margins, &self.schema, &self.settings.resources)?;
         ScoredRows::new(&evaluator, &self.schema, rows)
     }
 
     /// `values` are those of the raw sum behind `output`.
-    fn attribution(
+    pub(super) fn attribution(
         &self,
         rows: &ScoredRows,
         row: usize,
@@ -380,57 +266,17 @@ impl TreeShap {
         let mut attribution =
             construct::attribution(&self.schema, cells, name, outputs.scale(), self.run.clone());
         attribution.prediction = rows.scores(row)[output];
-        attribution.base = self.base_of(output);
-        let sign = self.sum_of(output).1;
+        attribution.base = self.sums.base(output);
         for (feature, &value) in attribution.features.iter_mut().zip(values) {
-            feature.attribution = signed(sign, value);
+            feature.attribution = self.sums.signed(output, value);
             (feature.std_error, feature.margin_of_error) = (Some(0.0), Some(0.0));
         }
         construct::finite(attribution)
     }
 
-    fn output_count(&self) -> usize {
-        self.margins.outputs().names().len()
+    pub(super) fn margin_outputs(&self) -> &Outputs {
+        self.margins.outputs()
     }
-
-    /// The raw sum behind an output, and its sign: two classes may share one sum.
-    fn sum_of(&self, output: usize) -> (usize, f64) {
-        let shared = self.base.len() < self.output_count();
-        if shared { (0, [-1.0, 1.0][output]) } else { (output, 1.0) }
-    }
-
-    /// The raw sums behind distinct outputs, each once.
-    fn sums_of(&self, outputs: &[usize]) -> impl Iterator<Item = usize> {
-        outputs.iter().take(self.base.len()).map(|&output| self.sum_of(output).0)
-    }
-
-    fn outputs_of(&self, sum: usize) -> impl Iterator<Item = (usize, f64)> {
-        let all = (0..self.output_count()).map(|output| (output, self.sum_of(output)));
-        all.filter(move |(_, (own, _))| *own == sum).map(|(output, (_, sign))| (output, sign))
-    }
-
-    fn base_of(&self, output: usize) -> f64 {
-        let (sum, sign) = self.sum_of(output);
-        signed(sign, self.base[sum])
-    }
-}
-
-/// A size of block that suits the plans, and gives each thread equally many.
-fn block_rows(plans: &[Plan<'_>], rows: usize) -> usize {
-    let most = plans.iter().map(Plan::block_rows).max().unwrap_or(1);
-    rows.div_ceil(rows.div_ceil(most).next_multiple_of(rayon::current_num_threads()))
-}
-
-/// Adding 0 keeps −0 out of results.
-fn signed(sign: f64, value: f64) -> f64 {
-    sign * value + 0.0
-}
-
-fn require_finite(numbers: &[f64]) -> Result<()> {
-    if numbers.iter().all(|number| number.is_finite()) {
-        return Ok(());
-    }
-    Err(Error::Numeric("the values are not finite; are the leaves too large?".into()))
 }
 
 /// Without this, a model whose covers were never recorded would be explained as if every split

@@ -3,22 +3,26 @@
 mod builder;
 mod class_walk;
 mod cover_walk;
+mod dense;
 mod engine;
 mod explainer;
 mod hybrid_walk;
+mod interactions;
 mod leaf_weights;
+mod method;
 mod plan;
 mod quadrature;
 mod question;
 mod reference;
-mod results;
 mod shape;
+mod sums;
 mod tables;
 mod tiles;
 
 pub use builder::TreeShapBuilder;
+pub use dense::DenseValues;
 pub use explainer::TreeShap;
-pub use results::{DenseValues, Interactions};
+pub use interactions::Interactions;
 
 #[cfg(test)]
 mod tests;

@@ -7,6 +7,7 @@ use super::{
     cover_walk::CoverWalk,
     engine::Engine,
     hybrid_walk::HybridWalk,
+    method::Method,
     shape::Term,
     tables::Tables,
     tiles::{TILE, Tiles},
@@ -24,27 +25,51 @@ const MOST_BLOCK_CELLS: usize = 1 << 21;
 /// Which method takes which trees.
 pub(super) struct Plan<'a> {
     engine: &'a Engine,
-    pub tables: Option<&'a Tables>,
+    tables: Option<&'a Tables>,
     /// The trees whose rows are paired by class, with the reference rows.
     classed: Option<(Vec<Term<'a>>, Tiles)>,
-    pub walked: Vec<Term<'a>>,
+    walked: Vec<Term<'a>>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(
-        engine: &'a Engine,
-        tables: Option<&'a Tables>,
-        rest: Vec<Term<'a>>,
-        classes: bool,
-    ) -> Self {
+    /// Builds the raw sum's tables if the method needs them.
+    pub fn new(engine: &'a Engine, sum: usize, method: Method) -> Result<Self> {
+        let tables = method.tables.then(|| engine.tables(sum)).transpose()?;
+        let rest = match tables {
+            Some(tables) => tables.rest(engine.terms(sum)),
+            None => engine.terms(sum).collect(),
+        };
         let (classed, walked): (Vec<_>, _) =
-            rest.into_iter().partition(|&term| classes && ClassWalk::can_walk(term));
+            rest.into_iter().partition(|&term| method.classes && ClassWalk::can_walk(term));
         let reference = engine.reference.as_ref().filter(|_| !classed.is_empty());
-        Self { engine, tables, classed: reference.map(|rows| (classed, rows.tiles())), walked }
+        Ok(Self { engine, tables, classed: reference.map(|rows| (classed, rows.tiles())), walked })
+    }
+
+    /// The quickest way to explain a raw sum for this many rows.
+    pub fn for_rows(engine: &'a Engine, sum: usize, rows: usize) -> Result<Self> {
+        Self::new(engine, sum, Method::for_rows(engine, rows))
+    }
+
+    /// The mean of a raw sum's trees with every feature absent.
+    pub fn mean(engine: &'a Engine, sum: usize) -> Result<f64> {
+        let Some(reference) = &engine.reference else {
+            return Ok(engine.terms(sum).map(Term::cover_mean).sum());
+        };
+        // If even one row needs tables, they are built now, and their counts give the mean.
+        let plan = Self::new(engine, sum, Method::counting_set_up(engine, 1))?;
+        let walk = |&term| engine.resources.check_cancelled().map(|()| reference.mean(term));
+        let walked = plan.walked.iter().map(walk).sum::<Result<f64>>()?;
+        Ok(plan.tables.map_or(0.0, Tables::reference_mean) + walked)
+    }
+
+    /// A size of block that suits all the plans, and gives each thread equally many.
+    pub fn shared_block_rows(plans: &[Self], rows: usize) -> usize {
+        let most = plans.iter().map(Self::block_rows).max().unwrap_or(1);
+        rows.div_ceil(rows.div_ceil(most).next_multiple_of(rayon::current_num_threads()))
     }
 
     /// The most rows to give to [`Plan::values`] at once. No result depends on it.
-    pub fn block_rows(&self) -> usize {
+    fn block_rows(&self) -> usize {
         let wanted = match self.tables {
             // The reference rows are classed again for each block.
             _ if self.classed.is_some() => 16_384,

@@ -6,13 +6,7 @@ mod random;
 
 use xai_core::internal::simd::Instructions;
 
-use super::{
-    TreeShapBuilder,
-    engine::{Engine, Method},
-    reference::cells,
-};
-
-const WALK: Method = Method { tables: false, classes: false };
+use super::{TreeShapBuilder, engine::Engine, method::Method, plan::Plan, reference::cells};
 
 /// Calls `check` with a maker of engines, and rows, for both kinds on many random ensembles.
 fn for_random_cases(check: impl Fn(&dyn Fn(usize) -> Engine, &[f64], &[Method])) {
@@ -34,7 +28,7 @@ fn for_random_cases(check: impl Fn(&dyn Fn(usize) -> Engine, &[f64], &[Method]))
 }
 
 fn in_blocks(engine: &Engine, method: Method, cells: &[f64], rows: usize) -> Vec<f64> {
-    let plan = engine.plan_by(0, method).unwrap();
+    let plan = Plan::new(engine, 0, method).unwrap();
     cells.chunks(rows * engine.width).flat_map(|cells| plan.values(cells).unwrap()).collect()
 }
 
@@ -45,7 +39,7 @@ fn bits(values: Vec<f64>) -> Vec<u64> {
 #[test]
 fn every_method_agrees_with_the_walk_under_any_memory_cap() {
     for_random_cases(|engine, cells, methods| {
-        let expected = in_blocks(&engine(0), WALK, cells, 1);
+        let expected = in_blocks(&engine(0), Method::WALK, cells, 1);
         for engine in [0, 100_000, usize::MAX].map(engine) {
             for &method in methods {
                 let found = in_blocks(&engine, method, cells, 100);
@@ -78,10 +72,7 @@ fn neither_the_block_nor_the_instruction_set_changes_a_bit() {
 fn tables_stay_within_their_memory() {
     let largest = std::cell::Cell::new(0);
     for_random_cases(|engine, _, _| {
-        let bytes = |memory| {
-            let method = Method { tables: true, classes: false };
-            engine(memory).plan_by(0, method).unwrap().tables.unwrap().entry_bytes()
-        };
+        let bytes = |memory| engine(memory).tables(0).unwrap().entry_bytes();
         assert_eq!(bytes(0), 0);
         assert!(bytes(100_000) <= 100_000);
         largest.set(largest.get().max(bytes(usize::MAX)));
@@ -100,10 +91,9 @@ fn with_tables_always_a_row_has_the_same_bits_alone_as_in_a_large_batch() {
         for shap in [always().build(&model, &data), always().build_path_dependent(&model, &schema)]
         {
             let shap = shap.unwrap();
-            let alone = shap.explain_dense_output(&rows.select([7]).unwrap(), 0).unwrap().0;
-            let together = shap.explain_dense(&rows).unwrap();
-            assert_eq!(alone.row(0), together.values.slice(ndarray::s![7, .., 0]));
-            assert!(shap.explain_dense_output(&rows, together.base_values.len()).is_err());
+            let alone = shap.explain_dense(&rows.select([7]).unwrap()).unwrap().values;
+            let together = shap.explain_dense(&rows).unwrap().values;
+            assert_eq!(alone, together.slice(ndarray::s![7..8, .., ..]));
         }
     }
 }

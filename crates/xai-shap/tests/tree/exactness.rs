@@ -14,8 +14,6 @@ fn check(shap: &TreeShap, rows: &Table, game: impl Fn(&[f64], usize) -> Game) {
             assert_close(&[found.base, found.prediction], &game.base_and_prediction(), 1e-12);
             assert_eq!(dense.values.slice(ndarray::s![index, .., sum]).to_vec(), found.values());
             assert_eq!(dense.base_values[sum], found.base);
-            let (alone, base) = shap.explain_dense_output(rows, sum).unwrap();
-            assert_eq!((alone.row(index).to_vec(), base), (found.values(), found.base));
             if sum == 0 {
                 let split = shap.interactions(rows.row(index)).unwrap();
                 assert_close(&split.values.concat(), &game.interactions(), 1e-12);

@@ -78,8 +78,7 @@ fn interactions_are_xgboosts() {
         let (mut found, mut theirs) = (Vec::new(), Vec::new());
         let (model, width) = (shap.ensemble(), rows.schema().columns().len());
         let outputs = shap.explain_dense(&rows).unwrap().outputs;
-        for (sum, output) in outputs.names().iter().rev().take(model.base().len()).rev().enumerate()
-        {
+        for (sum, output) in outputs.iter().rev().take(model.base().len()).rev().enumerate() {
             let builder = TreeShap::builder().target(&**output);
             let shap = builder.build_path_dependent(model, model.schema()).unwrap();
             for (ours, matrices) in

@@ -78,8 +78,8 @@ fn results_state_the_scale_of_the_sums() {
         assert_close(&found.values(), &[(prediction - found.base) / 3.0; 3], 1e-15);
 
         let dense = shap.explain_dense(&table(&[ON])).unwrap();
-        let index = dense.outputs.index_of(output).unwrap();
-        assert_eq!((dense.outputs.scale(), dense.base_values[index]), (scale, found.base));
+        let index = dense.outputs.iter().position(|name| **name == *output).unwrap();
+        assert_eq!((dense.scale, dense.base_values[index]), (scale, found.base));
         assert_eq!(dense.values[[0, 2, index]], found.values()[2]);
         let pair = shap.interactions(ON).unwrap().values[0][1];
         assert_close(&[pair], &[(prediction - found.base) / 4.0], 1e-15);
@@ -102,6 +102,30 @@ fn each_row_gets_its_predicted_class() {
         for (row, class) in classes.into_iter().enumerate() {
             assert_eq!(batch[row], all[row][class]);
             assert_eq!(batch[row], shap.explain(rows.row(row)).unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_named_target_is_the_arrays_only_output() {
+    let (three, two) =
+        (Outputs::probabilities(["p", "q", "r"]), Outputs::probabilities(["p", "q"]));
+    for model in [
+        model(three, TreeLink::Softmax, &[0.0, 1.0, 0.0], &[1.0, -1.0, 3.0]),
+        model(two, TreeLink::Sigmoid { scale: 1.0 }, &[-1.0], &[3.0]),
+    ] {
+        let dense = |target: Target| {
+            let shap = TreeShap::builder().target(target).build_path_dependent(&model, &schema());
+            shap.unwrap().explain_dense(&table(&[ON, OFF])).unwrap()
+        };
+        let all = dense(Target::Auto);
+        assert_eq!(all, dense(Target::Predicted));
+        assert_eq!(all.outputs[..2], ["p".into(), "q".into()]);
+        for (index, name) in all.outputs.iter().enumerate() {
+            let one = dense((**name).into());
+            assert_eq!(one.outputs, all.outputs[index..=index]);
+            assert_eq!(one.base_values.to_vec(), [all.base_values[index]]);
+            assert_eq!(one.values, all.values.slice(ndarray::s![.., .., index..=index]));
         }
     }
 }
