@@ -31,9 +31,7 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
     if !best.accepted {
         // The search is blind to a condition that helps only when it is very narrow, or only with
         // several others. The smallest box around the row has them all.
-        let tight =
-            row.iter().enumerate().flat_map(|(c, &cell)| trials.space.tight_predicates(c, cell));
-        let smallest_box: Conjunction = tight.collect();
+        let smallest_box = trials.space.smallest_box(row);
         if refine::reaches(trials, &smallest_box, level).await? {
             best.accept(&smallest_box);
         } else {
@@ -49,28 +47,26 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
             };
         }
     }
-    let mut rules = refine::widest_first(trials, row, best.rule, level).await?;
+    let mut rules = refine::widest_first(trials, row, best.rule.clone(), level).await?;
     if level < tau {
         rules.truncate(1);
     }
     let mut ran_out = trials.ran_out();
 
     let mut attempts = Attempts::default();
-    for (index, rule) in rules.iter().enumerate() {
-        let mut rule = rule.clone();
-        // Few rows come to their last resort, so it is shortened only now.
-        if index > 0 && index + 1 == rules.len() {
-            trials.allow(BY_END_OF_REFINING);
-            let shorter = refine::without_needless_conditions(trials, rule.clone()).await?;
-            ran_out |= trials.ran_out();
-            if !rules.contains(&shorter) {
-                rule = shorter;
-            }
+    trials.allow(BY_END_OF_TESTING);
+    for rule in &rules {
+        if attempts.is_open() {
+            attempts.make(trials, rule).await?;
         }
+    }
+    if attempts.is_open() && level >= tau {
+        trials.allow(BY_END_OF_REFINING);
+        let last_resort = refine::last_resort(trials, row, &best.rule, &rules).await?;
+        ran_out |= trials.ran_out();
         trials.allow(BY_END_OF_TESTING);
-        attempts.make(trials, &rule).await?;
-        if !attempts.is_open() {
-            break;
+        if let Some(rule) = last_resort {
+            attempts.make(trials, &rule).await?;
         }
     }
     let mut verdict = attempts.verdict();
@@ -106,7 +102,7 @@ async fn search(trials: &mut Trials<'_>, row: &[f64]) -> Result<Best> {
         candidates.sort_by_cached_key(|candidate| trials.narrowness(&candidate.rule));
         for Candidate { rule, .. } in &candidates {
             let promising = trials.estimate(rule) >= trials.settings.precision;
-            if promising && refine::reaches(trials, rule, refine::aim(trials)).await? {
+            if promising && refine::is_acceptable(trials, rule).await? {
                 best.accept(rule);
                 break;
             }

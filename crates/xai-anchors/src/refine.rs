@@ -46,15 +46,24 @@ pub(crate) async fn reaches(
     Ok(false)
 }
 
-/// Up to three forms of `rule` to certify: the widest that still reaches `level`, a narrower one,
-/// and a last resort.
+/// Whether a rule reaches the aim, on enough samples that one lucky batch cannot decide. A rule has
+/// the same samples for every row, so its luck would mislead the search for all that meet it.
+pub(crate) async fn is_acceptable(trials: &mut Trials<'_>, rule: &Conjunction) -> Result<bool> {
+    if !reaches(trials, rule, aim(trials)).await? {
+        return Ok(false);
+    }
+    trials.reach(Purpose::Search, rule, trials.samples_to_expect(20.0)).await?;
+    reaches(trials, rule, aim(trials)).await
+}
+
+/// One or two forms of `rule` to certify: the widest that still reaches `level`, and a narrower one.
 pub(crate) async fn widest_first(
     trials: &mut Trials<'_>,
     row: &[f64],
     rule: Conjunction,
     level: f64,
 ) -> Result<Vec<Conjunction>> {
-    let (space, last_resort) = (trials.space, pulled_in(trials, row, &rule));
+    let space = trials.space;
     let mut stages = loosen(trials, rule, level).await?;
     // A condition may be there only to make up for another's loose threshold. With the thresholds
     // pulled in to the row it can go, and what is left may then widen further.
@@ -66,19 +75,27 @@ pub(crate) async fn widest_first(
         }
     }
     stages.truncate(2);
-    if !stages.contains(&last_resort) {
-        stages.push(last_resort);
-    }
     Ok(stages)
 }
 
-/// The rule without the conditions whose loss leaves it all but perfect.
-pub(crate) async fn without_needless_conditions(
+/// A rule that is all but perfect, if there is one, for when those that were `tried` have failed.
+/// The search may have accepted `rule` by luck, so the smallest box around the row is tried too.
+pub(crate) async fn last_resort(
     trials: &mut Trials<'_>,
-    rule: Conjunction,
-) -> Result<Conjunction> {
-    let level = nearly_free(trials);
-    shorten(trials, rule, level).await
+    row: &[f64],
+    rule: &Conjunction,
+    tried: &[Conjunction],
+) -> Result<Option<Conjunction>> {
+    let (level, pulled_in) = (nearly_free(trials), pulled_in(trials, row, rule));
+    let mut forms = vec![pulled_in.clone()];
+    for narrow in [pulled_in, trials.space.smallest_box(row)] {
+        if reaches(trials, &narrow, level).await? {
+            let short = shorten(trials, narrow.clone(), level).await?;
+            forms = vec![widen(trials, short.clone(), level).await?, short, narrow];
+            break;
+        }
+    }
+    Ok(forms.into_iter().find(|form| !tried.contains(form)))
 }
 
 /// The rule with each threshold moved to the grid's edge nearest the row.

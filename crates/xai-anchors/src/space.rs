@@ -135,6 +135,12 @@ impl Space {
         }
     }
 
+    /// The narrowest rule that is true of `row`.
+    pub fn smallest_box(&self, row: &[f64]) -> Conjunction {
+        let cells = row.iter().enumerate();
+        cells.flat_map(|(column, &cell)| self.tight_predicates(column, cell)).collect()
+    }
+
     /// The same bound at each wider threshold, nearest first.
     pub fn wider(&self, predicate: Predicate) -> Vec<Predicate> {
         let edges = self.columns[predicate.column].fine_edges.iter();

@@ -128,10 +128,21 @@ fn a_last_resort_keeps_no_needless_condition() {
     let f = |x: &[f64]| x[0] > 0.97 || (x[0] > 0.5 && coin(x, 0.955));
     let (data, row) = (uniform(5000, 4), [0.99, 0.4, 0.6, 0.3]);
     let found = (0..40).map(|seed| explain(Anchors::builder().seed(seed), f, &data, &row));
-    let narrow: Vec<_> = found.filter(|found| found.precision == 1.0).collect();
+    let narrow: Vec<_> = found.filter(|found| found.coverage < 0.1).collect();
     assert!(!narrow.is_empty());
     for found in narrow {
         assert_eq!(found.effects.len(), 1, "{found}");
+    }
+}
+
+#[test]
+fn a_rule_that_passes_the_search_by_luck_does_not_cost_the_certificate() {
+    // The many wide rules are just short of τ. Only a narrow band of x1 is sure.
+    let f = |x: &[f64]| x[0] > 0.5 && (x[1] < 0.02 || coin(x, 0.945));
+    let (data, row) = (uniform(5000, 8), [0.9, 0.01, 0.6, 0.3, 0.2, 0.7, 0.4, 0.8]);
+    for seed in 0..40 {
+        let found = explain(Anchors::builder().seed(seed), f, &data, &row);
+        assert_eq!(found.status, Status::Certified, "seed {seed}: {found}");
     }
 }
 
