@@ -15,7 +15,7 @@ use crate::{
     failure::{require_usage, usage},
     input::{Chunk, InputFlags, Inputs, rows_predicted, source::short_name},
     method::{Explainer, Method, OutputScale, Settings, Subject, Wanted},
-    output::{OutputFlags, ReasonFlags, Writer, run_of, state_reference},
+    output::{OutputFlags, ReasonFlags, Writer, state_reference},
 };
 
 /// About how many features' attributions are in memory at once.
@@ -75,7 +75,7 @@ impl Explain {
         let console = &mut Console::new();
         let inputs = self.input.load(console)?;
         let schema = inputs.reference.schema();
-        let ids = self.id.as_ref().map(|column| self.input.ids(column, schema)).transpose()?;
+        let mut ids = self.id.as_ref().map(|column| self.input.ids(column, schema)).transpose()?;
         let subject =
             Subject::new(Arc::new(inputs.model.clone()), inputs.model.ensemble(), self.output)?;
         let wanted = self.wanted(&subject)?;
@@ -102,7 +102,7 @@ impl Explain {
             let records = self.explain(&chunk, chosen, &explainer, &inputs)?;
             console.suspend(|| {
                 for record in &records {
-                    let id = ids.as_ref().map(|ids| ids.of(record.row)).transpose()?;
+                    let id = ids.as_mut().map(|ids| ids.of(record.row)).transpose()?;
                     writer.write_with_id(record, id)?;
                 }
                 writer.flush()
@@ -262,9 +262,7 @@ impl Explain {
             warnings.extend(chunk.warnings.get(&number(index)).into_iter().flatten().cloned());
             warnings.extend(self.few_reference_rows(inputs));
             for mut explanation in explanations {
-                if let Some(run) = run_of(&mut explanation) {
-                    run.warnings.extend_from_slice(&warnings);
-                }
+                explanation.run_mut().warnings.extend_from_slice(&warnings);
                 if self.method != Method::TreePath {
                     state_reference(&mut explanation, &inputs.reference_name);
                 }

@@ -2,19 +2,24 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use xai_core::{Schema, Table};
-use xai_datasets::{CsvReader, Kind};
+use anyhow::{Context, Result};
+use xai_core::Schema;
+use xai_datasets::CsvReader;
 
-use super::csv_flags::{without_options, worded};
+use super::csv_flags::worded;
 use crate::failure::require_usage;
 
-pub struct Ids(Table);
+pub struct Ids {
+    texts: Box<dyn Iterator<Item = xai_datasets::Result<String>>>,
+    prefix: &'static str,
+    rows_read: u64,
+    last: String,
+}
 
 impl Ids {
-    /// Reads `column` in a pass of its own, since a stream of rows holds only known levels.
+    /// Reads `column` in a pass of its own, since a stream of rows holds only the model's inputs.
     /// `reader` is that of the rows, and `prefix` starts its flags.
-    pub fn read(
+    pub fn open(
         path: &Path,
         column: &str,
         reader: CsvReader,
@@ -23,27 +28,22 @@ impl Ids {
     ) -> Result<Self> {
         let is_stream = path == Path::new("-") || (path.exists() && !path.is_file());
         require_usage(!is_stream, "--id needs the rows in a file, which it reads twice")?;
-        let of_inputs = reader.clone().only(inputs.columns().iter().map(|input| input.name()));
-        let reader = reader
-            .only([column])
-            .kind(column, Kind::Categorical)
-            .missing_markers([""; 0])
-            .match_case(true);
-        // Under another header line, every row would get somebody else's identifier.
-        let header = |reader: &CsvReader| reader.header(path).map_err(worded(prefix));
-        ensure!(
-            header(&of_inputs)? == header(&reader).context("--id")?,
-            "--id: {column:?} is not in the header that names the model's columns (see {prefix}header-line)"
-        );
-        let read = reader.read(path).map_err(without_options);
-        Ok(Self(read.context("--id, which takes up to 10,000 identifiers in a file")?.table))
+        // The inputs decide the header's line. Under another, every row would get somebody else's
+        // identifier.
+        let reader = reader.only(inputs.columns().iter().map(|input| input.name()));
+        let texts =
+            reader.texts(path.to_owned(), column).map_err(worded(prefix)).context("--id")?;
+        Ok(Self { texts: Box::new(texts), prefix, rows_read: 0, last: String::new() })
     }
 
-    /// Empty if the row's cell is.
-    pub fn of(&self, row: u64) -> Result<&str> {
-        let row = usize::try_from(row).ok().filter(|&row| row < self.0.len());
-        let code = self.0.row(row.context("--id: the file grew while it was read")?)[0];
-        let levels = self.0.schema().columns()[0].levels().filter(|_| !code.is_nan());
-        Ok(levels.and_then(|levels| levels.get(code as usize)).map_or("", |id| id))
+    /// Rows must be asked for in their order. Empty if the row's cell is.
+    pub fn of(&mut self, row: u64) -> Result<&str> {
+        assert!(self.rows_read <= row + 1, "row {row} has been passed");
+        while self.rows_read <= row {
+            let text = self.texts.next().context("--id: the file changed while it was read")?;
+            self.last = text.map_err(worded(self.prefix))?;
+            self.rows_read += 1;
+        }
+        Ok(&self.last)
     }
 }

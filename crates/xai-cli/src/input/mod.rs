@@ -96,8 +96,8 @@ impl InputFlags {
 
     pub fn ids(&self, column: &str, inputs: &Schema) -> Result<Ids> {
         match &self.rows {
-            Some(rows) => Ids::read(rows, column, self.csv.rows_reader(), "--rows-", inputs),
-            None => Ids::read(self.data(), column, self.csv.data_reader(), "--", inputs),
+            Some(rows) => Ids::open(rows, column, self.csv.rows_reader(), "--rows-", inputs),
+            None => Ids::open(self.data(), column, self.csv.data_reader(), "--", inputs),
         }
     }
 

@@ -32,11 +32,11 @@ fn an_identifier_stays_text_in_every_format() {
 }
 
 #[test]
-fn too_many_identifiers_are_refused_without_advice_that_cannot_help() {
+fn chosen_rows_keep_their_identifiers_in_a_file_of_many() {
     let folder = Folder::of("xgboost-binary");
-    let rows = String::from_iter((0..=10_000).map(|id| format!("1,2,3,A{id}\n")));
-    folder.write("rows.csv", format!("age,net income,debt,case\n{rows}"));
-    let outcome = folder.explain("--rows rows.csv --id case");
-    outcome.assert_fails(1, "up to 10,000 identifiers");
-    assert!(!outcome.stderr.contains("--ignore"));
+    let rows = String::from_iter((0..30_000).map(|id| format!("A{id},1,2,3\n")));
+    folder.write("rows.csv", format!("Cases of May\ncase,age,net income,debt\n{rows}"));
+    let records = folder.records("--rows rows.csv --id case --row 29999,3,22000 --all-classes");
+    let ids = Vec::from_iter(records.iter().map(|record| record["id"].as_str().unwrap()));
+    assert_eq!(ids, ["A3", "A3", "A22000", "A22000", "A29999", "A29999"]);
 }

@@ -30,6 +30,15 @@ impl Explanation {
         }
     }
 
+    /// The same, to add a warning or a setting of the caller's own.
+    pub fn run_mut(&mut self) -> &mut Run {
+        match self {
+            Self::Attribution(attribution) => &mut attribution.run,
+            Self::Surrogate(surrogate) => &mut surrogate.attribution.run,
+            Self::Anchor(anchor) => &mut anchor.run,
+        }
+    }
+
     /// The features' shares, which every kind but an anchor has.
     pub fn attribution(&self) -> Option<&Attribution> {
         match self {

@@ -78,6 +78,23 @@ impl CsvReader {
         Ok(CsvChunks { rows, name: name.into(), schema: schema.clone(), chunk_rows, ended: false })
     }
 
+    /// One column's text for each row that [`CsvReader::read`] or [`CsvReader::stream`] gives, in
+    /// bounded memory. It is for identifiers: only padding is removed, and the column may be one
+    /// that the options leave out. It ends after its first error.
+    ///
+    /// # Errors
+    /// As [`CsvReader::stream`].
+    pub fn texts<P: AsRef<Path>>(
+        &self,
+        path: P,
+        column: &str,
+    ) -> Result<impl Iterator<Item = Result<String>> + Send + use<P>> {
+        let (name, file) = open(path.as_ref())?;
+        let texts = Rows::open(file, self).and_then(|rows| rows.into_texts(column));
+        let texts = texts.map_err(|error| error.in_file(&name))?;
+        Ok(texts.map(move |text| text.map_err(|error| error.in_file(&name))))
+    }
+
     /// The names of a file's columns in their order, for a model that knows its inputs by position.
     /// Columns without a name are left out, and so are those to [`ignore`](CsvReader::ignore).
     ///

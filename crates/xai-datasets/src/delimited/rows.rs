@@ -11,7 +11,7 @@ use super::{
     layout::Layout,
     note::Notes,
     records::{Head, Record, Records, WholeFile},
-    selection::select,
+    selection::{field, select},
     totals::Totals,
 };
 use crate::Result;
@@ -82,6 +82,20 @@ impl<R: Read> Rows<R> {
         let columns = self.columns.iter_mut().zip(values.columns_mut());
         let columns = columns.map(|(column, cells)| column.finish(cells, &self.shared));
         Ok(Table::new(Schema::new(columns.collect::<Result<Vec<_>, _>>()?)?, values)?)
+    }
+
+    /// Each row's cell in the column `name`, which need not be one of those that are read.
+    pub fn into_texts(
+        mut self,
+        name: &str,
+    ) -> Result<impl Iterator<Item = Result<String>> + use<R>> {
+        let (field, mut record) = (field(&self.layout, name)?, Record::default());
+        let mut ended = false;
+        Ok(std::iter::from_fn(move || {
+            let found = if ended { Ok(false) } else { self.next_row(&mut record) };
+            ended = !matches!(found, Ok(true));
+            found.map(|found| found.then(|| record.cell(field).into())).transpose()
+        }))
     }
 
     fn next_row(&mut self, record: &mut Record) -> Result<bool> {

@@ -31,6 +31,11 @@ pub fn ignored(layout: &Layout, options: &CsvReader) -> Result<Vec<bool>, ReadEr
     Ok(ignored)
 }
 
+/// The field that has this name.
+pub fn field(layout: &Layout, name: &str) -> Result<usize, ReadError> {
+    Header::new(layout).one(name)
+}
+
 /// The columns to read, in the table's order.
 pub fn select(
     layout: &Layout,
