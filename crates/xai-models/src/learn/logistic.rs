@@ -1,5 +1,7 @@
 //! Logistic regression: smartcore finds the coefficients, and they are checked to be the optimum.
 
+use std::panic::catch_unwind;
+
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use smartcore::{linalg::basic::arrays::Array, linear::logistic_regression as smart};
 use xai_core::{
@@ -55,8 +57,12 @@ impl LogisticRegression {
         if slopes.iter().chain(&errors.sum_axis(Axis(0))).all(flat) {
             return Ok(());
         }
-        Err(Error::Numeric("logistic regression did not converge; try a larger penalty".into()))
+        Err(not_converged())
     }
+}
+
+fn not_converged() -> Error {
+    Error::Numeric("logistic regression did not converge; try a larger penalty".into())
 }
 
 impl Model for LogisticRegression {
@@ -112,9 +118,10 @@ impl LogisticRegressionBuilder {
         let signature = training.numeric_signature("logistic regression")?;
         let Standardised { values, means, spreads } = Standardised::new(table);
         let settings = smart::LogisticRegressionParameters::default().with_alpha(self.penalty);
-        let fitted =
-            smart::LogisticRegression::fit(&matrix(values.view())?, &labels.to_vec(), settings)
-                .map_err(failed)?;
+        let (rows, targets) = (matrix(values.view())?, labels.to_vec());
+        // Its line search panics where it fails.
+        let fitted = catch_unwind(|| smart::LogisticRegression::fit(&rows, &targets, settings));
+        let fitted = fitted.map_err(|_| not_converged())?.map_err(failed)?;
 
         let (slopes, intercepts) = (fitted.coefficients(), fitted.intercept());
         let mut model = LogisticRegression {
