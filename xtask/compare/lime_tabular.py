@@ -1,5 +1,6 @@
 """LIME with equal numbers of samples and of features, set-up included."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -35,16 +36,20 @@ def with_lime(workload: Workload) -> Explain:
     return explain
 
 
+def fit_and_explain(fit: Callable[[], Explain], rows: Floats) -> Floats:
+    return fit()(rows)
+
+
 def work(job: Job) -> None:
     workload, watch = job.workload, job.watch
     rows = workload.later[: job.size(1000, 10)]
     batch = watch.by_prefix(partial(with_lime, workload), rows)
-    single = watch.whole(partial(with_lime, workload), rows[:1])
 
     # lime always calls the model, so both of our ways are compared with the same run of it.
     models: dict[str, Any] = {"model object": workload.model} if workload.has_trees else {}
-    for way, model in (models | {"callback": workload.probabilities}).items():
-        fit = partial(ours.lime, workload, model, SAMPLES)
+    models["callback"] = workload.probabilities
+    fits = {way: partial(ours.lime, workload, model, SAMPLES) for way, model in models.items()}
+    for way, fit in fits.items():
         case, own = f"LIME, {way}", watch.whole(fit, rows)
         job.record(case, OURS, seconds=own.seconds, rows=len(rows))
         timed_rows = len(batch.answers)
@@ -52,9 +57,13 @@ def work(job: Job) -> None:
         distance = cosine_distance(own.answers, batch.answers)
         job.check("LIME: mean cosine distance of weights", "lime", distance, MOST_COSINE_DISTANCE)
 
-        case = f"LIME with set-up, {way}"
-        job.record(case, OURS, seconds=watch.whole(fit, rows[:1]).seconds, rows=1)
-        job.record(case, "lime", seconds=single.seconds, rows=1)
+    tools = fits | {"lime": partial(with_lime, workload)}
+    single = watch.in_turn(
+        {tool: partial(fit_and_explain, tools[tool], rows[:1]) for tool in tools}
+    )
+    for way in fits:
+        job.record(f"LIME with set-up, {way}", OURS, seconds=single[way], rows=1)
+        job.record(f"LIME with set-up, {way}", "lime", seconds=single["lime"], rows=1)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Our explainers, through the Python package."""
 
 import warnings
-from pathlib import Path
 from typing import Any
 
 import xai_rs
@@ -19,15 +18,14 @@ warnings.filterwarnings("ignore", "the model has no column names", xai_rs.XaiWar
 ROWS_FOR_THE_COLUMNS = 100
 
 
-def tree_shap(workload: Workload, background: Floats | None, file: Path | None = None) -> Explain:
-    """Path-dependent if there is no background. A `file` takes the place of the library's model."""
-    model = file or workload.model
+def tree_shap(workload: Workload, background: Floats | None, check: bool = True) -> Explain:
+    """Path-dependent if there is no background."""
     if background is None:
         data = workload.rows[:ROWS_FOR_THE_COLUMNS]
-        explainer = xai_rs.Shap(model, data, method="tree-path", target=1)
+        explainer = xai_rs.Shap(workload.model, data, method="tree-path", target=1)
     else:
-        explainer = xai_rs.Shap(model, background, target=1)
-    return lambda rows: explainer.explain(rows, progress=False).values[:, :, 0]
+        explainer = xai_rs.Shap(workload.model, background, target=1)
+    return lambda rows: explainer.explain(rows, progress=False, check=check).values[:, :, 0]
 
 
 def lime(workload: Workload, model: Any, samples: int) -> Explain:

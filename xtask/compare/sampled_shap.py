@@ -58,6 +58,11 @@ def with_shapiq(
     return np.array(values)
 
 
+def counting(estimate: Callable[..., Floats], score: Any, *arguments: Any) -> tuple[Floats, int]:
+    model = Counted(score)
+    return estimate(model, *arguments), model.rows
+
+
 def exact_values(job: Job, background: Floats, rows: Floats) -> Floats:
     """From other code than ours."""
     workload = job.workload
@@ -78,9 +83,9 @@ def work(job: Job) -> None:
     tools |= {name: partial(with_shapiq, estimator) for name, estimator in SHAPIQ.items()}
     for budget in (20_000,) if job.quick and workload.name != "adult" else (20_000, 200_000):
         for tool, estimate in tools.items():
-            model = Counted(workload.score)
-            seconds, values = job.watch.once(partial(estimate, model, background, rows, budget))
-            error, spent = relative_rmse(exact, values), model.rows / len(rows)
+            run = partial(counting, estimate, workload.score, background, rows, budget)
+            seconds, (values, model_rows) = job.watch.median(run)
+            error, spent = relative_rmse(exact, values), model_rows / len(rows)
             case = f"sampled SHAP, {budget:,} model rows"
             job.record(case, tool, seconds=seconds, rows=len(rows), rmse=error, model_rows=spent)
             job.check("sampled SHAP: model rows over budget", tool, spent / budget, MOST_OVERSPENT)

@@ -42,6 +42,16 @@ class Stopwatch:
             times.append(self.once(work)[0])
         return statistics.median(times), answer
 
+    def in_turn(self, works: dict[str, Callable[[], object]]) -> dict[str, float]:
+        """The median times of short works. They alternate, so a slow spell of the machine hits all."""
+        times: dict[str, list[float]] = {name: [] for name in works}
+        for _ in range(3 * MOST_REPEATS):
+            for name, work in works.items():
+                times[name].append(self.once(work)[0])
+            if sum(map(sum, times.values())) > len(works) * self.patience:
+                break
+        return {name: statistics.median(own) for name, own in times.items()}
+
     def whole(self, fit: Callable[[], Explain], rows: Floats) -> Timed:
         """Set-up and all the rows."""
         return Timed(*self.median(lambda: fit()(rows)))

@@ -1,8 +1,6 @@
 """Tree SHAP of one row at a time, on explainers that are already fitted."""
 
 import statistics
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -12,20 +10,17 @@ from .arrays import Floats
 from .job import OURS, Job, main
 
 
-def compare(job: Job, kind: str, background: Floats | None, file: Path | None) -> None:
+def compare(job: Job, kind: str, background: Floats | None) -> None:
     """Woodelf is left out: it builds its tables in every call, which takes a second or more."""
     workload, rows = job.workload, job.workload.later[:1000]
-    # Only a library's own object has each row's prediction checked against it.
-    files: dict[str, Path | None] = {f"Tree SHAP, fitted, checked, {kind}": None}
-    if file:
-        files[f"Tree SHAP, fitted, from a file, {kind}"] = file
-    for case, source in files.items():
-        seconds, answers = job.watch.each(ours.tree_shap(workload, background, source), rows)
+    cases = {f"Tree SHAP, fitted, {kind}": False, f"Tree SHAP, fitted, checked, {kind}": True}
+    for case, check in cases.items():
+        seconds, answers = job.watch.each(ours.tree_shap(workload, background, check), rows)
         job.record(case, OURS, seconds=seconds, rows=1)
     own = np.vstack(answers)
 
     def record(tool: str, seconds: float, values: Floats) -> None:
-        for case in files:
+        for case in cases:
             job.record(case, tool, seconds=seconds, rows=1)
         difference = largest_difference(own, values[: len(own)])
         job.check("Tree SHAP: largest relative difference", tool, difference, tree_peers.TOLERANCE)
@@ -39,12 +34,8 @@ def compare(job: Job, kind: str, background: Floats | None, file: Path | None) -
 
 
 def work(job: Job) -> None:
-    with TemporaryDirectory() as folder:
-        file = Path(folder, "model.json") if job.workload.is_xgboost else None
-        if file:
-            job.workload.model.save_model(file)
-        compare(job, "path-dependent", None, file)
-        compare(job, "100 background rows", job.workload.rows[:100], file)
+    compare(job, "path-dependent", None)
+    compare(job, "100 background rows", job.workload.rows[:100])
 
 
 if __name__ == "__main__":

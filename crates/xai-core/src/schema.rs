@@ -72,6 +72,7 @@ impl Column {
         level.map_or_else(|| cell.into(), |name| Value::Text(name.clone()))
     }
 
+    #[inline]
     fn fault(&self, cell: f64) -> Option<String> {
         match &self.kind {
             _ if cell.is_nan() => None,

@@ -55,6 +55,8 @@ impl Distance {
 pub(crate) struct Weights {
     pub relative: Vec<f64>,
     pub largest: f64,
+    /// Of the relative weights, and of their squares.
+    sums: [f64; 2],
 }
 
 impl Kernel {
@@ -67,14 +69,19 @@ impl Kernel {
         };
         let decays: Vec<f64> = squared_distances.iter().map(|d| decay(d).min(f64::MAX)).collect();
         let least = decays.iter().copied().fold(f64::MAX, f64::min);
-        Weights {
-            relative: decays.into_iter().map(|decay| (least - decay).exp()).collect(),
-            largest: (-least).exp(),
-        }
+        Weights::new(
+            decays.into_iter().map(|decay| (least - decay).exp()).collect(),
+            (-least).exp(),
+        )
     }
 }
 
 impl Weights {
+    fn new(relative: Vec<f64>, largest: f64) -> Self {
+        let weights = ArrayView1::from(&relative);
+        Self { sums: [weights.sum(), weights.dot(&weights)], relative, largest }
+    }
+
     /// The weights of the first `fitted` samples, and of the rest, around the encoded `row`.
     pub fn of_samples(
         design: &Design,
@@ -94,23 +101,20 @@ impl Weights {
             Design::Flags(flags) => <[_; 2]>::from(flags.ones().split_at(fitted)).map(|part| {
                 let counts = 0..=part.iter().copied().max().unwrap_or(0);
                 let distances = counts.map(|ones| distance.squared_of_flags(ones, row.len()));
-                let Self { relative, largest } = kernel.weights(width, &Vec::from_iter(distances));
-                Self {
-                    relative: part.iter().map(|&ones| relative[ones as usize]).collect(),
-                    largest,
-                }
+                let of_count = kernel.weights(width, &Vec::from_iter(distances));
+                let table = &of_count.relative[..];
+                Self::new(part.iter().map(|&ones| table[ones as usize]).collect(), of_count.largest)
             }),
         }
     }
 
     /// Kish's effective sample size.
     pub fn effective_samples(&self) -> f64 {
-        let weights = ArrayView1::from(&self.relative);
-        weights.sum().powi(2) / weights.dot(&weights)
+        self.sums[0].powi(2) / self.sums[1]
     }
 
     pub fn total(&self) -> f64 {
-        self.largest * ArrayView1::from(&self.relative).sum()
+        self.largest * self.sums[0]
     }
 }
 
@@ -140,7 +144,7 @@ mod tests {
 
     #[test]
     fn effective_samples_follow_kish() {
-        let weights = Weights { relative: vec![1.0, 0.5, 0.5], largest: 0.1 };
+        let weights = Weights::new(vec![1.0, 0.5, 0.5], 0.1);
         assert!((weights.effective_samples() - 4.0 / 1.5).abs() < 1e-15);
     }
 }

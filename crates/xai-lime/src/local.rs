@@ -83,8 +83,7 @@ impl<'a> Locality<'a> {
         output: usize,
         mut attribution: Attribution,
     ) -> Result<Surrogate> {
-        let outputs = self.samples.scores.column(output).to_vec();
-        let (fitting, held_out) = outputs.split_at(self.samples.fitted);
+        let (fitting, held_out) = self.samples.scores(output).split_at(self.samples.fitted);
         let fitted = match regression {
             Some(regression) => self.fit_line(regression, fitting, &mut attribution)?,
             None => self.fit_tree(fitting, &mut attribution),

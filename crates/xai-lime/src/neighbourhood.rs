@@ -82,16 +82,22 @@ impl Neighbourhood {
             .iter()
             .map(|feature| self.varying_number(feature).filter(|_| self.gaussian))
             .collect();
-        let mut cells = vec![0.0; count * width];
+        let (mut cells, rows) = (vec![0.0; count * width], self.data.len());
+        let reference = self.data.values().to_slice().expect("a table's rows are contiguous");
+        // A point's donors are drawn first, so that their cells are fetched from memory together.
+        let mut sources = Vec::with_capacity(width);
         for point in cells.chunks_exact_mut(width) {
             for (feature, normal) in features.iter().zip(&normal) {
                 if let Some(column) = *normal {
                     let ColumnSummary { mean, std_dev, .. } = self.columns[column];
                     point[column] = mean + std_dev * stream.sample::<f64, _>(StandardNormal);
                 } else {
-                    let donor = self.data.row(stream.random_range(0..self.data.len()));
-                    feature.columns().iter().for_each(|&column| point[column] = donor[column]);
+                    let donor = stream.random_range(0..rows);
+                    sources.extend(feature.columns().iter().map(|&column| (column, donor)));
                 }
+            }
+            for (column, donor) in sources.drain(..) {
+                point[column] = reference[donor * width + column];
             }
         }
         Array2::from_shape_vec((count, width), cells).expect("whole rows")

@@ -79,7 +79,7 @@ impl Sampler {
         let mut unscored = planted.values();
         let write = |_, cells: &mut Vec<f64>| cells.extend(unscored.next().into_iter().flatten());
         let new_scores = scorer.score_each(planted.len(), write).await?;
-        let changes = planted.iter().zip(new_scores.chunks_exact(pool.scores.ncols()));
+        let changes = planted.iter().zip(new_scores.chunks_exact(pool.outputs()));
         Ok(pool.with(changes.map(|((&at, point), scores)| (at, &point[..], scores))).into())
     }
 
@@ -101,7 +101,8 @@ impl Sampler {
         for (feature, encoding) in features.iter().zip(encodings) {
             let Some(bin) = encoding.predicates() else { continue };
             let fitted = rows_of(&points).take(self.settings.samples);
-            if fitted.filter(|point| encoding.of(point) == 1.0).nth(FEWEST_IN_BIN - 1).is_some() {
+            let mut in_bin = fitted.filter(|point| bin.iter().all(|test| test.holds(point)));
+            if in_bin.nth(FEWEST_IN_BIN - 1).is_some() {
                 continue;
             }
             for sample in index::sample(stream, points.nrows(), self.planted_count()) {

@@ -12,7 +12,8 @@ use crate::tree::CodedPoints;
 #[derive(Debug)]
 pub(crate) struct Samples {
     columns: Array2<f64>,
-    pub scores: Array2<f64>,
+    /// Outputs × samples.
+    scores: Array2<f64>,
     pub fitted: usize,
     points: OnceLock<Array2<f64>>,
     coded: OnceLock<CodedPoints>,
@@ -20,7 +21,7 @@ pub(crate) struct Samples {
 
 impl Samples {
     pub fn new(points: Array2<f64>, scores: Array2<f64>, fitted: usize) -> Self {
-        let columns = transposed(&points);
+        let (columns, scores) = (transposed(&points), transposed(&scores));
         Self { columns, scores, fitted, points: points.into(), coded: OnceLock::new() }
     }
 
@@ -29,7 +30,7 @@ impl Samples {
         let (mut columns, mut scores) = (self.columns.clone(), self.scores.clone());
         for (sample, point, its_scores) in changes {
             columns.column_mut(sample).assign(&aview1(point));
-            scores.row_mut(sample).assign(&aview1(its_scores));
+            scores.column_mut(sample).assign(&aview1(its_scores));
         }
         Self {
             columns,
@@ -38,6 +39,15 @@ impl Samples {
             points: OnceLock::new(),
             coded: OnceLock::new(),
         }
+    }
+
+    pub fn outputs(&self) -> usize {
+        self.scores.nrows()
+    }
+
+    /// Each sample's score for one output.
+    pub fn scores(&self, output: usize) -> &[f64] {
+        self.scores.row(output).to_slice().expect("made row by row")
     }
 
     /// Columns × samples.

@@ -1,6 +1,9 @@
 //! Cells under a schema.
 
-use numpy::PyReadonlyArray2;
+use numpy::{
+    PyReadonlyArray2,
+    ndarray::{Array2, Axis},
+};
 use pyo3::prelude::*;
 use xai_core::{Attribution, Column, Result, Scale, Schema};
 
@@ -20,12 +23,12 @@ impl Table {
     ) -> Raises<Self> {
         let schema = Schema::new(json::read::<Vec<Column>>(columns)?)?;
         let schema = groups.into_iter().try_fold(schema, |s, (name, of)| s.with_group(name, of))?;
-        Ok(Self(xai_core::Table::new(schema, cells.as_array().to_owned())?))
+        Ok(Self(xai_core::Table::new(schema, by_rows(&cells))?))
     }
 
     /// Other cells under the same schema.
     fn with_cells(&self, cells: PyReadonlyArray2<'_, f64>) -> Raises<Self> {
-        Ok(Self(xai_core::Table::new(self.0.schema().clone(), cells.as_array().to_owned())?))
+        Ok(Self(xai_core::Table::new(self.0.schema().clone(), by_rows(&cells))?))
     }
 
     /// Each row's value of each feature as an explanation shows it, in JSON.
@@ -38,4 +41,13 @@ impl Table {
         };
         py.detach(|| Ok(json::write(&self.0.rows().map(values).collect::<Result<Vec<_>>>()?)))
     }
+}
+
+/// Cells that are stored by column are turned a few rows at a time, which stay in the cache.
+fn by_rows(cells: &PyReadonlyArray2<'_, f64>) -> Array2<f64> {
+    let cells = cells.as_array();
+    let mut rows = Array2::zeros(cells.dim());
+    let blocks = rows.axis_chunks_iter_mut(Axis(0), 256).zip(cells.axis_chunks_iter(Axis(0), 256));
+    blocks.for_each(|(mut rows, cells)| rows.assign(&cells));
+    rows
 }

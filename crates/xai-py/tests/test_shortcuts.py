@@ -93,6 +93,25 @@ def test_one_row_is_still_checked_against_the_library():
         explainer.explain([-999.0, 0.0])
 
 
+def test_an_unchecked_row_has_the_same_values_and_costs_no_call(monkeypatch):
+    x = np.random.default_rng(0).normal(size=(100, 2))
+    model = RandomForestClassifier(3, random_state=0).fit(x, x[:, 0] > 0)
+    explainer = xai_rs.Shap(model, x)
+    checked = explainer.explain(x[:3])
+    monkeypatch.setattr(model, "predict_proba", lambda rows: pytest.fail("the model was called"))
+    assert explainer.explain(x[:3], check=False).to_records() == checked.to_records()
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::UserWarning:xgboost")
+def test_a_booster_that_cannot_be_sliced_is_still_explained():
+    x = np.random.default_rng(0).normal(size=(100, 2))
+    matrix = xgboost.DMatrix(x, label=x[:, 0])
+    linear = xgboost.train({"booster": "gblinear"}, matrix, 5)
+    with pytest.warns(xai_rs.XaiWarning, match="the model is called"):
+        result = xai_rs.Shap(linear, x).explain(x[:3])
+    assert_allclose(result.predictions[:, 0], linear.predict(matrix)[:3])
+
+
 def values_of(explainer, rows):
     return explainer.explain(rows[0]).values, explainer.explain(rows).values
 

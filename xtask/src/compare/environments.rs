@@ -77,7 +77,7 @@ fn install_our_wheel(python: &Path, folder: &Path) -> Result<()> {
         fs::remove_dir_all(folder)?;
     }
     let mut build = Command::new(python);
-    build.args(["-m", "maturin", "build", "--release", "--locked", "--interpreter"]).arg(python);
+    build.args(["-m", "maturin", "build", "--locked", "--interpreter"]).arg(python);
     succeed(build.arg("--out").arg(folder).current_dir(workspace_root().join("crates/xai-py")))?;
     let wheel = fs::read_dir(folder)?.next().context("maturin built no wheel")??.path();
     succeed(pip_install(python).args(["--force-reinstall", "--no-deps", "--no-index"]).arg(wheel))

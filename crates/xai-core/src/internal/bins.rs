@@ -7,9 +7,13 @@ use crate::{Column, Table};
 
 /// A column's finite values in ascending order.
 pub fn sorted_values(cells: impl IntoIterator<Item = f64>) -> Vec<f64> {
-    let mut values: Vec<f64> = cells.into_iter().filter(|cell| !cell.is_nan()).collect();
-    values.sort_unstable_by(f64::total_cmp);
-    values
+    // Integers in the order of `f64::total_cmp` sort twice as fast.
+    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+    let cells = cells.into_iter();
+    let mut keys = Vec::with_capacity(cells.size_hint().0);
+    keys.extend(cells.filter(|cell| !cell.is_nan()).map(|cell| flip(cell.to_bits().cast_signed())));
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f64::from_bits(flip(key).cast_unsigned())).collect()
 }
 
 /// One of a table's columns, as [`sorted_values`].
@@ -124,7 +128,9 @@ mod tests {
             cells in prop::collection::vec(prop_oneof![(0..3).prop_map(f64::from), -1e3..1e3], 1..60),
             bins in 2..12_usize,
         ) {
-            let sorted = sorted_values(cells);
+            let (sorted, mut expected) = (sorted_values(cells.clone()), cells);
+            expected.sort_by(f64::total_cmp);
+            prop_assert_eq!(&sorted, &expected);
             let counts = counts(&sorted, &quantile_edges(&sorted, bins));
             prop_assert!(counts.iter().all(|&count| count > 0));
             prop_assert_eq!(counts.len(), bins.min(sorted.chunk_by(|a, b| a == b).count()));

@@ -17,6 +17,15 @@ type Histogram = [f64; CODES];
 /// A number for each code, and each feature in its group.
 type Offsets = [[f64; GROUP]; CODES];
 
+/// For each code of one group, the histogram of another.
+type Joint = [Histogram; CODES];
+
+/// The first group jointly with each other one, and every group's histogram, which follows from that.
+struct Counts {
+    with_first: Vec<Joint>,
+    histograms: Vec<Histogram>,
+}
+
 pub(crate) struct Flags {
     instructions: Instructions,
     features: usize,
@@ -78,42 +87,22 @@ impl Flags {
         ones
     }
 
-    pub fn means(&self, weights: &[f64]) -> Array1<f64> {
-        self.of_each_feature(weights, |_, zeros, ones| ones / (zeros + ones))
+    pub fn moments(&self, weights: &[f64], centre: ArrayView1<'_, f64>) -> Array1<f64> {
+        let histograms = self.groups.iter().map(|codes| histogram(codes, weights));
+        let moment = |f: usize, zeros: f64, ones: f64| ones * (1.0 - centre[f]) - zeros * centre[f];
+        self.of_each_feature(histograms, moment)
     }
 
-    pub fn moments(&self, weights: &[f64], centre: ArrayView1<'_, f64>) -> Array1<f64> {
-        self.of_each_feature(weights, |f, zeros, ones| ones * (1.0 - centre[f]) - zeros * centre[f])
+    pub fn means_and_scatter(&self, weights: &[f64]) -> (Array1<f64>, Array2<f64>) {
+        let counts = self.count(weights);
+        let mean = |_, zeros, ones| ones / (zeros + ones);
+        let means = self.of_each_feature(counts.histograms.iter().copied(), mean);
+        let scatter = self.scatter_of(&counts, weights, means.view());
+        (means, scatter)
     }
 
     pub fn scatter(&self, weights: &[f64], centre: ArrayView1<'_, f64>) -> Array2<f64> {
-        let offsets = self.offsets(centre);
-        let mut scatter = Array2::zeros((self.features, self.features));
-        let mut write = |first: usize, second: usize, left: &Offsets| {
-            for (i, row) in (first * GROUP..self.features).take(GROUP).enumerate() {
-                for (j, column) in (second * GROUP..self.features).take(GROUP).enumerate() {
-                    let sum = left.iter().zip(&offsets[second]).map(|(a, b)| a[i] * b[j]).sum();
-                    (scatter[[row, column]], scatter[[column, row]]) = (sum, sum);
-                }
-            }
-        };
-        let weighted = |histogram: &Histogram, offsets: &Offsets| -> Offsets {
-            std::array::from_fn(|code| offsets[code].map(|offset| offset * histogram[code]))
-        };
-        for second in 1..self.groups.len() {
-            for first in 0..second {
-                let joint = self.joint(first, second, weights);
-                write(first, second, &self.fold(&joint, &offsets[first]));
-                if first == 0 {
-                    let [of_first, of_second] = margins(&joint);
-                    write(second, second, &weighted(&of_second, &offsets[second]));
-                    if second == 1 {
-                        write(0, 0, &weighted(&of_first, &offsets[0]));
-                    }
-                }
-            }
-        }
-        scatter
+        self.scatter_of(&self.count(weights), weights, centre)
     }
 
     pub fn combine(&self, slopes: ArrayView1<'_, f64>, centre: ArrayView1<'_, f64>) -> Vec<f64> {
@@ -126,15 +115,53 @@ impl Flags {
         sums
     }
 
+    fn count(&self, weights: &[f64]) -> Counts {
+        let with_first = Vec::from_iter((1..self.groups.len()).map(|g| self.joint(0, g, weights)));
+        let of_first = with_first[0].map(|histogram| histogram.iter().sum());
+        let histograms = [of_first].into_iter().chain(with_first.iter().map(of_second)).collect();
+        Counts { with_first, histograms }
+    }
+
+    fn scatter_of(
+        &self,
+        counts: &Counts,
+        weights: &[f64],
+        centre: ArrayView1<'_, f64>,
+    ) -> Array2<f64> {
+        let offsets = self.offsets(centre);
+        let mut scatter = Array2::zeros((self.features, self.features));
+        let mut write = |first: usize, second: usize, left: &Offsets| {
+            let block = products(left, &offsets[second]);
+            for (sums, row) in block.iter().zip(first * GROUP..self.features) {
+                for (&sum, column) in sums.iter().zip(second * GROUP..self.features) {
+                    (scatter[[row, column]], scatter[[column, row]]) = (sum, sum);
+                }
+            }
+        };
+        for (group, (histogram, own)) in counts.histograms.iter().zip(&offsets).enumerate() {
+            write(
+                group,
+                group,
+                &std::array::from_fn(|code| own[code].map(|x| x * histogram[code])),
+            );
+        }
+        for (second, with_first) in (1..).zip(&counts.with_first) {
+            write(0, second, &self.fold(with_first, &offsets[0]));
+            for (first, own) in offsets.iter().enumerate().take(second).skip(1) {
+                write(first, second, &self.fold(&self.joint(first, second, weights), own));
+            }
+        }
+        scatter
+    }
+
     /// A number made of each feature's index, the weight of its zeros, and that of its ones.
     fn of_each_feature(
         &self,
-        weights: &[f64],
+        histograms: impl Iterator<Item = Histogram>,
         number: impl Fn(usize, f64, f64) -> f64,
     ) -> Array1<f64> {
         let mut numbers = Vec::with_capacity(self.features);
-        for (codes, first) in self.groups.iter().zip((0..self.features).step_by(GROUP)) {
-            let histogram = histogram(codes, weights);
+        for (histogram, first) in histograms.zip((0..self.features).step_by(GROUP)) {
             for (bit, feature) in (first..self.features).take(GROUP).enumerate() {
                 let side = |one| {
                     (0..CODES)
@@ -148,8 +175,7 @@ impl Flags {
         numbers.into()
     }
 
-    /// For each code of one group, the histogram of another.
-    fn joint(&self, first: usize, second: usize, weights: &[f64]) -> [Histogram; CODES] {
+    fn joint(&self, first: usize, second: usize, weights: &[f64]) -> Joint {
         let mut joint = [[0.0; CODES]; CODES];
         for ((&a, &b), weight) in self.groups[first].iter().zip(&self.groups[second]).zip(weights) {
             joint[index(a)][index(b)] += weight;
@@ -158,7 +184,7 @@ impl Flags {
     }
 
     /// For each code of the second group, the weighted sum of the first group's `offsets`.
-    fn fold(&self, joint: &[Histogram; CODES], offsets: &Offsets) -> Offsets {
+    fn fold(&self, joint: &Joint, offsets: &Offsets) -> Offsets {
         let mut sums = [[0.0; CODES]; GROUP];
         self.instructions.run(
             #[inline(always)]
@@ -208,12 +234,23 @@ fn histogram(codes: &[u8], weights: &[f64]) -> Histogram {
     std::array::from_fn(|code| copies.iter().map(|copy| copy[code]).sum())
 }
 
-fn margins(joint: &[Histogram; CODES]) -> [Histogram; 2] {
-    let mut of_second = [0.0; CODES];
+fn of_second(joint: &Joint) -> Histogram {
+    let mut sums = [0.0; CODES];
     for histogram in joint {
-        of_second.iter_mut().zip(histogram).for_each(|(sum, weight)| *sum += weight);
+        sums.iter_mut().zip(histogram).for_each(|(sum, weight)| *sum += weight);
     }
-    [std::array::from_fn(|code| ArrayView1::from(&joint[code]).sum()), of_second]
+    sums
+}
+
+/// leftᵀ · right. The sums advance together, as an addition waits for the last to the same sum.
+fn products(left: &Offsets, right: &Offsets) -> [[f64; GROUP]; GROUP] {
+    let mut block = [[0.0; GROUP]; GROUP];
+    for (left, right) in left.iter().zip(right) {
+        for (sums, a) in block.iter_mut().zip(left) {
+            sums.iter_mut().zip(right).for_each(|(sum, b)| *sum += a * b);
+        }
+    }
+    block
 }
 
 /// One loop for each comparison, so that each is vectorised.

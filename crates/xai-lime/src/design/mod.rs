@@ -50,14 +50,16 @@ impl Design {
         }
     }
 
-    /// Each feature's weighted mean. That of a constant feature is exact.
-    pub fn means(&self, weights: &[f64]) -> Array1<f64> {
+    /// Each feature's weighted mean, and the scatter about those. A constant feature's mean is exact.
+    pub fn means_and_scatter(&self, weights: &[f64]) -> (Array1<f64>, Array2<f64>) {
         match self {
             Self::Dense(cells) => {
                 let first = cells.row(0);
-                self.moments(weights, first) / ArrayView1::from(weights).sum() + first
+                let means = self.moments(weights, first) / ArrayView1::from(weights).sum() + first;
+                let scatter = self.scatter(weights, means.view());
+                (means, scatter)
             }
-            Self::Flags(flags) => flags.means(weights),
+            Self::Flags(flags) => flags.means_and_scatter(weights),
         }
     }
 

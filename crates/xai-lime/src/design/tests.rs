@@ -57,13 +57,14 @@ fn flags_give_the_sums_of_plain_numbers() {
             let mut random = |size| Array1::from_shape_fn(size, |_| stream.random::<f64>());
             let (weights, centre, slopes) = (random(count - 1), random(features), random(features));
             let weights = weights.to_vec();
-            check(designs, |design| design.means(&weights));
+            check(designs, |design| design.means_and_scatter(&weights).0);
+            check(designs, |design| design.means_and_scatter(&weights).1);
             check(designs, |design| design.moments(&weights, centre.view()));
             check(designs, |design| design.scatter(&weights, centre.view()));
             check(designs, |design| design.combine(slopes.view(), centre.view()).into());
             // Selection drops a feature only if its spread is exactly 0.
             check(designs, |design| {
-                let scatter = design.scatter(&weights, design.means(&weights).view());
+                let scatter = design.means_and_scatter(&weights).1;
                 scatter.diag().mapv(|spread| f64::from(spread == 0.0))
             });
         }

@@ -35,8 +35,8 @@ pub(crate) struct Line {
 
 impl<'a> Regression<'a> {
     pub fn new(design: &'a Design, weights: &'a [f64]) -> Self {
-        let means = design.means(weights);
-        Self { design, weights, gram: design.scatter(weights, means.view()), means }
+        let (means, gram) = design.means_and_scatter(weights);
+        Self { design, weights, means, gram }
     }
 
     /// The columns that are not constant.
@@ -47,10 +47,11 @@ impl<'a> Regression<'a> {
     pub fn response(&self, outputs: &[f64]) -> Response {
         let weights = ArrayView1::from(self.weights);
         // Measured from the first sample, so that a constant response becomes exactly 0.
-        let shifted = &ArrayView1::from(outputs) - outputs[0];
-        let shift = weights.dot(&shifted) / weights.sum();
-        let centred = shifted - shift;
-        let weighted: Vec<f64> = centred.iter().zip(self.weights).map(|(y, w)| y * w).collect();
+        let mut centred: Array1<f64> = outputs.iter().map(|output| output - outputs[0]).collect();
+        let shift = weights.dot(&centred) / weights.sum();
+        centred -= shift;
+        let cells = centred.as_slice().expect("a new array is contiguous");
+        let weighted: Vec<f64> = cells.iter().zip(self.weights).map(|(y, w)| y * w).collect();
         let moments = self.design.moments(&weighted, self.means.view());
         Response { centred, mean: outputs[0] + shift, moments }
     }

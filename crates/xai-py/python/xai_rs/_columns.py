@@ -31,7 +31,7 @@ class Numbers:
 
     def encode(self, values: Any) -> Floats:
         if _is_plain(values.dtype):
-            cells = np.array(values, dtype=float)
+            cells = np.asarray(values, dtype=float)
         else:
             objects = _objects(values)
             for row, value in enumerate(objects):
@@ -41,7 +41,7 @@ class Numbers:
         storage = getattr(self.dtype, "numpy_dtype", self.dtype)
         if storage.kind == "f":
             # Trees that are read natively must see the value that the model would be given.
-            cells = cells.astype(storage).astype(float)
+            cells = cells.astype(storage, copy=False).astype(float, copy=False)
         self._refuse(np.isinf(cells), cells, "is not finite; write NaN for missing")
         if self.whole:
             self._refuse(abs(cells) >= LARGEST_EXACT_INTEGER, cells, "is too large to be exact")
@@ -127,10 +127,11 @@ class Levels:
             table = np.full(int(max(self.levels, default=0)) + 2, -1.0)
             table[np.array(self.levels, dtype=np.intp)] = np.arange(len(self.levels))
             places, fits = _as_places(np.asarray(values), len(table))
-            return np.where(fits, table.take(places), -1.0)
-        codes = {level: float(code) for code, level in enumerate(self.levels)}
+            codes = table.take(places)
+            return codes if fits.all() else np.where(fits, codes, -1.0)
+        by_level = {level: float(code) for code, level in enumerate(self.levels)}
         try:
-            return np.fromiter(map(codes.get, _objects(values), repeat(-1.0)), dtype=float)
+            return np.fromiter(map(by_level.get, _objects(values), repeat(-1.0)), dtype=float)
         except TypeError as error:
             raise DataError(
                 f"column {self.name!r} holds what cannot be a category: {error}"
@@ -198,7 +199,8 @@ def _objects(values: Any) -> Any:
 def _as_places(numbers: Any, count: int) -> tuple[Any, Any]:
     """An index below `count` for each number, and whether it equals the number."""
     with np.errstate(invalid="ignore"):
-        places = numbers.astype(np.intp).clip(0, count - 1)
+        places = numbers.astype(np.intp)
+    places.clip(0, count - 1, out=places)
     return places, places == numbers
 
 

@@ -40,7 +40,7 @@ class Explainer(Versioned):
             require_target(target, Outputs.from_json(binding.model.outputs).names)
             self._engine(binding)
 
-    def _explain(self, rows: Any, progress: Listener) -> tuple[Any, Sources]:
+    def _explain(self, rows: Any, progress: Listener, check: bool = True) -> tuple[Any, Sources]:
         """The rows in the explained columns, and each one's explanations."""
         if isinstance(self._subject, MaskedSubject):
             return self._subject.explain(rows, self._method, self._target, progress)
@@ -48,7 +48,7 @@ class Explainer(Versioned):
         rows = layout.select(rows)
         sources: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:
-            for group in self._subject.split(rows):
+            for group in self._subject.split(rows, check):
                 host = Host(group.binding.host.predict, meter.next_run())
                 explained = self._explain_group(group, host)
                 explained = with_lookalike_warnings(explained, group.binding.layout, layout)

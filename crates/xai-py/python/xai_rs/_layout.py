@@ -96,7 +96,11 @@ class Layout:
             # A fault is left to its column, which can name it.
             if not np.isinf(cells).any():
                 return cells
-        return np.column_stack([c.encode(_column(rows, p)) for p, c in enumerate(self.columns)])
+        # Stored column by column, which is quicker to write.
+        by_column = np.empty((len(self.columns), len(rows)))
+        for position, column in enumerate(self.columns):
+            by_column[position] = column.encode(_column(rows, position))
+        return by_column.T
 
     def split(self, rows: Any) -> Iterator[tuple["Layout", Positions, Floats]]:
         """The rows' cells, in groups that each come with a layout that has all their levels.

@@ -89,13 +89,14 @@ class Shap(Explainer):
         prefers: Preference = "sum" if link == "identity" else "score"
         super().__init__(model, data, described, settings, prefers, target)
 
-    def explain(self, rows: Any, *, progress: Listener = True) -> ShapResult:
+    def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> ShapResult:
         """Explains a frame, an array or one row; or one text or image.
 
         A frame's columns are matched by name. `progress` is False for silence, or a callable that
-        takes each `Progress`.
+        takes each `Progress`. Where a library's trees are read, the library also predicts each row,
+        to `check` that reading. For one row that can take longer than the explanation.
         """
-        return ShapResult(*self._explain(rows, progress))
+        return ShapResult(*self._explain(rows, progress, check))
 
     def _build(self, binding: Binding) -> Any:
         if self._may_read_trees and binding.model.is_sum_of_trees:

@@ -68,7 +68,7 @@ class Booster(Adapter):
     def __init__(self, model: Any) -> None:
         self.model = model
         try:
-            own = Outputs.from_json(self._file().outputs)
+            own = Outputs.from_json(self._head().outputs)
         except (FormatError, UnsupportedError) as error:
             warn(f"the model is called, as its trees cannot be read: {error}")
         else:
@@ -89,6 +89,10 @@ class Booster(Adapter):
     def _file(self) -> _native.ModelFile:
         raise NotImplementedError
 
+    def _head(self) -> _native.ModelFile:
+        """Enough of the file to tell its outputs."""
+        return self._file()
+
     def _predict(self, rows: Any, margins: bool) -> Any:
         raise NotImplementedError
 
@@ -102,6 +106,14 @@ class XgboostBooster(Booster):
 
     def _file(self) -> _native.ModelFile:
         return _native.ModelFile(bytes(self.model.save_raw()), all_rounds=True)
+
+    def _head(self) -> _native.ModelFile:
+        try:
+            first_round = self.model[:1]
+        except (ValueError, IndexError):
+            # A linear booster or an empty one cannot be sliced.
+            return self._file()
+        return _native.ModelFile(bytes(first_round.save_raw()), all_rounds=True)
 
     def _predict(self, rows: Any, margins: bool) -> Any:
         import xgboost

@@ -104,14 +104,14 @@ class Subject:
         """The binding of rows like the reference data's."""
         return self._bound(self.layout, self._reads_trees)
 
-    def split(self, rows: Any) -> Iterator[Group]:
-        """Selected rows in groups."""
+    def split(self, rows: Any, check: bool = True) -> Iterator[Group]:
+        """Selected rows in groups. With `check`, those that the trees get wrong are set apart."""
         for layout, positions, cells in self.layout.split(rows):
             binding = self._bound(layout, self._reads_trees)
             table = binding.data.with_cells(cells)
             off: list[int] = []
             found = None
-            for ours, theirs, size in binding.checks:
+            for ours, theirs, size in binding.checks if check else ():
                 found = ours.predict(theirs.host, table)
                 off += self._rows_off(found, theirs.predict(table), size)
             if not off:
