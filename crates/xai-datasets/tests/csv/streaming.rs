@@ -69,3 +69,16 @@ fn a_failing_source_is_not_taken_for_the_end() {
     let chunks = CsvReader::new().stream_from("t.csv", source, &schema(), 100_000).unwrap();
     assert!(matches!(chunks.last(), Some(Err(Error::Io { file, .. })) if file == "t.csv"));
 }
+
+#[test]
+fn a_columns_texts_are_as_written_and_line_up_with_the_rows() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("t.csv");
+    std::fs::write(&path, "Loans\nid;n\n 007 ;1\n;\n\nNA;2\n\"a;b\";3\n;4\n").unwrap();
+    let reader = CsvReader::new().ignore(["id"]);
+    let texts = Vec::from_iter(reader.texts(&path, "id").unwrap().map(Result::unwrap));
+    assert_eq!(texts, ["007", "NA", "a;b", ""]);
+    assert_eq!(shown(&reader.read(&path).unwrap().table, "n"), ["1", "2", "3", "4"]);
+    let error = reader.texts(&path, "key").err().unwrap().to_string();
+    assert!(error.contains("t.csv") && error.contains("\"key\""), "{error}");
+}

@@ -1,7 +1,11 @@
 //! Sampled values converge, and their intervals hold as often as they claim.
 
+use std::cell::RefCell;
+
 use ndarray::{Array2, s};
-use xai_shap::{Estimator, FeatureAttribution, ShapBuilder, Stop, Table, WarningKind};
+use xai_shap::{
+    Estimator, FeatureAttribution, FnModel, Outputs, ShapBuilder, Stop, Table, WarningKind,
+};
 
 use crate::oracle::{brute_force, distance, explain, regression, uniform, with};
 
@@ -126,6 +130,22 @@ fn a_target_error_stops_early_or_says_that_it_was_missed() {
         );
         assert!((25_000..=30_000).contains(&missed.run.model_rows));
     }
+}
+
+#[test]
+fn each_round_towards_a_target_error_has_samples_of_its_own() {
+    let (data, asked) = (uniform(500, FEATURES, 7), RefCell::new(Vec::new()));
+    let model = FnModel::new(Outputs::regression("y"), |rows| {
+        let rows = Vec::from_iter(rows.rows().into_iter().map(|row| row.to_vec()));
+        asked.borrow_mut().extend_from_slice(&rows);
+        Vec::from_iter(rows.iter().map(|row| network(row)))
+    });
+    let settings = with(Estimator::Sampling).target_error(1e-6).budget(30_000);
+    let shap = settings.build(&model, &data).unwrap();
+    asked.take();
+    shap.explain([0.5; FEATURES]).unwrap();
+    let asked = asked.take();
+    assert_eq!(asked.windows(20).filter(|run| **run == asked[1..21]).count(), 1);
 }
 
 #[test]
