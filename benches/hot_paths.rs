@@ -16,7 +16,9 @@ fn tree_prediction(criterion: &mut Criterion, Workload { model, data, .. }: &Wor
     let mut group = criterion.benchmark_group("tree prediction");
     group.throughput(Throughput::Elements(rows.len() as u64));
     let walk = |row| trees.trees().iter().map(|tree| tree.leaf_values(row)[0]).sum::<f64>();
-    group.bench_function("plain walk", |b| b.iter(|| rows.rows().map(walk).sum::<f64>()));
+    group.bench_function("plain walk", |b| {
+        b.iter(|| rows.rows().map(|row| walk(row.cells())).sum::<f64>())
+    });
     for size in [1, 16, 128, 4096] {
         let values = rows.values();
         let batches = || values.axis_chunks_iter(Axis(0), size);

@@ -41,7 +41,7 @@ pub enum Procedure {
 /// | [`procedure`](Self::procedure) | `Certified` | `Thesis` | |
 /// | [`cache_memory`](Self::cache_memory) | 256 MiB | 256 MiB | any |
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[must_use]
 pub struct AnchorsBuilder {
     pub(crate) seed: u64,

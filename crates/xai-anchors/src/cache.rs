@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    mem,
+    fmt, mem,
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -12,7 +12,6 @@ use xai_core::internal::random::StreamKey;
 const BYTES_PER_ENTRY: usize = 96;
 
 /// The model's class for each sample of a batch, by the batch's key.
-#[derive(Debug)]
 pub(crate) struct Cache {
     generations: Mutex<Generations>,
     entries_in_each: usize,
@@ -20,7 +19,7 @@ pub(crate) struct Cache {
 
 /// When the young fill their half of the memory, they replace the old. An entry that is used is
 /// young again, so the rules that many rows try stay, and those of single rows go.
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Generations {
     young: HashMap<StreamKey, Arc<[u16]>>,
     old: HashMap<StreamKey, Arc<[u16]>>,
@@ -51,5 +50,11 @@ impl Cache {
             old.clear();
             mem::swap(young, old);
         }
+    }
+}
+
+impl fmt::Debug for Cache {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cache").finish_non_exhaustive()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    fmt,
     sync::{
         OnceLock,
         atomic::{AtomicUsize, Ordering},
@@ -18,7 +19,6 @@ use crate::conjunction::Conjunction;
 type Kept = OnceLock<Box<[u64]>>;
 
 /// The sets of a column's conditions that many rows ask for.
-#[derive(Debug)]
 struct ColumnSets {
     /// The grid's edges, or the levels.
     operands: Vec<f64>,
@@ -27,12 +27,17 @@ struct ColumnSets {
     missing: Kept,
 }
 
-#[derive(Debug)]
 pub(crate) struct Cover {
     data: Table,
     columns: Vec<ColumnSets>,
     /// How many more sets may be kept.
     room: AtomicUsize,
+}
+
+impl fmt::Debug for Cover {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cover").finish_non_exhaustive()
+    }
 }
 
 impl Cover {
@@ -103,7 +108,7 @@ impl Cover {
     fn scan(&self, predicate: Predicate) -> Vec<u64> {
         let mut words = vec![0; self.data.len().div_ceil(64)];
         for (index, row) in self.data.rows().enumerate() {
-            words[index / 64] |= u64::from(predicate.holds(row)) << (index % 64);
+            words[index / 64] |= u64::from(predicate.holds(row.cells())) << (index % 64);
         }
         words
     }
@@ -139,7 +144,8 @@ mod tests {
                     }
                 });
                 let rule: Conjunction = predicates.collect();
-                let meets = |&row: &usize| rule.predicates().iter().all(|p| p.holds(data.row(row)));
+                let meets =
+                    |&row: &usize| rule.predicates().iter().all(|p| p.holds(data.row(row).cells()));
                 let expected: Vec<usize> = (0..count).filter(meets).collect();
                 assert_eq!((cover.count(&rule), cover.rows(&rule)), (expected.len(), expected));
             }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use xai_core::{
-    Anchor, Error, Model, Monitor, Result, Rule, Run, Status, Table,
+    Anchor, AsRow, Error, Model, Monitor, Result, Rule, Run, Status, Table,
     internal::{
         batch::{ScoredRows, explain_one, require_reference},
         evaluator::Evaluator,
@@ -96,13 +96,13 @@ impl<M: Model> Anchors<M> {
         Ok(Self { model, cache, settings, space, run })
     }
 
-    /// Explains the predicted class of one row, whose cells are in the order and coding of the
-    /// reference data.
+    /// Explains the predicted class of one row of any table, or of bare cells in the reference
+    /// data's order and coding.
     ///
     /// # Errors
     /// As [`Anchors::explain_batch`], and if the row does not fit the reference data's columns.
-    pub fn explain(&self, row: impl AsRef<[f64]>) -> Result<Anchor> {
-        explain_one(self.space.schema(), row.as_ref(), |rows| self.explain_batch(rows))
+    pub fn explain(&self, row: impl AsRow) -> Result<Anchor> {
+        explain_one(self.space.schema(), row, |rows| self.explain_batch(rows))
     }
 
     /// Explains each row, on every core. Columns and levels are matched by name, and a row's
@@ -165,7 +165,7 @@ impl Anchors<dyn Model + '_> {
             rows.table().len(),
             candidates * settings.batch_size,
             |index, scorer| async move {
-                let row = rows.table().row(index);
+                let row = rows.cells(index);
                 let mut trials =
                     Trials::new(space, settings, cache, scorer, rows.label(index), Some(row));
                 let empty = Verdict::of_empty_rule(&trials);

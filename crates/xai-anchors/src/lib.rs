@@ -26,8 +26,9 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Anchor, CategoricalCell, Column, ColumnKind, Condition, CounterExample, Error, Explanation,
-    Feature, FeatureEffect, FnModel, InputFn, InputModel, Masker, Model, ModelAnswer, ModelError,
-    Monitor, Op, Outputs, Part, Predictions, Progress, Record, Result, Rule, Run, Scale, Schema,
-    Status, Stop, Table, TableBuilder, Value, Warning, WarningKind, ndarray, predict,
+    Anchor, AsRow, CategoricalCell, Column, ColumnKind, Condition, CounterExample, Error,
+    Explanation, Feature, FeatureEffect, FnModel, InputFn, InputModel, Masker, Model, ModelAnswer,
+    ModelError, Monitor, NumericCell, Op, Outputs, Part, Predictions, Progress, Record, Result,
+    Row, Rule, Run, Scale, Schema, Status, Stop, Table, TableBuilder, Value, Warning, WarningKind,
+    ndarray, predict,
 };

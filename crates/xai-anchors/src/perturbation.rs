@@ -51,7 +51,7 @@ impl<'a> Perturbation<'a> {
         let (data, start) = (self.space.data(), cells.len());
         match self.space.population {
             Population::Reference => {
-                cells.extend_from_slice(data.row(stream.random_range(0..data.len())))
+                cells.extend_from_slice(data.row(stream.random_range(0..data.len())).cells())
             }
             Population::Masks => cells.extend(draw_mask(data.schema().columns().len(), stream)),
         }

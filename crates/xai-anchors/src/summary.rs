@@ -80,7 +80,7 @@ fn on_real_rows(
         real.samples += 1;
         real.hits += u64::from(class == trials.label);
         if class != trials.label && anchor.counter_examples.len() < COUNTER_EXAMPLES {
-            let (cells, class) = (space.data().row(row), classes[class].clone());
+            let (cells, class) = (space.data().row(row).cells(), classes[class].clone());
             anchor.counter_examples.push(construct::counter_example(
                 space.schema(),
                 cells,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
-use crate::{Model, ModelError, Outputs};
+use crate::{Model, ModelError, Outputs, Result, Schema, internal::columns::require_same_columns};
 
 /// A closure over a batch of rows, with a declaration of what it returns.
 ///
@@ -20,6 +20,7 @@ use crate::{Model, ModelError, Outputs};
 pub struct FnModel<F> {
     outputs: Outputs,
     predict: F,
+    schema: Option<Schema>,
     share: fn(&Self) -> Option<&(dyn Model + Sync)>,
 }
 
@@ -30,7 +31,14 @@ where
 {
     /// A model that is called from the caller's thread alone, in few large batches.
     pub fn new(outputs: Outputs, predict: F) -> Self {
-        Self { outputs, predict, share: |_| None }
+        Self { outputs, predict, schema: None, share: |_| None }
+    }
+
+    /// States the columns and levels that the closure expects. A table with others, or with them in
+    /// another order, is then refused rather than misread.
+    #[must_use]
+    pub fn with_schema(self, schema: &Schema) -> Self {
+        Self { schema: Some(schema.clone()), ..self }
     }
 
     /// Lets every thread call the closure at once.
@@ -59,6 +67,10 @@ where
     fn as_sync(&self) -> Option<&(dyn Model + Sync)> {
         (self.share)(self)
     }
+
+    fn check_schema(&self, schema: &Schema) -> Result<()> {
+        self.schema.as_ref().map_or(Ok(()), |own| require_same_columns(own, schema))
+    }
 }
 
 impl<F> fmt::Debug for FnModel<F> {
@@ -67,8 +79,8 @@ impl<F> fmt::Debug for FnModel<F> {
     }
 }
 
-/// What the closure of an [`FnModel`] may return: a matrix with a row per input, a vector with a
-/// number or a class index per input, or a `Result` of either.
+/// What the closure of an [`FnModel`] may return: a matrix with a row per input; a vector with a
+/// number, an array of them, a class index or a `bool` per input; or a `Result` of either.
 pub trait ModelAnswer {
     /// The answer as rows × columns.
     ///
@@ -98,6 +110,19 @@ impl ModelAnswer for Vec<f64> {
 impl ModelAnswer for Vec<usize> {
     fn into_matrix(self) -> Result<Array2<f64>, ModelError> {
         Array1::from_iter(self.into_iter().map(|class| class as f64)).into_matrix()
+    }
+}
+
+impl ModelAnswer for Vec<bool> {
+    /// `true` is the second of two classes.
+    fn into_matrix(self) -> Result<Array2<f64>, ModelError> {
+        Array1::from_iter(self.into_iter().map(f64::from)).into_matrix()
+    }
+}
+
+impl<const N: usize> ModelAnswer for Vec<[f64; N]> {
+    fn into_matrix(self) -> Result<Array2<f64>, ModelError> {
+        Ok(self.into())
     }
 }
 

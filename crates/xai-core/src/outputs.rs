@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, internal::settings::out_of_range, schema::first_repeat};
@@ -102,9 +102,14 @@ impl Outputs {
     /// # Errors
     /// If there is none. The message lists the names.
     pub fn index_of(&self, name: &str) -> Result<usize> {
+        self.find("output", name)
+    }
+
+    /// The same, with an error about this `setting`.
+    pub(crate) fn find(&self, setting: &'static str, name: &str) -> Result<usize> {
         let index = self.names.iter().position(|known| &**known == name);
         let allowed = || format!("one of {:?}", self.names);
-        index.ok_or_else(|| out_of_range("output", format!("{name:?}"), allowed()))
+        index.ok_or_else(|| out_of_range(setting, format!("{name:?}"), allowed()))
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -119,15 +124,25 @@ impl Outputs {
         }
     }
 
-    /// Checks a model's answer for `rows` inputs and gives it one column per output.
-    pub(crate) fn to_scores(&self, answer: Array2<f64>, rows: usize) -> Result<Array2<f64>> {
+    /// Checks a model's answer for these `inputs` and gives it one column per output.
+    pub(crate) fn to_scores(
+        &self,
+        answer: Array2<f64>,
+        inputs: ArrayView2<'_, f64>,
+    ) -> Result<Array2<f64>> {
         let fault = |cause: String| Err(Error::ModelOutput(cause));
-        let (outputs, columns) = (self.names.len(), answer.ncols());
+        let (rows, outputs, columns) = (inputs.nrows(), self.names.len(), answer.ncols());
         if answer.nrows() != rows {
             return fault(format!("{} rows for {rows} inputs", answer.nrows()));
         }
         if let Some(score) = answer.iter().find(|score| !score.is_finite()) {
-            return fault(format!("{score}, which is not a finite number"));
+            let row = answer.rows().into_iter().position(|row| row.iter().any(|s| !s.is_finite()));
+            let hint = if row.is_some_and(|row| inputs.row(row).iter().any(|cell| cell.is_nan())) {
+                ", for an input with a missing value"
+            } else {
+                ""
+            };
+            return fault(format!("{score}, which is not a finite number{hint}"));
         }
         if let Some(score) = answer.iter().find(|score| score.abs() > LARGEST_SCORE) {
             return fault(format!("{score:e}, which is past the limit of {LARGEST_SCORE:e}"));
@@ -188,17 +203,23 @@ pub enum Target {
     Named(String),
 }
 
-impl From<&str> for Target {
-    fn from(name: &str) -> Self {
-        Self::Named(name.into())
-    }
+macro_rules! strings_are_targets {
+    ($($string:ty),*) => {$(
+        impl From<$string> for Target {
+            fn from(name: $string) -> Self {
+                Self::Named(name.to_string())
+            }
+        }
+    )*};
 }
+
+strings_are_targets!(&str, String, &String, Arc<str>, &Arc<str>);
 
 impl Target {
     /// The output's index, or `None` where it is each row's predicted class.
     pub(crate) fn resolve(&self, outputs: &Outputs) -> Result<Option<usize>> {
         match self {
-            Self::Named(name) => outputs.index_of(name).map(Some),
+            Self::Named(name) => outputs.find("target", name).map(Some),
             Self::Auto if !outputs.is_classifier() => Ok(Some(0)),
             Self::Auto if outputs.names.len() == 2 => Ok(Some(1)),
             Self::Predicted if !outputs.is_classifier() => {

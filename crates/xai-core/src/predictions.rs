@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::{
-    Model, Result, Table,
+    Error, Model, Outputs, Result, Table,
     internal::{
         evaluator::{Evaluator, Resources},
         stats::argmax,
@@ -12,18 +12,23 @@ use crate::{
 
 /// Calls a model on a table, in batches, and checks what it returns.
 ///
+/// The model gets the table's own order of columns and codes of levels. Give new rows those that it
+/// was trained on with [`Table::aligned_to`]. Only a model that knows its columns, as after
+/// [`FnModel::with_schema`](crate::FnModel::with_schema), can refuse others.
+///
 /// # Errors
 /// If the model refuses the columns, fails, or returns something other than it declares.
 pub fn predict(model: &(impl Model + ?Sized), rows: &Table) -> Result<Predictions> {
     let resources = Resources::default();
     let scores = Evaluator::new(&model, rows.schema(), &resources)?.score(rows.values())?;
-    Ok(Predictions { scores })
+    Ok(Predictions { scores, outputs: model.outputs().clone() })
 }
 
 /// What [`predict`] returns.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Predictions {
     scores: Array2<f64>,
+    outputs: Outputs,
 }
 
 impl Predictions {
@@ -32,8 +37,20 @@ impl Predictions {
         self.scores.view()
     }
 
-    /// Each row's highest output, the first on a tie: a classifier's predicted class.
+    /// The index of each row's highest output, the first on a tie: a classifier's predicted class.
     pub fn labels(&self) -> Vec<usize> {
         self.scores.rows().into_iter().map(|row| argmax(row.iter().copied())).collect()
+    }
+
+    /// The positions of the rows whose predicted class is `label`, as [`Table::select`] takes them.
+    ///
+    /// # Errors
+    /// If the model has no such class.
+    pub fn rows_labelled(&self, label: &str) -> Result<Vec<usize>> {
+        if !self.outputs.is_classifier() {
+            return Err(Error::Unsupported("a regression has no predicted class".into()));
+        }
+        let (class, labels) = (self.outputs.find("label", label)?, self.labels());
+        Ok((0..labels.len()).filter(|&row| labels[row] == class).collect())
     }
 }

@@ -91,13 +91,14 @@ impl Rule {
         &self.conditions
     }
 
-    /// For each row, whether it meets every condition. Columns and levels are matched by name.
+    /// For each row, whether it meets every condition. Columns and levels are matched by name,
+    /// and no row has a level that the table does not list.
     ///
     /// # Errors
     /// If a column is absent, or holds categories where a condition has a number or the reverse.
     pub fn covers(&self, rows: &Table) -> Result<Vec<bool>> {
         let predicates = Predicate::bind_all(self, rows.schema())?;
-        Ok(rows.rows().map(|row| predicates.iter().all(|p| p.holds(row))).collect())
+        Ok(rows.rows().map(|row| predicates.iter().all(|p| p.holds(row.cells()))).collect())
     }
 }
 

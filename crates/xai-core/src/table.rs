@@ -2,10 +2,15 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, Error, Result, Schema, TableBuilder, internal::settings::out_of_range};
+use crate::{
+    AsRow, Column, Error, Result, Row, Schema, TableBuilder, internal::settings::out_of_range,
+};
+
+/// The most levels that an error lists.
+const LEVELS_LISTED: usize = 10;
 
 /// Rows whose cells have been checked against a [`Schema`]. Cheap to clone.
 ///
@@ -35,7 +40,10 @@ impl Table {
         // One NaN and one zero, so that equal rows have equal bits and get equal random streams.
         values.mapv_inplace(|cell| if cell.is_nan() { f64::NAN } else { cell + 0.0 });
         let table = Self { schema, values: Arc::new(values) };
-        table.rows().enumerate().try_for_each(|(index, row)| table.schema.check_row(index, row))?;
+        table
+            .rows()
+            .enumerate()
+            .try_for_each(|(index, row)| table.schema.check_row(index, &row))?;
         Ok(table)
     }
 
@@ -47,15 +55,24 @@ impl Table {
         Self::new(Schema::continuous((0..values.ncols()).map(|index| format!("x{index}")))?, values)
     }
 
-    /// A table from rows given as slices, vectors or arrays.
+    /// A table from rows given as slices, vectors or arrays, or from other tables' [`Row`]s, whose
+    /// columns and levels are matched by name.
     ///
     /// # Errors
-    /// As [`Table::new`].
-    pub fn from_rows(schema: Schema, rows: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self> {
+    /// As [`Table::new`] and [`Table::aligned_to`].
+    pub fn from_rows(schema: Schema, rows: impl IntoIterator<Item: AsRow>) -> Result<Self> {
         let expected = schema.columns().len();
         let mut values = Array2::zeros((0, expected));
         for row in rows {
-            let row = row.as_ref();
+            let aligned;
+            let row = match row.as_row() {
+                (cells, Some(own)) if own.columns() != schema.columns() => {
+                    let alone = Self::from_cells(own, cells)?.aligned_to(&schema);
+                    aligned = alone.map_err(|error| in_row(values.nrows(), error))?;
+                    aligned.cells()
+                }
+                (cells, _) => cells,
+            };
             let wrong_width = |_| Error::WrongWidth { expected, found: row.len() };
             values.push_row(row.into()).map_err(wrong_width)?;
         }
@@ -99,18 +116,20 @@ impl Table {
         self.len() == 0
     }
 
-    /// One row's cells.
+    /// One row.
     ///
     /// # Panics
     /// If `index` is not below [`Table::len`], as indexing a slice does.
-    pub fn row(&self, index: usize) -> &[f64] {
+    #[inline]
+    pub fn row(&self, index: usize) -> Row<'_> {
         let width = self.values.ncols();
-        &self.cells()[index * width..][..width]
+        Row { schema: &self.schema, cells: &self.cells()[index * width..][..width] }
     }
 
-    /// Every row's cells, in order.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> + Clone {
-        self.cells().chunks_exact(self.values.ncols())
+    /// Every row, in order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
+        let rows = self.cells().chunks_exact(self.values.ncols());
+        rows.map(|cells| Row { schema: &self.schema, cells })
     }
 
     /// The rows at these positions, in this order.
@@ -144,6 +163,10 @@ impl Table {
         Self::new(schema.clone(), values)
     }
 
+    fn from_cells(schema: &Schema, cells: &[f64]) -> Result<Self> {
+        Self::new(schema.clone(), Array1::from(cells.to_vec()).insert_axis(Axis(0)))
+    }
+
     fn cells(&self) -> &[f64] {
         self.values.as_slice().expect("the constructor stores rows contiguously")
     }
@@ -168,7 +191,7 @@ struct StoredTable {
 impl From<Table> for StoredTable {
     fn from(table: Table) -> Self {
         let store =
-            |row: &[f64]| row.iter().map(|&cell| (!cell.is_nan()).then_some(cell)).collect();
+            |row: Row<'_>| row.iter().map(|&cell| (!cell.is_nan()).then_some(cell)).collect();
         Self { rows: table.rows().map(store).collect(), schema: table.schema }
     }
 }
@@ -181,6 +204,13 @@ impl TryFrom<StoredTable> for Table {
             Vec::from_iter(row.into_iter().map(|cell| cell.unwrap_or(f64::NAN)))
         };
         Self::from_rows(stored.schema, stored.rows.into_iter().map(restore))
+    }
+}
+
+fn in_row(row: usize, error: Error) -> Error {
+    match error {
+        Error::Cell { column, cause, .. } => Error::Cell { row, column, cause },
+        other => other,
     }
 }
 
@@ -202,7 +232,10 @@ fn recode<'a>(from: &Column, to: &Column, cells: impl Iterator<Item = &'a mut f6
         *cell = *codes.get(level).ok_or_else(|| Error::Cell {
             row,
             column: column.into(),
-            cause: format!("{level:?} is not one of its {} known levels", new.len()),
+            cause: match new.len() {
+                ..=LEVELS_LISTED => format!("{level:?} is not one of its known levels, {new:?}"),
+                count => format!("{level:?} is not one of its {count} known levels"),
+            },
         })? as f64;
     }
     Ok(())

@@ -14,21 +14,22 @@ pub struct TableBuilder {
 }
 
 impl TableBuilder {
-    /// Adds a column of numbers. NaN is missing.
-    pub fn continuous(self, name: &str, cells: impl IntoIterator<Item = f64>) -> Self {
-        self.with(Column::continuous(name), cells.into_iter().collect())
+    /// Adds a column of numbers, or of `Option`s of them. NaN and `None` are missing.
+    pub fn continuous(self, name: &str, cells: impl IntoIterator<Item: NumericCell>) -> Self {
+        self.with(Column::continuous(name), cells.into_iter().map(|cell| cell.number()).collect())
     }
 
-    /// Adds a column of whole numbers. NaN is missing.
-    pub fn integer(self, name: &str, cells: impl IntoIterator<Item: Into<f64>>) -> Self {
-        self.with(Column::integer(name), cells.into_iter().map(Into::into).collect())
+    /// Adds a column of whole numbers, or of `Option`s of them. NaN and `None` are missing.
+    pub fn integer(self, name: &str, cells: impl IntoIterator<Item: NumericCell>) -> Self {
+        self.with(Column::integer(name), cells.into_iter().map(|cell| cell.number()).collect())
     }
 
     /// Adds a column of categories, as strings or as `Option`s of them with `None` for missing.
     ///
     /// The levels are the distinct strings in sorted order, and a model receives their indices.
-    /// If yours was trained on other codes, give them with [`Column::categorical`] and
-    /// [`Table::aligned_to`].
+    /// So two tables may code a level differently. Explainers match levels by name, but for
+    /// [`predict`](crate::predict) and for reference data, [`Table::aligned_to`] must first give
+    /// them the model's codes.
     pub fn categorical(self, name: &str, cells: impl IntoIterator<Item: CategoricalCell>) -> Self {
         let cells = Vec::from_iter(cells);
         let cells: Vec<Option<&str>> = cells.iter().map(CategoricalCell::level).collect();
@@ -57,6 +58,42 @@ impl TableBuilder {
     fn with(mut self, column: Column, cells: Vec<f64>) -> Self {
         self.columns.push((column, cells));
         self
+    }
+}
+
+/// A cell for [`TableBuilder::continuous`] or [`TableBuilder::integer`].
+pub trait NumericCell {
+    /// The nearest `f64`, which is exact for integers up to 2⁵³ in size. NaN if the cell is missing.
+    fn number(&self) -> f64;
+}
+
+macro_rules! numbers_are_cells {
+    ($($number:ty),*) => {$(
+        impl NumericCell for $number {
+            fn number(&self) -> f64 {
+                *self as f64
+            }
+        }
+    )*};
+}
+
+numbers_are_cells!(f64, f32, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+
+impl NumericCell for bool {
+    fn number(&self) -> f64 {
+        f64::from(*self)
+    }
+}
+
+impl<T: NumericCell + ?Sized> NumericCell for &T {
+    fn number(&self) -> f64 {
+        (**self).number()
+    }
+}
+
+impl<T: NumericCell> NumericCell for Option<T> {
+    fn number(&self) -> f64 {
+        self.as_ref().map_or(f64::NAN, T::number)
     }
 }
 

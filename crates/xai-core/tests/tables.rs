@@ -42,7 +42,7 @@ fn a_one_hot_group_of_numbers_or_booleans_reads_as_the_column_that_is_set() {
         let shown = table.rows().map(|row| {
             let blank = xai_core::Attribution::new(
                 table.schema(),
-                row,
+                row.cells(),
                 "y",
                 xai_core::Scale::Value,
                 0.0,
@@ -100,7 +100,7 @@ fn strings_become_levels_and_are_recoded_by_name() {
         )
         .unwrap();
     assert_eq!(
-        (recoded.row(0), recoded.row(2), shown(&recoded)),
+        (recoded.row(0).cells(), recoded.row(2).cells(), shown(&recoded)),
         (&[0.0][..], &[2.0][..], shown(&table))
     );
 }
@@ -154,4 +154,56 @@ fn categories_are_taken_as_any_kind_of_string() {
     assert_eq!(Table::builder().categorical("c", &owned).build().unwrap(), expected);
     let present = Table::builder().categorical("c", owned.into_iter().flatten()).build().unwrap();
     assert_eq!(present, expected.select([0, 2]).unwrap());
+}
+
+fn homes(levels: &[&str]) -> Table {
+    Table::builder().categorical("home", levels).integer("n", 0..levels.len()).build().unwrap()
+}
+
+#[test]
+fn numbers_of_any_type_are_cells() {
+    let table = (Table::builder().continuous("a", [Some(0.5_f32), None]))
+        .integer("b", [-7_i64, 1 << 53].iter())
+        .integer("c", [true, false]);
+    let expected = [[0.5, -7.0, 1.0], [f64::NAN, 2_f64.powi(53), 0.0]];
+    let table = table.build().unwrap();
+    assert_eq!(table, Table::from_rows(table.schema().clone(), expected).unwrap());
+}
+
+#[test]
+fn rows_of_other_tables_are_matched_by_name() {
+    let (known, new) = (homes(&["own", "rent"]), homes(&["rent", "rent", "tent"]));
+    let gather = |count| Table::from_rows(known.schema().clone(), new.rows().take(count));
+    assert_eq!(gather(2).unwrap().values(), array![[1.0, 0.0], [1.0, 1.0]]);
+    assert_eq!(
+        refusal(gather(3)),
+        r#"row 2, column "home": "tent" is not one of its known levels, ["own", "rent"]"#
+    );
+}
+
+#[test]
+fn a_closure_with_a_schema_refuses_other_codes() {
+    let (known, new) = (homes(&["rent", "own", "rent"]), homes(&["rent"]));
+    let model = FnModel::new(Outputs::labels(["approved", "declined"]), |rows| {
+        Vec::from_iter(rows.column(0).iter().map(|&home| home == 1.0))
+    });
+    let model = model.with_schema(known.schema());
+    let declined = |rows: &Table| predict(&model, rows)?.rows_labelled("declined");
+    assert_eq!(declined(&known).unwrap(), [0, 2]);
+    assert!(refusal(declined(&new)).contains("does not have the model's levels"));
+    assert_eq!(declined(&new.aligned_to(known.schema()).unwrap()).unwrap(), [0]);
+    let misspelt = predict(&model, &known).unwrap().rows_labelled("decline");
+    assert!(refusal(misspelt).starts_with("label is \"decline\", but must be one of"));
+}
+
+#[test]
+fn a_nan_is_traced_to_a_missing_cell_only_if_its_row_has_one() {
+    let model = FnModel::new(Outputs::values(["x", "root"]), |rows| {
+        Vec::from_iter(rows.column(0).iter().map(|&x| [x, x.sqrt()]))
+    });
+    let blames_missing = |cells: Array2<f64>| {
+        refusal(predict(&model, &Table::from_array(cells).unwrap())).contains("missing value")
+    };
+    assert!(blames_missing(array![[1.0, 0.0], [f64::NAN, 0.0]]));
+    assert!(!blames_missing(array![[1.0, f64::NAN], [-1.0, 0.0]]));
 }

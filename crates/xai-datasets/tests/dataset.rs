@@ -13,7 +13,7 @@ fn a_split_holds_every_row_once_with_its_label() {
     for (part, origins) in [(&split.train, &split.train_rows), (&split.test, &split.test_rows)] {
         assert_eq!(part.true_importances(), data.true_importances());
         for (position, &origin) in origins.iter().enumerate() {
-            assert_eq!(part.table().row(position), data.table().row(origin));
+            assert_eq!(*part.table().row(position), *data.table().row(origin));
             assert_eq!(part.labels()[position], data.labels()[origin]);
         }
     }
@@ -29,7 +29,7 @@ fn kept_rows_are_in_the_test_part_under_every_seed() {
         assert_eq!(split.train.table().len(), 27);
         for row in [4, 29] {
             let position = split.test_rows.iter().position(|&held_out| held_out == row).unwrap();
-            assert_eq!(split.test.table().row(position), data.table().row(row));
+            assert_eq!(*split.test.table().row(position), *data.table().row(row));
         }
     }
 }

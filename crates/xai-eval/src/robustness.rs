@@ -47,7 +47,7 @@ pub fn noise_sensitivity(
         any_takes_noise |= spread > 0.0 && schema.columns()[column].levels().is_none();
         for (cell, row) in noisy.column_mut(column).iter_mut().zip(rows.rows()) {
             let mut stream =
-                StreamKey::new(seed, "noise").with_row(row).with(column as u64).stream();
+                StreamKey::new(seed, "noise").with_row(row.cells()).with(column as u64).stream();
             let moved = *cell + size * spread * stream.sample::<f64, _>(StandardNormal);
             match schema.columns()[column].kind() {
                 ColumnKind::Continuous => *cell = moved,
@@ -122,8 +122,8 @@ fn paired(
                 "row {index} was explained for {first:?} and then for {second:?}; name the target"
             )));
         }
-        let after = values_for(after, changed_rows.schema(), changed_rows.row(index))?;
-        Ok((values_for(before, rows.schema(), rows.row(index))?, after))
+        let after = values_for(after, changed_rows.schema(), changed_rows.row(index).cells())?;
+        Ok((values_for(before, rows.schema(), rows.row(index).cells())?, after))
     };
     before.iter().zip(&after).enumerate().map(pair).collect()
 }

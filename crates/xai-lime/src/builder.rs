@@ -71,7 +71,7 @@ pub enum SurrogateKind {
 /// | [`fresh_samples`](Self::fresh_samples) | `false` | |
 /// | [`target`](Self::target) | [`Target::Auto`] | |
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[must_use]
 pub struct LimeBuilder {
     pub(crate) seed: u64,

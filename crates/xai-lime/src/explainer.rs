@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use xai_core::{
-    Error, Model, Monitor, Result, Run, Surrogate, Table,
+    AsRow, Error, Model, Monitor, Result, Run, Surrogate, Table,
     internal::{
         batch::{ScoredRows, Wanted, explain_one, require_reference},
         construct,
@@ -68,13 +68,13 @@ impl<M: Model> Lime<M> {
         Ok(Self { run: settings.describe(), model, sampler, target })
     }
 
-    /// Explains one row, whose cells are in the order and coding of the reference data.
+    /// Explains one row of any table, or bare cells in the reference data's order and coding.
     ///
     /// # Errors
     /// As [`Lime::explain_batch`], and if the row does not fit the reference data's columns.
-    pub fn explain(&self, row: impl AsRef<[f64]>) -> Result<Surrogate> {
+    pub fn explain(&self, row: impl AsRow) -> Result<Surrogate> {
         let schema = self.sampler.neighbourhood.data().schema();
-        explain_one(schema, row.as_ref(), |rows| self.explain_batch(rows))
+        explain_one(schema, row, |rows| self.explain_batch(rows))
     }
 
     /// Explains each row, on every core. Columns and levels are matched by name, and a row's
@@ -138,7 +138,7 @@ impl Lime<dyn Model + '_> {
         let evaluator = Evaluator::new(model, schema, &settings.resources)?;
         let rows = &ScoredRows::new(&evaluator, schema, rows)?;
         evaluator.run(rows.table().len(), sampler.largest_request(), |index, scorer| async move {
-            let row = rows.table().row(index);
+            let row = rows.cells(index);
             let encodings = neighbourhood.encodings(row);
             let mut run = run.clone();
             let samples = sampler.samples_for(row, &encodings, &scorer, &mut run.warnings).await?;

@@ -1,7 +1,7 @@
 //! Judging a surrogate on samples that it was not fitted to.
 
 use ndarray::{Array1, aview1};
-use xai_core::{Fidelity, Warning, WarningKind};
+use xai_core::{Fidelity, Warning, WarningKind, internal::text::short_r2};
 
 use crate::kernel::Weights;
 
@@ -59,8 +59,9 @@ pub(crate) fn judge(
     if missed_the_row {
         warn(WarningKind::PoorFit, "no held-out sample got an output like this row's".into());
     } else if r2 < POOR_R2 {
+        let r2 = short_r2(r2);
         let message =
-            format!("the surrogate does not follow the model near this row (held-out R² {r2:.2})");
+            format!("the surrogate does not follow the model near this row (held-out R² {r2})");
         warn(WarningKind::PoorFit, message);
     }
     if error_at_row.abs() > WRONG_AT_ROW * held_out.outputs {

@@ -43,7 +43,7 @@ impl LimeBuilder {
         let evaluator = Evaluator::new(&masked, schema, &settings.resources)?;
         let target = construct::target_index(&settings.target, masked.outputs())?;
         let whole = ScoredRows::new(&evaluator, schema, &masked.uniform_row(true)?)?;
-        let (row, output) = (whole.table().row(0), Wanted::One(target).of(&whole, 0)[0]);
+        let (row, output) = (whole.cells(0), Wanted::One(target).of(&whole, 0)[0]);
 
         let masks = draw_masks(
             settings.all_samples(),

@@ -121,7 +121,7 @@ impl Neighbourhood {
 
     /// Whether any reference row meets the predicates of one feature.
     pub fn has_seen(&self, predicates: &[Predicate]) -> bool {
-        self.data.rows().any(|row| predicates.iter().all(|predicate| predicate.holds(row)))
+        self.data.rows().any(|row| predicates.iter().all(|predicate| predicate.holds(row.cells())))
     }
 
     fn bin(&self, column: usize, cell: f64) -> Vec<Predicate> {

@@ -12,7 +12,8 @@ fn main() -> Result<()> {
     // Age has no effect, and owning a home is worth 10 of income.
     let score =
         |(row, noise): (&[f64], f64)| row[0] + 10.0 * f64::from(row[2] == 1.0) + 20.0 * noise;
-    let scores: Vec<f64> = applicants.rows().zip(wave(5.7)).map(score).collect();
+    let scores: Vec<f64> =
+        applicants.rows().map(|row| row.cells()).zip(wave(5.7)).map(score).collect();
     let labels: Vec<usize> = scores.iter().map(|&score| usize::from(score > 55.0)).collect();
     let classes = ["declined", "approved"];
 

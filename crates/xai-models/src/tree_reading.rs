@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Array2, s};
 use xai_core::{
-    Attribution, Error, Model, Node, Result, Run, Stop, Table, Target, Tree, TreeEnsemble,
+    AsRow, Attribution, Error, Model, Node, Result, Run, Stop, Table, Target, Tree, TreeEnsemble,
     internal::{
         batch::explain_one,
         construct::{attribution, feature_of_columns, finite, target_index},
@@ -79,8 +79,8 @@ impl TreeReading {
     ///
     /// # Errors
     /// If the row does not fit the model's columns.
-    pub fn explain(&self, row: impl AsRef<[f64]>) -> Result<Attribution> {
-        explain_one(self.margins.schema(), row.as_ref(), |rows| self.explain_batch(rows))
+    pub fn explain(&self, row: impl AsRow) -> Result<Attribution> {
+        explain_one(self.margins.schema(), row, |rows| self.explain_batch(rows))
     }
 
     /// The same for each of `rows`, whose columns and levels are matched by name.
@@ -95,7 +95,11 @@ impl TreeReading {
         let predictions = predict(&self.margins, &rows)?;
         let explain = |(index, label): (usize, usize)| {
             let output = self.output.unwrap_or(label);
-            self.contributions(rows.row(index), output, predictions.scores()[[index, output]])
+            self.contributions(
+                rows.row(index).cells(),
+                output,
+                predictions.scores()[[index, output]],
+            )
         };
         predictions.labels().into_iter().enumerate().map(explain).collect()
     }

@@ -39,7 +39,11 @@ impl Table {
             let blank = Attribution::new(schema, row, "", Scale::Value, 0.0, &zeros)?;
             Ok(Vec::from_iter(blank.features.into_iter().map(|feature| feature.value)))
         };
-        py.detach(|| Ok(json::write(&self.0.rows().map(values).collect::<Result<Vec<_>>>()?)))
+        py.detach(|| {
+            Ok(json::write(
+                &self.0.rows().map(|row| values(row.cells())).collect::<Result<Vec<_>>>()?,
+            ))
+        })
     }
 }
 

@@ -37,7 +37,7 @@ pub enum Link {
 /// | [`link`](Self::link) | [`Link::Identity`] | `Logit` needs probabilities |
 /// | [`target`](Self::target) | [`Target::Auto`] | |
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[must_use]
 pub struct ShapBuilder {
     pub(crate) seed: u64,

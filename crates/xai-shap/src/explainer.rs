@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use xai_core::{
-    Attribution, Model, Monitor, Result, Run, Scale, Stop, Table, Warning, WarningKind,
+    AsRow, Attribution, Model, Monitor, Result, Run, Scale, Stop, Table, Warning, WarningKind,
     internal::{
         batch::{ScoredRows, Wanted, explain_one, require_reference},
         construct,
@@ -70,12 +70,12 @@ impl<M: Model> Shap<M> {
         Ok(Self { model, settings, data: data.clone(), background, target, budget, run })
     }
 
-    /// Explains one row, whose cells are in the order and coding of the reference data.
+    /// Explains one row of any table, or bare cells in the reference data's order and coding.
     ///
     /// # Errors
     /// As [`Shap::explain_batch`], and if the row does not fit the reference data's columns.
-    pub fn explain(&self, row: impl AsRef<[f64]>) -> Result<Attribution> {
-        explain_one(self.background.schema(), row.as_ref(), |rows| self.explain_batch(rows))
+    pub fn explain(&self, row: impl AsRow) -> Result<Attribution> {
+        explain_one(self.background.schema(), row, |rows| self.explain_batch(rows))
     }
 
     /// Explains each row, on every core. Columns and levels are matched by name, and a row's
@@ -138,7 +138,7 @@ impl Shap<dyn Model + '_> {
             rows.table().len(),
             background.largest_request(*budget),
             |index, scorer| async move {
-                let row = rows.table().row(index);
+                let row = rows.cells(index);
                 let mut game =
                     Game::new(background, row, rows.scores(index), wanted.of(rows, index), scorer);
                 let key = StreamKey::new(settings.seed, "shap").with_row(row);

@@ -21,9 +21,9 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Attribution, CategoricalCell, Column, ColumnKind, Error, Explanation, Feature,
+    AsRow, Attribution, CategoricalCell, Column, ColumnKind, Error, Explanation, Feature,
     FeatureAttribution, FnModel, InputFn, InputModel, Masker, Model, ModelAnswer, ModelError,
-    Monitor, Outputs, Part, Predictions, Progress, Record, Result, Run, Scale, Schema, Stop, Table,
-    TableBuilder, Target, Value, Warning, WarningKind, ndarray, predict,
+    Monitor, NumericCell, Outputs, Part, Predictions, Progress, Record, Result, Row, Run, Scale,
+    Schema, Stop, Table, TableBuilder, Target, Value, Warning, WarningKind, ndarray, predict,
 };
 pub use xai_core::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};

@@ -87,7 +87,13 @@ fn gold_recall(lab: &Lab, subject: &Subject, method: Method, rows: &Table) -> Re
             &gold_features(tree.ensemble(), schema, row)?,
         )
     };
-    Ok(mean(explanations.iter().zip(rows.rows()).map(score).collect::<Result<Vec<_>, _>>()?))
+    Ok(mean(
+        explanations
+            .iter()
+            .zip(rows.rows().map(|row| row.cells()))
+            .map(score)
+            .collect::<Result<Vec<_>, _>>()?,
+    ))
 }
 
 fn no_op(
@@ -108,11 +114,13 @@ fn no_op(
         correlations.push(no_op_correlation(
             &subject.model,
             rows.schema(),
-            row,
+            row.cells(),
             attribution,
             &no_op,
         )?);
-        rising.push(monotonicity(&subject.model, rows.schema(), row, attribution, &no_op)?.rising);
+        rising.push(
+            monotonicity(&subject.model, rows.schema(), row.cells(), attribution, &no_op)?.rising,
+        );
     }
     let mut findings = Vec::new();
     for class in subject.whole.class_names() {

@@ -47,7 +47,7 @@ struct WorkedRow<'a> {
 
 impl WorkedRow<'_> {
     fn cells(&self) -> &[f64] {
-        self.subject.test().row(self.position)
+        self.subject.test().row(self.position).cells()
     }
 
     /// A section with the `thesis` columns too, if the thesis has this set.

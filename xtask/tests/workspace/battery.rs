@@ -4,7 +4,7 @@ use std::{cell::RefCell, fmt, thread};
 
 use xai_anchors::AnchorsBuilder;
 use xai_core::{
-    Error, Explanation, FnModel, Model, Monitor, Outputs, Result, Table,
+    AsRow, Error, Explanation, FnModel, Model, Monitor, Outputs, Result, Table,
     ndarray::{Array2, ArrayView2, array},
 };
 use xai_lime::{LimeBuilder, SurrogateKind};
@@ -70,7 +70,7 @@ impl Method {
         })
     }
 
-    fn explain_one(&self, model: &dyn Model, data: &Table, row: &[f64]) -> Result<Explanation> {
+    fn explain_one(&self, model: &dyn Model, data: &Table, row: impl AsRow) -> Result<Explanation> {
         with_builder!(self, settings => Ok(settings.build(model, data)?.explain(row)?.into()))
     }
 }
@@ -352,5 +352,17 @@ fn a_name_cannot_send_commands_to_the_terminal() {
                 "{text:?}"
             );
         }
+    }
+}
+
+#[test]
+fn a_new_applicants_row_is_matched_by_name() {
+    // Alone in its table, "pilot" has the code that "clerk" has in the reference data.
+    let new = Table::builder().categorical("job", ["pilot"]).continuous("debt", [0.5]);
+    let new = new.integer("age", [30]).continuous("income", [6.0]).build().unwrap();
+    for method in Method::all() {
+        let by_name = method.explain_one(&lender(), &applicants(), new.row(0)).unwrap();
+        let by_code = method.explain_one(&lender(), &applicants(), [6.0, 30.0, 2.0, 0.5]).unwrap();
+        assert_eq!(by_name, by_code, "{method:?}");
     }
 }

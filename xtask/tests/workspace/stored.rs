@@ -154,6 +154,7 @@ fn another_model_kind_or_version_is_refused() {
         refusal(&json.replace("\"budget\":null", "\"budget\":2"), &lender())
             .starts_with("budget is 2")
     );
+    assert!(refusal(&json.replace("\"budget\"", "\"budgte\""), &lender()).contains("budgte"));
     assert!(refusal(&json[..json.len() / 2], &lender()).starts_with("not a saved explainer"));
     assert!(
         Lime::load(json.as_bytes(), lender())

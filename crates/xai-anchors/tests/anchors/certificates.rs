@@ -12,7 +12,9 @@ fn rules_just_below_tau_are_certified_less_often_than_delta_and_the_thesis_accep
     let row = data.rows().find(|row| row[0] > 0.8 && f(row)).unwrap();
     let share = |settings: AnchorsBuilder, status| {
         (0..40)
-            .filter(|&seed| explain(settings.clone().seed(seed), f, &data, row).status == status)
+            .filter(|&seed| {
+                explain(settings.clone().seed(seed), f, &data, row.cells()).status == status
+            })
             .count() as f64
             / 40.0
     };

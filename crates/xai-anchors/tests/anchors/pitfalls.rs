@@ -47,7 +47,7 @@ fn when_no_rule_is_precise_enough_the_best_comes_with_its_bounds() {
     let f = |x: &[f64]| coin(x, if x[0] > 0.5 { 0.8 } else { 0.1 });
     let data = uniform(20_000, 3);
     let row = data.rows().find(|row| row[0] > 0.8 && f(row)).unwrap();
-    let found = explain(Anchors::builder().budget(50_000), f, &data, row);
+    let found = explain(Anchors::builder().budget(50_000), f, &data, row.cells());
     assert!(found.status == Status::NotReached && found.run.model_rows <= 50_000, "{found}");
     assert!(
         found.precision_lower < 0.8 && 0.8 < found.precision_upper && found.precision_upper < 0.95

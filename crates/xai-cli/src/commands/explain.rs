@@ -258,7 +258,7 @@ impl Explain {
             .with_context(|| format!("in rows {} to {}", number(first), number(last)))?;
         let mut records = Vec::new();
         for (index, explanations) in chosen.into_iter().zip(explained) {
-            let mut warnings = inputs.ranges.warnings(chunk.table.row(index));
+            let mut warnings = inputs.ranges.warnings(chunk.table.row(index).cells());
             warnings.extend(chunk.warnings.get(&number(index)).into_iter().flatten().cloned());
             warnings.extend(self.few_reference_rows(inputs));
             for mut explanation in explanations {

@@ -75,7 +75,7 @@ fn read_wordings(path: &Path) -> Result<Vec<[String; 2]>> {
             bail!("{}: entry {} lacks its feature or its reason", path.display(), index + 1)
         }
     };
-    read.table.rows().enumerate().map(pair).collect()
+    read.table.rows().map(|row| row.cells()).enumerate().map(pair).collect()
 }
 
 impl Request {

@@ -4,7 +4,7 @@ use std::{fmt, ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Rule, Run, Value};
+use crate::{Rule, Run, Value, Warning};
 
 /// A rule, and how reliably the model predicts `label` where it holds.
 ///
@@ -43,6 +43,13 @@ pub struct Anchor {
     /// Method, settings, cost and warnings.
     #[serde(flatten)]
     pub run: Run,
+}
+
+impl Anchor {
+    /// What to know before relying on it.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.run.warnings
+    }
 }
 
 /// Whether an [`Anchor`]'s rule reaches the precision that was asked for.

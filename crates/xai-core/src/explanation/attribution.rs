@@ -4,7 +4,9 @@ use std::{ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Run, Scale, Schema, Table, Value, internal::settings::require};
+use crate::{
+    AsRow, Error, Result, Run, Scale, Schema, Table, Value, Warning, internal::settings::require,
+};
 
 /// How much each feature moved one output of one row away from a base value.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -60,16 +62,17 @@ impl Attribution {
     /// If `row` does not fit the schema, or there is not one finite number per feature.
     pub fn new(
         schema: &Schema,
-        row: &[f64],
+        row: impl AsRow,
         output: &str,
         scale: Scale,
         base: f64,
         attributions: &[f64],
     ) -> Result<Self> {
-        Table::from_rows(schema.clone(), [row])?;
+        let table = Table::from_rows(schema.clone(), [row])?;
         let (found, features) = (attributions.len(), schema.features().len());
         require(found == features, "the number of attributions", found, features)?;
-        let mut new = Self::zeroed(schema, row, output.into(), scale, Run::new("external"));
+        let mut new =
+            Self::zeroed(schema, &table.row(0), output.into(), scale, Run::new("external"));
         new.features.iter_mut().zip(attributions).for_each(|(f, &share)| f.attribution = share);
         new.base = base;
         new.prediction = base + attributions.iter().sum::<f64>();
@@ -106,6 +109,11 @@ impl Attribution {
             "the attribution of {:?} is not finite; are the inputs or outputs too large?",
             self.output
         )))
+    }
+
+    /// What to know before relying on it.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.run.warnings
     }
 
     /// The attributions alone, in the schema's order.

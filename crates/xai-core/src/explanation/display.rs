@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use crate::{
     Anchor, Attribution, Basis, Explanation, Run, Stop, Surrogate, SurrogateModel, Value,
-    internal::text::{decimals_for, printable, short_value},
+    internal::text::{decimals_for, printable, short_r2, short_value},
 };
 
 impl Display for Attribution {
@@ -27,8 +27,8 @@ impl Display for Surrogate {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         let digits = decimals_for(self.attribution.values());
         write_heading(f, &self.attribution, digits)?;
-        let (local, r2) = (self.local_prediction, self.fidelity.held_out_r2);
-        writeln!(f, "; the surrogate gives {local:.digits$}, held-out R² {r2:.2}")?;
+        let (local, r2) = (self.local_prediction, short_r2(self.fidelity.held_out_r2));
+        writeln!(f, "; the surrogate gives {local:.digits$}, held-out R² {r2}")?;
         write_model(f, &self.model, digits)?;
         self.attribution.run.fmt(f)
     }

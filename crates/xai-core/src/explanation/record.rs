@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Anchor, Attribution, Error, Result, Run, Surrogate};
+use crate::{Anchor, Attribution, Error, Result, Run, Surrogate, Warning};
 
-/// Raise this, and migrate older records in [`Record::from_json`], when a field changes meaning.
+/// Raise this, and migrate older records in [`Record::from_json`], when a field changes meaning or
+/// an enum gains a variant, which an older release could not read.
 const FORMAT_VERSION: u32 = 1;
 
 /// Any method's explanation.
@@ -37,6 +38,11 @@ impl Explanation {
             Self::Surrogate(surrogate) => &mut surrogate.attribution.run,
             Self::Anchor(anchor) => &mut anchor.run,
         }
+    }
+
+    /// What to know before relying on it.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.run().warnings
     }
 
     /// The features' shares, which every kind but an anchor has.

@@ -14,7 +14,7 @@ pub struct Run {
     pub method: Arc<str>,
     /// The seed of its random streams.
     pub seed: u64,
-    /// Every other setting that bears on the result.
+    /// Every other setting that bears on the result, written for people.
     pub settings: Arc<BTreeMap<String, String>>,
     /// The model rows that it rests on, whether or not other explanations shared them. The one
     /// pass over the reference data when an explainer is built is not counted.
@@ -93,7 +93,8 @@ pub enum WarningKind {
     WrongAtRow,
     /// Too few samples carry the result for it, or its error bars, to be reliable.
     FewSamples,
-    /// The row has a value unlike any in the reference data.
+    /// No reference row shares one of the row's levels or bins. The command line also gives it for a
+    /// number far outside the reference data's range; the libraries do not check that.
     UnseenValue,
     /// A probability of 0 or 1 was clipped to give it a logit.
     Clipped,
@@ -101,7 +102,8 @@ pub enum WarningKind {
     TargetMissed,
     /// The rule covers hardly any reference rows.
     LowCoverage,
-    /// The rule is less precise on the real rows that it covers than on perturbed ones.
+    /// The rule is certified on perturbed samples, but on the real rows that it covers even the
+    /// upper confidence bound of its precision is below the target.
     WorseOnRealRows,
     /// The rule's precision has not been confirmed on independent samples.
     Uncertified,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Attribution, Error, Result, Rule, Table, TreeSurrogate};
+use crate::{Attribution, Error, Result, Rule, Table, TreeSurrogate, Warning};
 
 /// LIME's result for one output of one row.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,13 @@ pub struct Surrogate {
     /// The surrogate itself.
     #[serde(rename = "surrogate")]
     pub model: SurrogateModel,
+}
+
+impl Surrogate {
+    /// What to know before relying on it.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.attribution.run.warnings
+    }
 }
 
 /// How well a [`Surrogate`] follows the model.

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Condition, Error, Result, Table, internal::predicate::Predicate};
+use crate::{Condition, Error, Result, Row, Table, internal::predicate::Predicate};
 
 /// A small regression tree fitted to the model's outputs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -81,10 +81,10 @@ impl TreeSurrogate {
         if splits.is_empty() {
             return Err(Error::Format("the surrogate tree has no nodes".into()));
         }
-        let leaf_value = |row: &[f64]| {
+        let leaf_value = |row: Row<'_>| {
             let mut node = 0;
             while let Some((predicate, yes, no)) = splits[node] {
-                node = if predicate.holds(row) { yes } else { no };
+                node = if predicate.holds(row.cells()) { yes } else { no };
             }
             self.nodes[node].value
         };

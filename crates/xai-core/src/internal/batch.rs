@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::{evaluator::Evaluator, stats::argmax};
-use crate::{Error, Result, Schema, Table};
+use crate::{AsRow, Error, Result, Schema, Table};
 
 /// Refuses reference data without rows.
 pub fn require_reference(data: &Table) -> Result<()> {
@@ -13,7 +13,7 @@ pub fn require_reference(data: &Table) -> Result<()> {
 /// Explains one row as a batch of one.
 pub fn explain_one<T>(
     schema: &Schema,
-    row: &[f64],
+    row: impl AsRow,
     explain_batch: impl FnOnce(&Table) -> Result<Vec<T>>,
 ) -> Result<T> {
     Ok(explain_batch(&Table::from_rows(schema.clone(), [row])?)?.remove(0))
@@ -38,6 +38,11 @@ impl ScoredRows {
     /// The rows.
     pub fn table(&self) -> &Table {
         &self.rows
+    }
+
+    /// One row's cells.
+    pub fn cells(&self, row: usize) -> &[f64] {
+        self.rows.row(row).cells()
     }
 
     /// One row's score for each output.

@@ -183,7 +183,7 @@ fn call(
     resources.check_cancelled()?;
     let answer = model.predict(rows).map_err(Error::Model)?;
     resources.monitor.count_call(rows.nrows());
-    model.outputs().to_scores(answer, rows.nrows())
+    model.outputs().to_scores(answer, rows)
 }
 
 fn call_in_parallel(

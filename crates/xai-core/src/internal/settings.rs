@@ -46,10 +46,22 @@ pub fn describe_run(method: &str, seed: u64, settings: &impl Serialize) -> Run {
     let mut described = BTreeMap::new();
     if let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(settings) {
         for (name, value) in fields.into_iter().filter(|(n, v)| n != "seed" && !v.is_null()) {
-            described.insert(name, value.as_str().map_or_else(|| value.to_string(), Into::into));
+            described.insert(name, in_words(&value));
         }
     }
     Run { seed, settings: Arc::new(described), ..Run::new(method) }
+}
+
+/// A variant with a value reads as `named: declined`.
+fn in_words(setting: &serde_json::Value) -> String {
+    match setting {
+        serde_json::Value::String(text) => text.clone(),
+        serde_json::Value::Object(fields) => {
+            let fields = fields.iter().map(|(name, value)| format!("{name}: {}", in_words(value)));
+            Vec::from_iter(fields).join(", ")
+        }
+        other => other.to_string(),
+    }
 }
 
 /// Writes the setters that every builder has, for fields `seed` and `resources`.

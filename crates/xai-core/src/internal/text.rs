@@ -26,6 +26,11 @@ pub fn short_value(value: &Value) -> String {
     }
 }
 
+/// An R², which has no lower bound.
+pub fn short_r2(r2: f64) -> String {
+    if r2.abs() < 1e6 { format!("{r2:.2}") } else { format!("{r2:.1e}") }
+}
+
 /// The decimal places that show the largest of `numbers` to three significant digits, and at
 /// least three for numbers below 10.
 pub fn decimals_for(numbers: impl IntoIterator<Item = f64>) -> usize {

@@ -18,7 +18,7 @@ fn listed_columns_come_in_their_order_and_spelling() {
 #[test]
 fn ignored_columns_are_not_parsed() {
     let read = read_with(&CsvReader::new().ignore(["id"]).ignore(["remark"]), TEXT);
-    assert_eq!((read.table.row(1), read.notes), (&[2.5, 40.0][..], vec![]));
+    assert_eq!((read.table.row(1).cells(), read.notes), (&[2.5, 40.0][..], vec![]));
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod audit;
 mod curves;
 
 use xai_core::{
-    Attribution, Error, Explanation, Model, Result, Scale, Table,
+    Attribution, Error, Explanation, Model, Result, Row, Scale, Table,
     internal::{
         batch::{ScoredRows, require_reference},
         evaluator::{Evaluator, Resources},
@@ -157,14 +157,17 @@ impl Faithfulness<dyn Model + '_> {
             let output = self.model.outputs().index_of(&attribution.output)?;
             Ok((output, values_for(attribution, self.background.schema(), row)?))
         };
-        let claims: &Vec<_> =
-            &attributions.iter().zip(rows.table().rows()).map(claim).collect::<Result<_>>()?;
+        let claims: &Vec<_> = &attributions
+            .iter()
+            .zip(rows.table().rows().map(Row::cells))
+            .map(claim)
+            .collect::<Result<_>>()?;
         let (background, budget, seed) = (&self.background, self.budget, self.settings.seed);
         evaluator.run(
             claims.len(),
             background.largest_request(budget),
             |index, scorer| async move {
-                let (row, (output, values)) = (rows.table().row(index), &claims[index]);
+                let (row, (output, values)) = (rows.cells(index), &claims[index]);
                 let mut game =
                     Game::new(background, row, rows.scores(index), vec![*output], scorer);
                 audit::run(&mut game, values, budget, StreamKey::new(seed, "audit").with_row(row))
@@ -175,15 +178,18 @@ impl Faithfulness<dyn Model + '_> {
 
     fn trace(&self, rows: &Table, rank: &Ranker<'_>) -> Result<Vec<Curves>> {
         let (evaluator, rows) = &self.score(rows)?;
-        let rankings =
-            rows.table().rows().enumerate().map(|(index, row)| rank(index, row, rows.label(index)));
+        let rankings = rows
+            .table()
+            .rows()
+            .enumerate()
+            .map(|(index, row)| rank(index, row.cells(), rows.label(index)));
         let rankings: &Vec<_> = &rankings.collect::<Result<_>>()?;
         let (background, budget, seed) = (&self.background, self.budget, self.settings.seed);
         evaluator.run(
             rankings.len(),
             background.largest_request(budget),
             |index, scorer| async move {
-                let (row, ranking) = (rows.table().row(index), &rankings[index]);
+                let (row, ranking) = (rows.cells(index), &rankings[index]);
                 let mut game =
                     Game::new(background, row, rows.scores(index), vec![ranking.output], scorer);
                 curves::run(

@@ -17,15 +17,25 @@ fn weighted_sum(x: &[f64]) -> f64 {
 /// Numbers that depend on every bit of the row, and not at all on the model.
 fn arbitrary(rows: &Table) -> Result<Vec<Attribution>> {
     let values = |row: &[f64]| row.iter().map(|cell| (cell * 1e7).sin()).collect::<Vec<_>>();
-    Ok(rows.rows().enumerate().map(|(index, row)| claim(rows, index, &values(row))).collect())
+    Ok(rows
+        .rows()
+        .enumerate()
+        .map(|(index, row)| claim(rows, index, &values(row.cells())))
+        .collect())
 }
 
 #[test]
 fn the_no_op_correlation_is_pearsons() {
     let (rows, model) = (constant(3, 1.0), regression(weighted_sum));
     let score = |values| {
-        no_op_correlation(&model, rows.schema(), rows.row(0), &claim(&rows, 0, values), &[0.0; 3])
-            .unwrap()
+        no_op_correlation(
+            &model,
+            rows.schema(),
+            rows.row(0).cells(),
+            &claim(&rows, 0, values),
+            &[0.0; 3],
+        )
+        .unwrap()
     };
     assert!((score(&[1.0, 2.0, 4.0]).correlation.unwrap() - 1.0).abs() < 1e-12);
     assert!((score(&[4.0, 2.0, 1.0]).correlation.unwrap() + 13.0 / 14.0).abs() < 1e-12);
@@ -36,7 +46,8 @@ fn the_no_op_correlation_is_pearsons() {
 fn the_no_op_correlation_is_blind_to_redundant_features() {
     let (rows, model) = (constant(3, 1.0), regression(|x| x[0].max(x[1])));
     let exact = Shap::new(&model, &constant(3, 0.0)).unwrap().explain(rows.row(0)).unwrap();
-    let found = no_op_correlation(&model, rows.schema(), rows.row(0), &exact, &[0.0; 3]).unwrap();
+    let found =
+        no_op_correlation(&model, rows.schema(), rows.row(0).cells(), &exact, &[0.0; 3]).unwrap();
     assert_eq!(
         (exact.values(), found.correlation, found.features_that_moved),
         (vec![0.5, 0.5, 0.0], None, 0)
@@ -50,7 +61,7 @@ fn monotonicity_prefers_the_right_order() {
         let found = monotonicity(
             regression(f),
             rows.schema(),
-            rows.row(0),
+            rows.row(0).cells(),
             &claim(&rows, 0, values),
             &[0.0; 3],
         )

@@ -48,5 +48,5 @@ fn constant(columns: usize, cell: f64) -> Table {
 
 /// Another tool's attribution of a regression.
 fn claim(rows: &Table, row: usize, values: &[f64]) -> Attribution {
-    Attribution::new(rows.schema(), rows.row(row), "y", Scale::Value, 0.0, values).unwrap()
+    Attribution::new(rows.schema(), rows.row(row).cells(), "y", Scale::Value, 0.0, values).unwrap()
 }

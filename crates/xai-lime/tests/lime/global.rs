@@ -40,6 +40,6 @@ fn a_line_reproduces_a_linear_model_with_levels_and_missing_values() {
             .unwrap()
             .iter()
             .zip(data.rows())
-            .all(|(value, row)| (value - f(row)).abs() < 1e-4)
+            .all(|(value, row)| (value - f(row.cells())).abs() < 1e-4)
     );
 }

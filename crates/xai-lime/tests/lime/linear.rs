@@ -12,7 +12,7 @@ fn gaussian_sampling_recovers_a_linear_models_slopes_in_original_units() {
     let f = |x: &[f64]| 7.0 + 3.0 * x[0] - 0.002 * x[1] + 50.0 * x[2];
     // The penalty of 1 stands against a total weight in the thousands.
     for (ridge, tolerance) in [(0.0, 1e-9), (1.0, 2e-3)] {
-        let found = explain(LimeBuilder::thesis().ridge(ridge), f, &data, data.row(0));
+        let found = explain(LimeBuilder::thesis().ridge(ridge), f, &data, data.row(0).cells());
         for (feature, slope) in [("x0", 3.0), ("x1", -0.002), ("x2", 50.0)] {
             assert!(
                 (term(&found, feature).unit_weight() / slope - 1.0).abs() < tolerance,

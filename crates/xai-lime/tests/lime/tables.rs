@@ -82,12 +82,13 @@ fn a_one_hot_group_stays_one_hot() {
     let data = data.build().unwrap().with_group("colour", ["red", "blue", "grey"]).unwrap();
     for settings in [Lime::builder(), LimeBuilder::thesis()] {
         assert!(
-            inputs(settings.clone(), &data, data.row(1))
+            inputs(settings.clone(), &data, data.row(1).cells())
                 .iter()
                 .all(|x| x.iter().sum::<f64>() == 1.0)
         );
         assert!(
-            (explain(settings, |x| 4.0 * x[1], &data, data.row(1)).attribution.values()[0] - 4.0)
+            (explain(settings, |x| 4.0 * x[1], &data, data.row(1).cells()).attribution.values()[0]
+                - 4.0)
                 .abs()
                 < 0.02
         );

@@ -26,7 +26,10 @@ fn a_tree_shaped_model_is_recovered_exactly_wherever_missing_goes() {
     let missing_is_high = |x: &[f64]| if x[0] <= 4.0 { 0.0 } else { 2.0 + f64::from(x[1] == 2.0) };
     for f in [missing_is_low as fn(&[f64]) -> f64, missing_is_high] {
         let found = explain(tree(), f, &data, &[6.0, 2.0, 50.0]);
-        assert_eq!(found.model.predict(&data).unwrap(), data.rows().map(f).collect::<Vec<_>>());
+        assert_eq!(
+            found.model.predict(&data).unwrap(),
+            data.rows().map(|row| f(&row)).collect::<Vec<_>>()
+        );
         assert_eq!(found.model.as_tree().unwrap().nodes.len(), 5);
         assert!(
             (found.local_prediction - 3.0).abs() < 1e-12 && found.attribution.values()[2] == 0.0

@@ -79,7 +79,7 @@ fn the_interval_of_a_rare_level_allows_for_the_ridge_penalty() {
         .enumerate()
         .for_each(|(row, flag)| *flag = f64::from(row % 300 == 0));
     let data = xai_lime::Table::from_array(values).unwrap();
-    let found = explain(Lime::builder(), |x| x[0], &data, data.row(0));
+    let found = explain(Lime::builder(), |x| x[0], &data, data.row(0).cells());
     let (low, high) = found.attribution.features[0].interval().unwrap();
     assert!(found.attribution.values()[0] < 0.95 && low < 1.0 && 1.0 < high, "{found}");
 }

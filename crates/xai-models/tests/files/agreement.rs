@@ -82,7 +82,9 @@ fn covers_give_the_librarys_contributions() {
     for (file, expected, trees) in boosters() {
         let mut ours = Vec::new();
         for row in expected.table().rows() {
-            ours.extend((0..trees.base().len()).flat_map(|output| enumerate(&trees, row, output)));
+            ours.extend(
+                (0..trees.base().len()).flat_map(|output| enumerate(&trees, row.cells(), output)),
+            );
         }
         assert_close(&file, &ours, &expected.contributions.concat());
     }

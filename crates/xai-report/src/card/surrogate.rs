@@ -2,6 +2,7 @@
 
 use xai_core::{
     Basis, LinearSurrogate, Surrogate, SurrogateModel, Term, TreeSurrogate, internal::stats::t_95,
+    internal::text::short_r2,
 };
 
 use super::{
@@ -30,8 +31,7 @@ pub(super) fn fit(surrogate: &Surrogate) -> Block {
     let local = digits.level(surrogate.local_prediction);
     let r2 = match surrogate.fidelity.held_out_r2 {
         r2 if r2 > 0.99 && r2 < 1.0 => "above 0.99".into(),
-        r2 if r2.abs() < 1e6 => format!("{r2:.2}"),
-        r2 => format!("{r2:.1e}"),
+        r2 => short_r2(r2),
     };
     Block::Text(format!(
         "At this row the model gives {model} and the surrogate {local}. Held-out R² is {r2}, \

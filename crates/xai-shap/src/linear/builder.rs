@@ -12,7 +12,7 @@ use super::{LinearShap, line::Line};
 /// | [`outputs`](Self::outputs) | a regression named `y` | values or margins |
 /// | [`target`](Self::target) | [`Target::Auto`] | |
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[must_use]
 pub struct LinearShapBuilder {
     pub(crate) outputs: Outputs,

@@ -9,7 +9,7 @@ pub use builder::LinearShapBuilder;
 use line::{Line, check_line, one_line_per_output, require_present, weighted};
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Attribution, Error, Monitor, Result, Run, Stop, Table,
+    AsRow, Attribution, Error, Monitor, Result, Run, Stop, Table,
     internal::{
         batch::{explain_one, require_reference},
         construct, saved,
@@ -96,12 +96,12 @@ impl LinearShap {
         Ok(Self { settings, background: data.clone(), lines, means, target, run })
     }
 
-    /// Explains one row, whose cells are in the order and coding of the reference data.
+    /// Explains one row of any table, or bare cells in the reference data's order and coding.
     ///
     /// # Errors
     /// As [`LinearShap::explain_batch`], and if the row does not fit the reference data's columns.
-    pub fn explain(&self, row: impl AsRef<[f64]>) -> Result<Attribution> {
-        explain_one(self.background.schema(), row.as_ref(), |rows| self.explain_batch(rows))
+    pub fn explain(&self, row: impl AsRow) -> Result<Attribution> {
+        explain_one(self.background.schema(), row, |rows| self.explain_batch(rows))
     }
 
     /// Explains each row. Columns and levels are matched by name.
@@ -166,7 +166,7 @@ impl LinearShap {
             resources.check_cancelled()?;
             explain(row).inspect(|_| resources.count_explained(1))
         };
-        rows.rows().map(explain).collect()
+        rows.rows().map(|row| explain(row.cells())).collect()
     }
 
     fn attribution(&self, row: &[f64], output: usize) -> Result<Attribution> {

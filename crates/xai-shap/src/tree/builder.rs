@@ -15,7 +15,7 @@ use super::TreeShap;
 /// | [`table_memory`](Self::table_memory) | 256 MiB | from 0 |
 /// | [`always_tables`](Self::always_tables) | `false` | |
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[must_use]
 pub struct TreeShapBuilder {
     pub(crate) target: Target,

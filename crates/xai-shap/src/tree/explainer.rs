@@ -4,8 +4,8 @@ use std::{ops::Range, sync::Arc};
 
 use rayon::prelude::*;
 use xai_core::{
-    Attribution, Error, Model, Monitor, Node, Outputs, Result, Run, Schema, Stop, Table, Tree,
-    TreeEnsemble,
+    AsRow, Attribution, Error, Model, Monitor, Node, Outputs, Result, Run, Schema, Stop, Table,
+    Tree, TreeEnsemble,
     internal::{
         batch::{ScoredRows, Wanted, explain_one, require_reference},
         construct,
@@ -166,12 +166,12 @@ impl TreeShap {
         &self.ensemble
     }
 
-    /// Explains one row, whose cells are in the order and coding of the model.
+    /// Explains one row of any table, or bare cells in the model's order and coding.
     ///
     /// # Errors
     /// As [`TreeShap::explain_batch`], and if the row does not fit the columns.
-    pub fn explain(&self, row: impl AsRef<[f64]>) -> Result<Attribution> {
-        explain_one(&self.schema, row.as_ref(), |rows| self.explain_batch(rows))
+    pub fn explain(&self, row: impl AsRow) -> Result<Attribution> {
+        explain_one(&self.schema, row, |rows| self.explain_batch(rows))
     }
 
     /// Explains each row, on every core. Columns and levels are matched by name. A row's result has
@@ -228,7 +228,7 @@ impl TreeShap {
         let mut cells = vec![Vec::new(); self.sums.count()];
         for (row, outputs) in block.clone().zip(&outputs) {
             for sum in self.sums.behind_all(outputs) {
-                cells[sum].extend_from_slice(rows.table().row(row));
+                cells[sum].extend_from_slice(rows.cells(row));
             }
         }
         let values = plans.iter().zip(&cells).map(|(plan, cells)| plan.values(cells));
@@ -261,7 +261,7 @@ impl TreeShap {
         output: usize,
         values: &[f64],
     ) -> Result<Attribution> {
-        let (outputs, cells) = (self.margins.outputs(), rows.table().row(row));
+        let (outputs, cells) = (self.margins.outputs(), rows.cells(row));
         let name = outputs.names()[output].clone();
         let mut attribution =
             construct::attribution(&self.schema, cells, name, outputs.scale(), self.run.clone());

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Attribution, Result, Table,
+    AsRow, Attribution, Result, Table,
     internal::{batch::explain_one, settings::require},
 };
 
@@ -45,8 +45,8 @@ impl TreeShap {
     ///
     /// # Errors
     /// As [`TreeShap::interactions_batch`], and if the row does not fit the columns.
-    pub fn interactions(&self, row: impl AsRef<[f64]>) -> Result<Interactions> {
-        explain_one(&self.schema, row.as_ref(), |rows| self.interactions_batch(rows))
+    pub fn interactions(&self, row: impl AsRow) -> Result<Interactions> {
+        explain_one(&self.schema, row, |rows| self.interactions_batch(rows))
     }
 
     /// The interactions of each row, on every core. For the interventional kind, each row takes
@@ -65,7 +65,7 @@ impl TreeShap {
             resources.check_cancelled()?;
             let output = self.target.unwrap_or_else(|| rows.label(row));
             let sum = self.sums.behind(output);
-            let (values, mut pairs) = plans[sum].interactions(rows.table().row(row))?;
+            let (values, mut pairs) = plans[sum].interactions(rows.cells(row))?;
             pairs.iter_mut().for_each(|pair| *pair = self.sums.signed(output, *pair));
             let result = Interactions::new(self.attribution(&rows, row, output, &values)?, &pairs);
             result.values.iter().try_for_each(|row| require_finite(row))?;

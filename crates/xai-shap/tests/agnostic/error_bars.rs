@@ -47,12 +47,12 @@ fn exact(f: Function, data: &Table, rows: &Table) -> Vec<Vec<f64>> {
 fn every_estimator_converges_on_third_order_interactions() {
     let (data, rows) = (uniform(20, FEATURES, 1), uniform(4, FEATURES, 2));
     let truths: Vec<f64> =
-        rows.rows().flat_map(|row| brute_force(third_order, &data, row)).collect();
+        rows.rows().flat_map(|row| brute_force(third_order, &data, row.cells())).collect();
     for estimator in SAMPLED {
         let error = |budget| {
             let values =
                 |row| explain(with(estimator).budget(budget), third_order, &data, row).values();
-            distance(&rows.rows().flat_map(values).collect::<Vec<_>>(), &truths)
+            distance(&rows.rows().flat_map(|row| values(row.cells())).collect::<Vec<_>>(), &truths)
                 / distance(&truths, &[0.0; 48])
         };
         // Sixteen times the budget should give a quarter of the error.
@@ -105,7 +105,7 @@ fn the_default_estimator_is_the_most_accurate_for_its_budget() {
     let truths = exact(network, &data, &rows).concat();
     let [auto, sampling, kernel] = SAMPLED.map(|estimator| {
         let values = |row| explain(with(estimator).budget(12_000), network, &data, row).values();
-        distance(&rows.rows().flat_map(values).collect::<Vec<_>>(), &truths)
+        distance(&rows.rows().flat_map(|row| values(row.cells())).collect::<Vec<_>>(), &truths)
     });
     assert!(auto < sampling && auto < kernel, "{auto} against {sampling} and {kernel}");
 }
@@ -115,7 +115,7 @@ fn a_target_error_stops_early_or_says_that_it_was_missed() {
     let (data, rows) = (uniform(500, FEATURES, 7), uniform(1, FEATURES, 8));
     let truth = &exact(network, &data, &rows)[0];
     for estimator in SAMPLED {
-        let run = |settings| explain(settings, network, &data, rows.row(0));
+        let run = |settings| explain(settings, network, &data, rows.row(0).cells());
         let (loose, tight) =
             (run(with(estimator).target_error(0.02)), run(with(estimator).target_error(0.004)));
         assert_eq!((loose.run.stop, tight.run.stop), (Stop::TargetReached, Stop::TargetReached));

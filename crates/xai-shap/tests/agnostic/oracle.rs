@@ -41,7 +41,7 @@ pub fn brute_force(f: impl Fn(&[f64]) -> f64, data: &Table, row: &[f64]) -> Vec<
         let hybrid = |other: &[f64]| -> Vec<f64> {
             (0..players).map(|i| if coalition >> i & 1 == 1 { row[i] } else { other[i] }).collect()
         };
-        data.rows().map(|other| f(&hybrid(other))).sum::<f64>() / data.len() as f64
+        data.rows().map(|other| f(&hybrid(other.cells()))).sum::<f64>() / data.len() as f64
     };
     let payouts: Vec<f64> = (0..1 << players).map(payout).collect();
     let factorial = |n: usize| (1..=n).product::<usize>() as f64;

@@ -14,7 +14,7 @@ impl Game {
                 let hybrid: Vec<f64> = (0..row.len()).map(cell).collect();
                 expectation(model, &hybrid, &vec![true; row.len()], sum)
             };
-            data.rows().map(score).sum::<f64>() / data.len() as f64
+            data.rows().map(|row| score(row.cells())).sum::<f64>() / data.len() as f64
         })
     }
 

@@ -9,7 +9,7 @@ fn check(shap: &TreeShap, rows: &Table, game: impl Fn(&[f64], usize) -> Game) {
     let dense = shap.explain_dense(rows).unwrap();
     for (index, outputs) in shap.explain_all_outputs(rows).unwrap().iter().enumerate() {
         for (sum, found) in outputs.iter().enumerate() {
-            let game = game(rows.row(index), sum);
+            let game = game(rows.row(index).cells(), sum);
             assert_close(&found.values(), &game.values(), 1e-12);
             assert_close(&[found.base, found.prediction], &game.base_and_prediction(), 1e-12);
             assert_eq!(dense.values.slice(ndarray::s![index, .., sum]).to_vec(), found.values());
@@ -56,8 +56,8 @@ fn large_batches_equal_enumeration() {
         let (data, rows) = (random.table(&schema, 130), random.table(&schema, 1100));
         let last = rows.row(rows.len() - 1);
         for (shap, game) in [
-            (TreeShap::new(&model, &data), Game::interventional(&model, &data, last, 0)),
-            (TreeShap::path_dependent(&model), Game::path_dependent(&model, last, 0)),
+            (TreeShap::new(&model, &data), Game::interventional(&model, &data, last.cells(), 0)),
+            (TreeShap::path_dependent(&model), Game::path_dependent(&model, last.cells(), 0)),
         ] {
             let found = shap.unwrap().explain_batch(&rows).unwrap().pop().unwrap();
             assert_close(&found.values(), &game.values(), 1e-12);

@@ -27,7 +27,7 @@ impl Sample {
                     chosen.push(row.to_vec());
                 } else if let Some(place) = chosen.get_mut(stream.random_range(0..out_of) as usize)
                 {
-                    place.copy_from_slice(row);
+                    place.copy_from_slice(row.cells());
                 }
             }
             Ok(ControlFlow::Continue(()))

@@ -14,7 +14,7 @@ pub struct Hybrid<'a> {
 impl Hybrid<'_> {
     /// Becomes this background row.
     pub fn start_from(&mut self, background_row: usize) {
-        self.absent = self.background.rows().row(background_row);
+        self.absent = self.background.rows().row(background_row).cells();
         self.cells.copy_from_slice(self.absent);
     }
 

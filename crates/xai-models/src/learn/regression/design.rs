@@ -45,7 +45,7 @@ impl Design {
         let allowed = format_args!("above {width}, the number of weights with the intercept");
         require(rows > width, "the number of rows", rows, allowed)?;
 
-        let cells = table.rows().flat_map(|row| terms.values(row)).collect();
+        let cells = table.rows().flat_map(|row| terms.values(row.cells())).collect();
         let cells =
             Array2::from_shape_vec((rows, terms.len()), cells).expect("a cell for each term");
         let standard = Standardised::new(&Table::from_array(cells)?);
