@@ -33,7 +33,7 @@ mod _native {
         pick::pick,
         table::Table,
         tree_explainer::{TreeExplainer, exact_records},
-        views::{highlighted_text, html, image_overlay, rule, svg, text},
+        views::{highlighted_text, html, image_overlay, require_warning_kind, rule, svg, text},
     };
 
     #[pymodule_export]

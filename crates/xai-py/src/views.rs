@@ -2,10 +2,13 @@
 
 use numpy::PyReadonlyArray3;
 use pyo3::prelude::*;
-use xai_core::{Record, Rule};
+use xai_core::{Record, Rule, WarningKind};
 use xai_report::{HighlightedText, HtmlReport, ImageOverlay, Plot, Terminal};
 
-use crate::{errors::Raises, json, masker};
+use crate::{
+    errors::{Raises, SettingError},
+    json, masker,
+};
 
 /// One record as text.
 #[pyfunction]
@@ -17,6 +20,13 @@ pub fn text(record: &str, top: usize) -> Raises<String> {
 #[pyfunction]
 pub fn rule(conditions: &str) -> Raises<String> {
     Ok(json::read::<Rule>(conditions)?.to_string())
+}
+
+/// Refuses a name that no warning has, which would otherwise just never be found.
+#[pyfunction]
+pub fn require_warning_kind(kind: &str) -> PyResult<()> {
+    let known = serde_json::from_value::<WarningKind>(kind.into());
+    known.map(drop).map_err(|cause| SettingError::new_err(format!("kind is {kind:?}: {cause}")))
 }
 
 /// One record as a picture.

@@ -61,8 +61,8 @@ def test_lime_puts_a_large_capital_gain_first(adult):
 def test_anchors_hold_on_the_real_rows(adult):
     pipeline, frame, rows = adult
     result = xai_rs.Anchors(pipeline, frame).explain(rows)
-    assert result.labels == list(pipeline.predict(rows))
-    assert result.status == ["certified"] * 2
+    assert list(result.labels) == list(pipeline.predict(rows))
+    assert list(result.status) == ["certified"] * 2
     tests = {
         "<=": pd.Series.le,
         ">": pd.Series.gt,
@@ -74,4 +74,4 @@ def test_anchors_hold_on_the_real_rows(adult):
         assert met[rows.index[row]]
         assert met.mean() == pytest.approx(result.coverage[row])
         agreeing = (pipeline.predict(frame[met]) == result.labels[row]).mean()
-        assert agreeing == pytest.approx(result.to_frame()["reference_precision"][row])
+        assert agreeing == pytest.approx(result.reference_precision[row])

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow
 import pytest
 import xai_rs
 from numpy.testing import assert_allclose, assert_array_equal
@@ -93,7 +94,7 @@ def test_exact_tree_values_carry_that_warning_too():
     model = DecisionTreeRegressor().fit(data, [0, 1] * 5)
     rows = pd.DataFrame({"grade": pd.Series([2, " 2"], dtype=object)})
     result = xai_rs.Shap(model, data, categorical=["grade"]).explain(rows)
-    assert result.methods == ["tree-shap"] * 2
+    assert list(result.methods) == ["tree-shap"] * 2
     assert [len(warnings) for warnings in result.warnings] == [0, 1]
     assert [len(record["warnings"]) for record in result.to_records()] == [0, 1]
 
@@ -102,7 +103,34 @@ def test_a_typed_columns_missing_cell_is_not_a_new_level():
     data = pd.DataFrame({"city": pd.Series(["a", "b"], dtype=object)})
     rows = pd.DataFrame({"city": pd.array([None], dtype="string")})
     result = xai_rs.Shap(lambda f: f["city"].isna() * 1.0, data).explain(rows)
-    assert result.to_frame()[["value", "attribution"]].to_numpy().tolist() == [[None, 1]]
+    assert result.to_frame()[["level", "attribution"]].to_numpy().tolist() == [[None, 1]]
+
+
+def test_a_table_whose_names_would_be_lost_is_refused():
+    data = pd.DataFrame({"a": [0.0, 1, 2], "b": [10.0, 30, 20]})
+    other = pyarrow.table({"b": [20.0], "a": [2.0]})
+    with pytest.raises(xai_rs.DataError, match="pyarrow Table is not read"):
+        xai_rs.Shap(lambda f: f["a"], data).explain(other)
+    with pytest.raises(xai_rs.DataError, match="to_pandas"):
+        xai_rs.Shap(lambda x: x[:, 0], other)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"categorical": [False, False, False, True]}, "not be a mask"),
+        ({"categorical": pd.Series([False, True])}, "not be a mask"),
+        ({"groups": {"g": np.array([True, True])}}, "not be a mask"),
+        ({"groups": {"g": "x0"}}, "must be a list"),
+        ({"groups": [["x0", "x1"]]}, "must map names"),
+        ({"classes": {"no", "yes"}}, "must be a list"),
+        ({"classes": {0: "no", 1: "yes"}}, "must be a list"),
+        ({"feature_names": set("abcd")}, "must be a list"),
+    ],
+)
+def test_a_description_that_would_be_misread_is_refused(settings, cause, numbers):
+    with pytest.raises(xai_rs.SettingError, match=cause):
+        xai_rs.Shap(lambda x: x[:, 0] > 0, numbers[0], **settings)
 
 
 def test_decimals_are_not_taken_for_categories_unasked():

@@ -50,7 +50,20 @@ def test_a_poor_fit_is_reported(numbers):
     result = xai_rs.Lime(lambda rows: np.sin(40 * rows[:, 0]), x).explain(x[0])
     assert result.held_out_r2[0, 0] < 0.2
     assert result.warnings[0]
-    assert result.to_frame()["warnings"][0] == "; ".join(result.warnings[0])
+    assert result.to_frame()["warnings"].iloc[0] == "; ".join(result.warnings[0])
+    assert (*result.has_warning("poor_fit"), *result.has_warning("clipped")) == (True, False)
+    with pytest.raises(xai_rs.SettingError, match="poor_fit"):
+        result.has_warning("poor fit")
+
+
+def test_a_frames_line_has_the_warnings_of_its_own_output(numbers):
+    x, _ = numbers
+
+    def model(rows):
+        return np.column_stack([np.sin(40 * rows[:, 0]), rows[:, 1]])
+
+    lines = xai_rs.Lime(model, x, sampling="gaussian").explain(x[0]).to_frame()
+    assert list(lines["warnings"] != "") == [True] * 4 + [False] * 4
 
 
 def test_bin_edges_and_a_tree_surrogate_follow_a_step(numbers):

@@ -36,7 +36,7 @@ def test_all_methods_find_the_word_that_a_pipeline_relies_on(sentiment):
     explainer = pickle.loads(pickle.dumps(xai_rs.Lime(sentiment, xai_rs.Text(), target="+")))
     assert explainer.explain(text).weights.argmax() == 2
     anchor = xai_rs.Anchors(sentiment, xai_rs.Text()).explain("film plot good")
-    assert (anchor.labels, anchor.status) == (["+"], ["certified"])
+    assert (*anchor.labels, *anchor.status) == ("+", "certified")
     assert [condition["feature"] for condition in anchor.conditions[0]] == ["good"]
     assert "<mark" in pickle.loads(pickle.dumps(anchor)).to_html()
 

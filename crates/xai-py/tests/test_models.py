@@ -94,4 +94,4 @@ def test_anchors_follow_the_decision_and_not_the_likeliest_class(numbers):
     x, score = numbers
     model = FixedThresholdClassifier(LogisticRegression(), threshold=0.9).fit(x, score > 0)
     row = x[model.predict(x) != model.predict_proba(x).argmax(axis=1)][:1]
-    assert xai_rs.Anchors(model, x).explain(row).labels == ["False"]
+    assert list(xai_rs.Anchors(model, x).explain(row).labels) == ["False"]

@@ -11,7 +11,7 @@ def test_each_row_counts_with_its_predicted_class_or_a_stated_one():
     pick = xai_rs.submodular_pick(result, 2, top_features=1)
     assert pick.importances == {"x0": 3, "x1": 2, "x2": 1}
     assert (pick.rows, pick.coverage) == ([0, 3], pytest.approx(5 / 6))
-    assert xai_rs.submodular_pick(result, 2, output=2).rows == [2]
+    assert xai_rs.submodular_pick(result, 2, target=2).rows == [2]
 
 
 def test_texts_are_compared_by_their_words():

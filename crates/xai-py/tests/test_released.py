@@ -31,10 +31,10 @@ def test_a_result_keeps_every_field(method):
 def test_an_explainer_explains_its_model_again(method):
     explainer, then, _ = load(method)
     now = explainer.explain(then.data)
-    assert now.methods == then.methods
+    assert list(now.methods) == list(then.methods)
     # A sampler may improve between releases, so only exact values must stay as they were.
     if method == "anchors":
-        assert now.labels == then.labels
+        assert list(now.labels) == list(then.labels)
     else:
         np.testing.assert_allclose(now.predictions, then.predictions, rtol=1e-12)
     if method.endswith("shap"):

@@ -11,6 +11,8 @@ import shap
 import xai_rs
 from matplotlib import pyplot
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 
 METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors]
 
@@ -51,12 +53,55 @@ def test_arrays_frame_and_json_say_the_same(method, loans, boosted):
         for f in r["features"]
     ]
     columns = ["row", "output", "feature", "value", "attribution", "base", "prediction"]
-    assert result.to_frame()[columns].to_numpy().tolist() == expected
+    lines = result.to_frame().reset_index(drop=True)
+    lines["value"] = lines["level"].where(lines["value"].isna(), lines["value"])
+    assert lines[columns].to_numpy().tolist() == expected
     assert [(r["row"], r["output"]) for r in records] == [(3, "0"), (3, "1"), (0, "0"), (0, "1")]
     assert [f["value"] for f in records[2]["features"]][:3] == [None, *frame.iloc[0, 1:3]]
     assert list(result.data.index) == [3, 0]
     one = method(boosted, frame, target=0).explain(frame[:5])[[3, 0]]
     assert_array_equal(one.values, result.values[:, :, :1])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_frame_joins_back_and_is_stored_as_parquet(method, loans, boosted, tmp_path):
+    frame = loans[0].rename(index=lambda row: f"loan {row}")
+    lines = method(boosted, frame).explain(frame[10:14])[[3, 1]].to_frame()
+    assert dict(lines["row"].drop_duplicates()) == {"loan 13": 3, "loan 11": 1}
+    if method is not xai_rs.Anchors:
+        ages = lines.query("feature == 'age'").join(frame)
+        assert list(ages["value"]) == list(ages["age"])
+    lines.to_parquet(tmp_path / "lines.parquet")
+    assert len(pd.read_parquet(tmp_path / "lines.parquet")) == len(lines)
+
+
+@pytest.mark.parametrize("form", ["estimator", "booster", "forest", "called"])
+def test_numbered_classes_can_be_named(form, numbers):
+    x, score = numbers
+    boosted = lightgbm.LGBMClassifier(n_estimators=10, verbose=-1, n_jobs=1).fit(x, score > 0)
+    model = {
+        "estimator": boosted,
+        "booster": boosted.booster_,
+        "forest": RandomForestClassifier(5, random_state=0).fit(x, np.where(score > 0, 1, -1)),
+        "called": LogisticRegression().fit(x, np.where(score > 0, 7, 2)),
+    }[form]
+    names = ["low", "high"]
+    plain, named = (xai_rs.Shap(model, x, classes=c).explain(x[:6]) for c in (None, names))
+    assert named.output_names == names
+    assert_array_equal(named.values, plain.values)
+    anchors = xai_rs.Anchors(model, x, classes=names, budget=2000).explain(x[:6])
+    assert list(anchors.labels == "high") == list(plain.predictions.argmax(axis=1) == 1)
+    assert set(anchors.labels) == set(names)
+    for wrong in (["low"], [1, 0]):
+        with pytest.raises(xai_rs.SettingError, match="must give a name to each"):
+            xai_rs.Shap(model, x, classes=wrong)
+
+
+def test_classes_that_have_names_keep_them(numbers):
+    x, score = numbers
+    model = LogisticRegression().fit(x, np.where(score > 0, "high", "low"))
+    with pytest.raises(xai_rs.SettingError, match="numbered classes"):
+        xai_rs.Shap(model, x, classes=["low", "high"])
 
 
 @pytest.mark.parametrize("method", METHODS)

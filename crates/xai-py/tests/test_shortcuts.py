@@ -88,7 +88,7 @@ def test_one_row_is_still_checked_against_the_library():
     x = np.random.default_rng(0).normal(size=(100, 2))
     model = xgboost.XGBRegressor(n_estimators=3, missing=-999.0).fit(x, x[:, 0])
     explainer = xai_rs.Shap(model, x)
-    assert explainer.explain(x[0]).methods == ["tree-shap"]
+    assert list(explainer.explain(x[0]).methods) == ["tree-shap"]
     with pytest.warns(xai_rs.XaiWarning, match="the model is called for 1 of the rows"):
         explainer.explain([-999.0, 0.0])
 

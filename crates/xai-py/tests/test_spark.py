@@ -156,7 +156,6 @@ def collected(explainer, frame):
     lines = pd.DataFrame(explained.collect(), columns=explained.columns, dtype=object)
     if "level" in lines:
         assert not (lines["value"].notna() & lines["level"].notna()).any()
-        lines["value"] = lines["value"].where(lines["level"].isna(), lines.pop("level"))
     else:
         lines["conditions"] = lines["conditions"].map(json.loads)
     return in_order(lines)

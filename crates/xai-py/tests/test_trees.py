@@ -115,7 +115,7 @@ def test_categories_and_missing_values_in_any_column_order(library, form, loans,
     assert result.feature_names == list(frame.columns[::-1])
     assert_adds_up(result, margins)
     labels = xai_rs.Anchors(given, frame).explain(frame[:3]).labels
-    assert labels == [str(label) for label in model.predict(frame[:3])]
+    assert list(labels) == [str(label) for label in model.predict(frame[:3])]
 
 
 def test_probabilities_are_explained_as_such_and_not_rescaled(numbers):
@@ -165,7 +165,7 @@ def test_trees_that_predict_otherwise_are_not_used(numbers):
     explainer = xai_rs.Shap(model, x[:40])
     with pytest.warns(xai_rs.XaiWarning, match="1 of the rows"):
         result = explainer.explain(marked[: row + 1])
-    assert result.methods == ["tree-shap"] * row + ["shap"]
+    assert list(result.methods) == ["tree-shap"] * row + ["shap"]
     assert_adds_up(result, margins[: row + 1])
 
 

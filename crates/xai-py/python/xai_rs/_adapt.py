@@ -28,8 +28,12 @@ def adapt(model: Any, output: Scale | None, has_classes: bool) -> tuple[Adapter,
         scale = {**SCALE_OF_METHOD, "predict": predicts}.get(model.__name__)
         if scale in estimator.scales and output in (None, scale):
             return estimator, scale
+    if isinstance(model, type) and hasattr(model, "fit"):
+        raise UnsupportedError(f"{model.__name__} is a class; give a fitted instance of it")
     if callable(model):
         return Adapter(model), output
+    if hasattr(model, "shape"):
+        raise UnsupportedError(f"the model is a {type(model).__name__}; it comes before the data")
     raise UnsupportedError(
         f"a {type(model).__name__} is not a classifier, a regressor, a booster or the path of a "
         "model file; give the function or method that predicts"

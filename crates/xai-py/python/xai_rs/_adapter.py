@@ -52,7 +52,7 @@ class Adapter:
         if self.scales:
             require_one_of("output", declared, (None, *self.scales))
             if classes is not None and self.is_callable:
-                raise SettingError("classes is for callables and files; this model knows its own")
+                return self._named(tuple(classes))
             declared, classes = self.scales[0], self.classes if classes is None else classes
         if declared is not None and classes is not None:
             return Outputs(declared, tuple(classes))
@@ -63,9 +63,25 @@ class Adapter:
             answer = self.call(declared, all_inputs())
         return Outputs.of_answer(answer, declared, classes, needs_classes)
 
+    def _named(self, names: tuple[Any, ...]) -> Outputs:
+        """Its outputs with `names` for its numbered classes, in the order of their numbers."""
+        own = () if self.classes is None or self.scales[0] == "value" else tuple(self.classes)
+        # Words could be given in another order than the model's, and so swap its classes.
+        if not own or not all(map(_is_number, own)):
+            raise SettingError("classes is only for naming numbered classes; this model has none")
+        if len(names) != len(own) or any(map(_is_number, names)):
+            raise SettingError(
+                f"classes is {list(names)}, but must give a name to each of {list(own)}"
+            )
+        return Outputs(self.scales[0], names, own)
+
     def call(self, scale: Scale | None, rows: Any) -> Any:
         return self.model(rows)
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         """The model in Rust, on its usual scale, with the names in `outputs`."""
         raise NotImplementedError
+
+
+def _is_number(label: Any) -> bool:
+    return not isinstance(label, str) or label.isdigit()

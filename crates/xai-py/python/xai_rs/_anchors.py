@@ -4,13 +4,15 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from . import _native
 from ._description import Description
 from ._explainer import Explainer
 from ._progress import Listener
 from ._result import Result
 from ._settings import BATCH_MEMORY, Method
-from ._types import Floats, Record, Scale
+from ._types import Floats, Record, Scale, Texts
 
 if TYPE_CHECKING:
     import pandas
@@ -35,19 +37,19 @@ class AnchorsResult(Result):
     """One rule for each row. Read `status` first: a rule is given even if it is not precise."""
 
     @property
-    def status(self) -> list[str]:
+    def status(self) -> Texts:
         """`certified`, `no_condition_needed`, `accepted`, `not_reached` or `budget_spent`."""
-        return self._field("status")
+        return np.array(self._field("status"), dtype=object)
 
     @property
-    def labels(self) -> list[str]:
-        """The name of the class that each rule predicts."""
-        return self._field("label")
+    def labels(self) -> Texts:
+        """The name of the class that each rule predicts: a string, also for a numbered class."""
+        return np.array(self._field("label"), dtype=object)
 
     @property
-    def rules(self) -> list[str]:
+    def rules(self) -> Texts:
         """Each rule as text."""
-        return [_native.rule(json.dumps(conditions)) for conditions in self.conditions]
+        return np.array([_native.rule(json.dumps(rule)) for rule in self.conditions], dtype=object)
 
     @property
     def conditions(self) -> list[list[Record]]:
@@ -65,17 +67,32 @@ class AnchorsResult(Result):
         return self._numbers_of("precision_lower")[:, 0]
 
     @property
+    def precision_upper(self) -> Floats:
+        """An upper bound on it, at the same confidence."""
+        return self._numbers_of("precision_upper")[:, 0]
+
+    @property
+    def reference_precision(self) -> Floats:
+        """The precision on the reference rows that meet each rule; NaN if none does."""
+        return self._numbers_of("reference_precision")[:, 0]
+
+    @property
+    def base_rate(self) -> Floats:
+        """The share of all reference rows that get each label."""
+        return self._numbers_of("base_rate")[:, 0]
+
+    @property
     def coverage(self) -> Floats:
         """The share of the reference rows that meet each rule."""
         return self._numbers_of("coverage")[:, 0]
 
     def to_frame(self) -> "pandas.DataFrame":
-        """One line for each row. `row` is a position, counted from 0."""
+        """One line for each row, with the index and the `row` of `ShapResult.to_frame`."""
         import pandas as pd
 
         frame = pd.DataFrame([records[0] for records in self._parsed], columns=COLUMNS)
         frame = frame.assign(rule=self.rules, warnings=list(map("; ".join, self.warnings)))
-        return frame.astype({"reference_precision": float})
+        return frame.astype({"reference_precision": float}).set_axis(self._index)
 
     def _field(self, key: str) -> list[Any]:
         return [records[0][key] for records in self._parsed]
@@ -113,7 +130,7 @@ class Anchors(Explainer):
         output: Scale | None = None,
         classes: Sequence[Any] | None = None,
         feature_names: Sequence[str] | None = None,
-        categorical: Sequence[Any] = (),
+        categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
         batch_memory: int = BATCH_MEMORY,
     ) -> None:

@@ -59,32 +59,43 @@ class Attributions(Result):
         return self._arrays["predictions"]
 
     def to_frame(self) -> "pandas.DataFrame":
-        """One line for each row, output and feature. `row` is a position, counted from 0.
+        """One line for each row, output and feature, under the index of the explained frame.
 
-        `value` is the feature's value: a number, a level's name, or None if it is missing.
+        `row` is the row's position in the call of `explain`, also after indexing a result. A
+        feature's value is in `value` if it is a number, and otherwise in `level`.
         """
         import pandas as pd
 
         rows, features, outputs = self.values.shape
         shown = self._feature_values()
-        warnings = np.array(["; ".join(messages) for messages in self.warnings], dtype=object)
-        return pd.DataFrame(
+        is_level = np.vectorize(lambda value: isinstance(value, str))(shown)
+        numbers = np.where(is_level, np.array(None), shown).astype(float)
+        levels = np.where(is_level, shown, np.array(None))
+        warnings = np.empty((rows, outputs), dtype=object)
+        for row in range(rows):
+            # Exact rows have one run for all their outputs.
+            warnings[row] = [
+                "; ".join(w["message"] for w in r["warnings"]) for r in self._runs(row)
+            ]
+        lines = pd.DataFrame(
             {
                 "row": np.repeat(self._numbers, outputs * features),
                 "output": np.tile(np.repeat(self.output_names, features), rows),
                 "feature": np.tile(self.feature_names, rows * outputs),
-                "value": pd.Series(np.repeat(shown, outputs, axis=0).ravel(), dtype=object),
+                "value": np.repeat(numbers, outputs, axis=0).ravel(),
+                "level": pd.Series(np.repeat(levels, outputs, axis=0).ravel(), dtype=object),
                 "attribution": self.values.transpose(0, 2, 1).ravel(),
                 "std_error": self.std_errors.transpose(0, 2, 1).ravel(),
                 "base": np.repeat(self.base_values, features),
                 "prediction": np.repeat(self.predictions, features),
                 "scale": self.scale,
                 "method": np.repeat(self.methods, outputs * features),
-                "warnings": np.repeat(warnings, outputs * features),
+                "warnings": np.repeat(warnings, features),
             }
         )
+        return lines.set_axis(self._index.repeat(outputs * features))
 
-    def to_shap(self, output: Any = None) -> "shap.Explanation":
+    def to_shap(self, target: Any = None) -> "shap.Explanation":
         """One output as a `shap.Explanation` of rows × features, for shap's plots.
 
         The default is the only output, or the second of two classes.
@@ -92,10 +103,10 @@ class Attributions(Result):
         import shap
 
         names = self.output_names
-        if output is None and len(names) <= (1 if self.scale == "value" else 2):
-            output = names[-1]
-        require_one_of("output", output if output is None else str(output), names)
-        position = names.index(str(output))
+        if target is None and len(names) <= (1 if self.scale == "value" else 2):
+            target = names[-1]
+        require_one_of("target", target if target is None else str(target), names)
+        position = names.index(str(target))
         shown = self._feature_values()
         shown[np.equal(shown, np.array(None))] = np.nan
         numeric = not any(isinstance(value, str) for value in shown.flat)

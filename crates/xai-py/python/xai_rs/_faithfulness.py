@@ -17,7 +17,7 @@ from ._subject import Subject
 from ._types import Floats, Scale
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Audit:
     """How far each row's attribution is from its true Shapley values.
 
@@ -32,7 +32,7 @@ class Audit:
     relative_error: Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curves:
     """The output for each row's predicted class as its top 0, 1, 2… features are changed.
 
@@ -66,7 +66,7 @@ class Faithfulness:
         output: Scale | None = None,
         classes: Sequence[Any] | None = None,
         feature_names: Sequence[str] | None = None,
-        categorical: Sequence[Any] = (),
+        categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
     ) -> None:
         require_one_of("link", link, ("identity", "logit"))
@@ -76,10 +76,10 @@ class Faithfulness:
         self._subject = Subject(model, data, described, "sum" if link == "identity" else "score")
 
     def audit(
-        self, result: Attributions, *, output: Any = None, progress: Listener = True
+        self, result: Attributions, *, target: Any = None, progress: Listener = True
     ) -> Audit:
-        """Audits `output`, or each row's default one. LIME does not aim at Shapley values."""
-        records = [result._shown(row, output) for row in range(len(result))]
+        """Audits the output `target`, or each row's default one. LIME does not aim at Shapley values."""
+        records = [result._shown(row, target) for row in range(len(result))]
         return Audit(**self._score("audit", result.data, records, progress))
 
     def curves(self, result: Result, *, progress: Listener = True) -> Curves:

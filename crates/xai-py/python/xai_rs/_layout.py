@@ -128,10 +128,10 @@ class Layout:
                 columns[position] = columns[position].with_level(level)
             yield replace(self, columns=tuple(columns)), np.array(members), cells[members]
 
-    def decode(self, cells: Floats) -> Any:
-        """The rows as the model was trained on them."""
+    def decode(self, cells: Floats, copy: bool = True) -> Any:
+        """The rows as the model was trained on them. Without `copy`, they may be `cells` itself."""
         if self._float_type is not None and self._is_in_model_order and not self.is_frame:
-            return cells.astype(self._float_type)
+            return cells.astype(self._float_type, copy=copy)
         order = self.model_order
         values = [self.columns[position].decode(cells[:, position]) for position in order]
         if not self.is_frame:
@@ -157,6 +157,13 @@ def as_rows(rows: Any) -> Any:
     """A frame or a matrix. A Series or a flat sequence is one row."""
     if hasattr(rows, "iloc"):
         return rows if is_frame(rows) else rows.to_frame().T
+    # NumPy would drop its names, and the columns would be matched by position.
+    if hasattr(rows, "columns"):
+        library = type(rows).__module__.partition(".")[0]
+        raise DataError(
+            f"a {library} {type(rows).__name__} is not read; convert it to a pandas frame, as "
+            "to_pandas() does"
+        )
     first = rows[0] if isinstance(rows, list | tuple) and rows else rows
     if isinstance(first, Mapping):
         raise DataError("rows cannot be dictionaries; give a pandas.DataFrame of a list of them")
@@ -169,7 +176,7 @@ def as_rows(rows: Any) -> Any:
         raise DataError(f"the rows do not form a table: {error}") from None
     if array.ndim not in (1, 2) or np.ma.is_masked(rows):
         raise DataError(
-            "rows must be a pandas frame or a dense, unmasked array of one or two dimensions, "
+            "a table must be a pandas frame or a dense, unmasked array of one or two dimensions, "
             f"not this {type(rows).__name__}"
         )
     return np.atleast_2d(array)

@@ -98,7 +98,7 @@ class Lime(Explainer):
         output: Scale | None = None,
         classes: Sequence[Any] | None = None,
         feature_names: Sequence[str] | None = None,
-        categorical: Sequence[Any] = (),
+        categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
         batch_memory: int = BATCH_MEMORY,
     ) -> None:

@@ -19,6 +19,8 @@ class Outputs:
     scale: Scale
     # The classes as the model writes them, or the names of a regression's outputs.
     classes: tuple[Any, ...]
+    # What the model writes in their place, if the user has named its numbered classes.
+    numbers: tuple[Any, ...] | None = None
 
     @staticmethod
     def from_json(text: str) -> "Outputs":
@@ -67,7 +69,7 @@ class Outputs:
         if (self.scale, scale) == ("value", "margin"):
             # The margin scale declares classes, so the name has to say that the unit is another.
             return Outputs("value", tuple(f"{name} (margin)" for name in self.names))
-        return Outputs(scale, self.classes)
+        return Outputs(scale, self.classes, self.numbers)
 
     def to_json(self) -> str:
         return json.dumps({"scale": self.scale, "names": self.names})
@@ -81,7 +83,7 @@ class Outputs:
                 raise ModelOutputError(f"the model returned {answer.dtype}, not numbers")
             return np.array(answer, dtype=float)
         positions = np.full(answer.shape, np.nan)
-        for position, label in enumerate(self.classes):
+        for position, label in enumerate(self.numbers or self.classes):
             positions[answer == label] = position
         if len(unknown := answer[np.isnan(positions)]):
             raise ModelOutputError(

@@ -32,18 +32,18 @@ def submodular_pick(
     budget: int,
     *,
     top_features: int = 5,
-    output: Any = None,
+    target: Any = None,
 ) -> Pick:
     """Picks up to `budget` rows or texts whose `top_features` cover the most that matters.
 
-    `results` is a SHAP or LIME result, or several. Each row counts with its explanation of `output`,
+    `results` is a SHAP or LIME result, or several. Each row counts with its explanation of `target`,
     or by default of its predicted class, if the result has that.
     """
     records = []
     for result in [results] if isinstance(results, Attributions) else results:
         if result._is_masked and not isinstance(result.data[0], str):
             raise UnsupportedError("the segments of different images cannot be compared")
-        records += [result._shown(row, output, predicted=True) for row in range(len(result))]
+        records += [result._shown(row, target, predicted=True) for row in range(len(result))]
     budget, top_features = whole("budget", budget), whole("top_features", top_features)
     pick = json.loads(_native.pick(records, budget, top_features))
     return Pick([row["row"] for row in pick["rows"]], pick["coverage"], dict(pick["importances"]))

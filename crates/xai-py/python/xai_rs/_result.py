@@ -16,7 +16,7 @@ from ._exact_rows import ExactRows
 from ._layout import is_frame
 from ._pickling import Versioned
 from ._settings import require_one_of, whole
-from ._types import Floats, Record
+from ._types import Floats, Record, Texts
 
 # One row's explanations: the JSON of one for each output, or its place among exact values.
 Source = list[str] | tuple[ExactRows, int]
@@ -31,6 +31,7 @@ class Result(Versioned):
     """The explanations of some rows. Indexing it gives a result of fewer rows."""
 
     def __init__(self, data: Any, sources: Sources, numbers: Sequence[int] | None = None) -> None:
+        """Not public: a result comes from an explainer's `explain`."""
         self._data = data
         self._sources = sources
         self._numbers = range(len(sources)) if numbers is None else numbers
@@ -66,10 +67,19 @@ class Result(Versioned):
             for row in range(len(self))
         ]
 
+    def has_warning(self, kind: str) -> NDArray[np.bool_]:
+        """For each row, whether any of its outputs has a warning of this kind, such as `poor_fit`."""
+        _native.require_warning_kind(kind)
+        found = [
+            [w["kind"] for run in self._runs(row) for w in run["warnings"]]
+            for row in range(len(self))
+        ]
+        return np.array([kind in kinds for kinds in found])
+
     @property
-    def methods(self) -> list[str]:
+    def methods(self) -> Texts:
         """For each row, the method that was used, such as `tree-shap`."""
-        return [self._runs(row)[0]["method"] for row in range(len(self))]
+        return np.array([self._runs(row)[0]["method"] for row in range(len(self))], dtype=object)
 
     @property
     def model_rows(self) -> NDArray[np.int64]:
@@ -84,21 +94,21 @@ class Result(Versioned):
         """The records as JSON Lines, which the command line and the Rust crates read."""
         return "".join(json.dumps(record) + "\n" for record in self.to_records())
 
-    def to_html(self, *, output: Any = None, title: str = "Explanations", top: int = 10) -> str:
-        """A self-contained report, on `output` or else on each row's default output."""
+    def to_html(self, *, target: Any = None, title: str = "Explanations", top: int = 10) -> str:
+        """A self-contained report, on the output `target` or else on each row's default output."""
         if self._is_masked:
-            given, record, top = self._data[0], self._shown(0, output), whole("top", top)
+            given, record, top = self._data[0], self._shown(0, target), whole("top", top)
             if isinstance(given, str):
                 return _native.highlighted_text(given, record, title, top)
             return _native.image_overlay(np.atleast_3d(given), record, title, top)
-        records = (self._shown(row, output) for row in range(len(self)))
+        records = (self._shown(row, target) for row in range(len(self)))
         return _native.html(records, title, whole("top", top))
 
-    def to_svg(self, *, output: Any = None, top: int = 10) -> str:
+    def to_svg(self, *, target: Any = None, top: int = 10) -> str:
         """The plot of a result of one row."""
         if len(self) != 1:
             raise UnsupportedError(f"a plot shows one row, not {len(self)}; use result[row]")
-        return _native.svg(self._shown(0, output), whole("top", top))
+        return _native.svg(self._shown(0, target), whole("top", top))
 
     def __repr__(self) -> str:
         rows = islice(range(len(self)), ROWS_PRINTED)
@@ -123,6 +133,13 @@ class Result(Versioned):
     def _is_masked(self) -> bool:
         return bool(self._data.ndim == 1)
 
+    @property
+    def _index(self) -> Any:
+        """What the lines of `to_frame` are labelled with."""
+        import pandas as pd
+
+        return self._data.index if is_frame(self._data) else pd.Index(self._numbers)
+
     def _records(self, row: int) -> list[Record]:
         source = self._sources[row]
         lines = source if isinstance(source, list) else source[0].records(source[1])
@@ -143,14 +160,14 @@ class Result(Versioned):
             found = [[record[key] for record in records] for records in found]
         return np.array(found, dtype=float)
 
-    def _shown(self, row: int, output: Any = None, predicted: bool = False) -> str:
-        """The record of `output`. By default: of the second of two classes, of the predicted one of
+    def _shown(self, row: int, target: Any = None, predicted: bool = False) -> str:
+        """The record of `target`. By default: of the second of two classes, of the predicted one of
         more, or of a regression's first output."""
         records = self._records(row)
-        if output is not None:
+        if target is not None:
             names = [record.get("output", record.get("label")) for record in records]
-            require_one_of("output", str(output), names)
-            return json.dumps(records[names.index(str(output))])
+            require_one_of("target", str(target), names)
+            return json.dumps(records[names.index(str(target))])
         if len(records) == 1 or records[0]["scale"] == "value":
             return json.dumps(records[0])
         if len(records) == 2 and not predicted:

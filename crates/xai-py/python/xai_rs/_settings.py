@@ -42,7 +42,7 @@ def _from_numpy(value: Any) -> Any:
 
 
 def whole(name: str, value: Any) -> int:
-    if not isinstance(value, Integral) or not 0 <= int(value) < 1 << 64:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) < 1 << 64:
         raise SettingError(f"{name} is {value!r}, but must be a whole number from 0 to 2**64 - 1")
     return int(value)
 

@@ -38,14 +38,16 @@ class Shap(Explainer):
         data: the reference rows, all of which are used, as a frame or an array. Or `Text()` or
             `Image()`, whose base is the output with every part hidden.
         seed: the seed of every random stream.
-        budget: the most model rows that one row's explanation may use.
+        budget: the most model rows that one row's explanation may use. Each record's `settings`
+            states the default, which depends on the method and the data.
         method: `auto` reads trees if it can. `tree-path` gives their path-dependent values, and
             uses `data` only to check them.
         target_error: stop once every standard error is at most this.
         link: `logit` explains the log-odds of a model's probabilities.
         target: the one class or output to explain. By default a table gets them all.
         output: what a callable returns, or which of an estimator's outputs to explain.
-        classes: the classes of a callable or a file, or the names of its outputs.
+        classes: the classes of a callable or a file, or the names of its outputs. For a library's
+            model with numbered classes, their names in ascending order.
         feature_names: the names of an array's columns.
         categorical: the names or positions of columns whose numbers are categories.
         groups: columns that act as one feature, by the feature's name.
@@ -66,7 +68,7 @@ class Shap(Explainer):
         output: Scale | None = None,
         classes: Sequence[Any] | None = None,
         feature_names: Sequence[str] | None = None,
-        categorical: Sequence[Any] = (),
+        categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
         batch_memory: int = BATCH_MEMORY,
     ) -> None:

@@ -25,8 +25,7 @@ def explain_spark(
 ) -> "pyspark.sql.DataFrame":
     """The explanations of a Spark DataFrame's rows, as a lazy DataFrame.
 
-    Its columns are those in `keep`, and then those of the result's `to_frame()` but for `row`. A
-    feature's value is in `value` if it is a number, and otherwise in `level`.
+    Its columns are those in `keep`, and then those of the result's `to_frame()` but for `row`.
 
     Args:
         explainer: an explainer of tables. It is broadcast once, with its model and reference data.
@@ -89,4 +88,5 @@ def _explain_partition(
             cause = str(error).removeprefix(f"row {error._row}")
             raise DataError(f"row {kept[error._row]}{cause}") from None
         for lines in output_frames(result):
+            lines = lines.reset_index(drop=True)
             yield lines.assign(**{KEPT: kept[lines["row"]]})[[KEPT, *output_types(explainer)]]

@@ -57,7 +57,4 @@ def output_frames(result: Attributions | AnchorsResult) -> Iterator["pandas.Data
         return
     step = max(1, LINES_IN_A_FRAME // (len(result.feature_names) * len(result.output_names)))
     for start in range(0, len(result), step):
-        lines = result[start : start + step].to_frame()
-        shown = lines["value"]
-        is_level = shown.map(lambda value: isinstance(value, str))
-        yield lines.assign(value=shown.mask(is_level).astype(float), level=shown.where(is_level))
+        yield result[start : start + step].to_frame()

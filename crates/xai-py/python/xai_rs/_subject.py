@@ -75,7 +75,7 @@ class Subject:
             data,
             self._adapter.trained_on,
             described.feature_names,
-            described.categorical,
+            () if described.categorical is None else described.categorical,
             described.groups or {},
         )
         if len(layout.columns) < data.shape[1] and not layout.is_frame:
@@ -194,4 +194,5 @@ class Subject:
 def _call(
     adapter: Adapter, scale: Scale, layout: Layout, outputs: Outputs, cells: Floats
 ) -> Floats:
-    return outputs.matrix(adapter.call(scale, layout.decode(cells)))
+    # Each batch from Rust is a new array, which the model may keep or change.
+    return outputs.matrix(adapter.call(scale, layout.decode(cells, copy=False)))

@@ -10,3 +10,4 @@ Positions = NDArray[np.intp]
 Scale = Literal["label", "probability", "margin", "value"]
 # One explanation, as parsed from its JSON.
 Record = dict[str, Any]
+Texts = NDArray[np.object_]
