@@ -21,7 +21,8 @@ class MaskedSubject:
     def __init__(
         self, model: Any, parts: Text | Image, described: Description, prefers: Preference
     ) -> None:
-        if described.feature_names is not None or len(described.categorical) or described.groups:
+        of_tables = (described.feature_names, described.categorical, described.groups)
+        if any(setting is not None for setting in of_tables):
             raise SettingError("feature_names, categorical and groups are for tables")
         self._adapter, output = adapt(model, described.output, described.classes is not None)
         if self._adapter.is_readable:
