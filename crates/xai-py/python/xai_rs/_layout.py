@@ -100,7 +100,8 @@ class Layout:
         by_column = np.empty((len(self.columns), len(rows)))
         for position, column in enumerate(self.columns):
             by_column[position] = column.encode(_column(rows, position))
-        return by_column.transpose()
+        cells = by_column.T
+        return cells
 
     def split(self, rows: Any) -> Iterator[tuple["Layout", Positions, Floats]]:
         """The rows' cells, in groups that each come with a layout that has all their levels.
