@@ -18,7 +18,7 @@ impl Workload {
         let split = xai_datasets::breast_cancer().split(469, 0).unwrap();
         let (data, train) = (split.train.table().clone(), &split.train);
         let forest = RandomForest::builder().trees(50).max_depth(4);
-        let model = forest.fit(&data, train.labels(), train.class_names()).unwrap();
+        let model = forest.fit(&data, train.labels(), train.classes()).unwrap();
         Self { model, data, rows: split.test.table().select(0..rows).unwrap() }
     }
 }

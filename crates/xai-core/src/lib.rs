@@ -33,7 +33,7 @@ pub use model::Model;
 pub use monitor::{Monitor, Progress};
 /// The array crate whose types appear in this API.
 pub use ndarray;
-pub use outputs::{Outputs, Scale, Target};
+pub use outputs::{Link, Outputs, Scale, Target};
 pub use predictions::{Predictions, predict};
 pub use row::{AsRow, Row};
 pub use rule::{Condition, Op, Rule};

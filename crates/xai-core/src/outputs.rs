@@ -43,6 +43,22 @@ impl fmt::Display for Scale {
     }
 }
 
+/// The scale on which a probability is explained.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Link {
+    /// The model's own output.
+    #[default]
+    Identity,
+    /// Log-odds. Each probability is turned into its logit before any averaging, so a logistic
+    /// model gets the values of its margin. (The `shap` package averages first.)
+    ///
+    /// Probabilities are clipped to between 1e-7 and 1 − 1e-7, and an explanation that rests on a
+    /// clipped one has a [`Clipped`](crate::WarningKind::Clipped) warning.
+    Logit,
+}
+
 /// The names and the scale of what a model returns.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outputs {

@@ -10,13 +10,13 @@ pub struct Dataset {
     name: String,
     table: Table,
     labels: Vec<usize>,
-    class_names: Vec<String>,
+    classes: Vec<String>,
     true_importances: Option<Vec<f64>>,
     descriptions: Option<Vec<String>>,
 }
 
 impl Dataset {
-    /// A data set in which `labels` holds, for each row, an index into `class_names`.
+    /// A data set in which `labels` holds, for each row, an index into `classes`.
     ///
     /// # Errors
     /// If there is not one label for each row, or a label names no class.
@@ -24,18 +24,18 @@ impl Dataset {
         name: impl AsRef<str>,
         table: Table,
         labels: Vec<usize>,
-        class_names: impl IntoIterator<Item: AsRef<str>>,
+        classes: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<Self> {
-        let class_names = Vec::from_iter(class_names.into_iter().map(|name| name.as_ref().into()));
-        let (rows, classes) = (table.len(), class_names.len());
+        let classes = Vec::from_iter(classes.into_iter().map(|name| name.as_ref().into()));
+        let (rows, count) = (table.len(), classes.len());
         let one_each = format_args!("{rows}, one for each row");
         require(labels.len() == rows, "the number of labels", labels.len(), one_each)?;
         for &label in &labels {
-            let allowed = format_args!("below {classes}, the number of classes");
-            require(label < classes, "a label", label, allowed)?;
+            let allowed = format_args!("below {count}, the number of classes");
+            require(label < count, "a label", label, allowed)?;
         }
         let name = name.as_ref().into();
-        Ok(Self { name, table, labels, class_names, true_importances: None, descriptions: None })
+        Ok(Self { name, table, labels, classes, true_importances: None, descriptions: None })
     }
 
     pub(crate) fn with_true_importances(self, importances: Vec<f64>) -> Self {
@@ -56,14 +56,14 @@ impl Dataset {
         &self.table
     }
 
-    /// Each row's class, as an index into [`Dataset::class_names`].
+    /// Each row's class, as an index into [`Dataset::classes`].
     pub fn labels(&self) -> &[usize] {
         &self.labels
     }
 
     /// What the classes are called.
-    pub fn class_names(&self) -> &[String] {
-        &self.class_names
+    pub fn classes(&self) -> &[String] {
+        &self.classes
     }
 
     /// How much each column really bears on the class, where that is known.

@@ -20,5 +20,6 @@ pub use error::{Error, Result};
 pub use generators::{cond_ind, cross, groups, xor};
 pub use split::TrainTest;
 pub use xai_core::{
-    Column, ColumnKind, Error as CoreError, Schema, Table, TableBuilder, Value, ndarray,
+    AsRow, CategoricalCell, Column, ColumnKind, Error as CoreError, NumericCell, Row, Schema,
+    Table, TableBuilder, Value, ndarray,
 };

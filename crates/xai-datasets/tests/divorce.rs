@@ -23,7 +23,7 @@ fn both_forms_give_the_same_centred_answers() {
     assert_eq!(read(&uci).unwrap(), plain);
     assert_eq!(plain.table().row(0)[..5], [-2.0, -1.0, 0.0, 1.0, 2.0]);
     assert_eq!(plain.labels()[..2], [0, 1]);
-    assert_eq!(plain.class_names(), ["married", "divorced"]);
+    assert_eq!(plain.classes(), ["married", "divorced"]);
     assert_eq!(plain.table().schema().columns()[53], Column::integer("Atr54"));
     assert_eq!(plain.descriptions().unwrap()[9], "shared goals");
 }
@@ -51,6 +51,6 @@ fn the_real_divorce_file_is_found_and_read() {
     assert_eq!(data.table().values().dim(), (170, 54));
     assert_eq!(data.labels().iter().sum::<usize>(), 84);
     let thesis_row = 152;
-    assert_eq!(data.class_names()[data.labels()[thesis_row]], "married");
+    assert_eq!(data.classes()[data.labels()[thesis_row]], "married");
     assert_eq!(data.table().row(thesis_row)[..2], [-1.0, -2.0]);
 }

@@ -5,7 +5,7 @@
 use xai_datasets::{Dataset, breast_cancer, iris};
 
 fn count(data: &Dataset, class: &str) -> usize {
-    data.labels().iter().filter(|&&label| data.class_names()[label] == class).count()
+    data.labels().iter().filter(|&&label| data.classes()[label] == class).count()
 }
 
 #[test]

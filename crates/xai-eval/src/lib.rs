@@ -20,6 +20,6 @@ pub use no_op::{Monotonicity, NoOpCorrelation, monotonicity, no_op_correlation};
 pub use robustness::{RandomFeatureEffect, noise_sensitivity, random_feature_sensitivity};
 pub use truth::{false_positive_rate, gold_features, mean_absolute_error, recall};
 pub use xai_core::{
-    Anchor, Attribution, Error, Explanation, FnModel, Model, Monitor, Outputs, Result, Scale,
-    Schema, Surrogate, Table, TreeEnsemble, ndarray,
+    Anchor, AsRow, Attribution, Error, Explanation, FnModel, Link, Model, Monitor, Outputs, Result,
+    Row, Scale, Schema, Surrogate, Table, TreeEnsemble, ndarray,
 };

@@ -4,7 +4,9 @@
 //! one. Prefer [`Faithfulness`](crate::Faithfulness).
 
 use serde::{Deserialize, Serialize};
-use xai_core::{Attribution, Model, Result, Schema, Table, internal::stats::Moments, predict};
+use xai_core::{
+    AsRow, Attribution, Model, Result, Schema, Table, internal::stats::Moments, predict,
+};
 
 use crate::pairing::values_for;
 
@@ -42,11 +44,13 @@ pub struct Monotonicity {
 pub fn no_op_correlation(
     model: impl Model,
     schema: &Schema,
-    row: &[f64],
+    row: impl AsRow,
     attribution: &Attribution,
-    no_op: &[f64],
+    no_op: impl AsRow,
 ) -> Result<NoOpCorrelation> {
-    let values = checked_values(schema, row, attribution, no_op)?;
+    let both = Table::from_rows(schema.clone(), [&row as &dyn AsRow, &no_op])?;
+    let (row, no_op) = (both.row(0).cells(), both.row(1).cells());
+    let values = values_for(attribution, schema, row)?;
     let replaced =
         (0..values.len()).map(|feature| with_feature(schema, row.to_vec(), feature, no_op));
     let outputs = outputs(model, schema, attribution, [row.to_vec()].into_iter().chain(replaced))?;
@@ -70,11 +74,13 @@ pub fn no_op_correlation(
 pub fn monotonicity(
     model: impl Model,
     schema: &Schema,
-    row: &[f64],
+    row: impl AsRow,
     attribution: &Attribution,
-    no_op: &[f64],
+    no_op: impl AsRow,
 ) -> Result<Monotonicity> {
-    let values = checked_values(schema, row, attribution, no_op)?;
+    let both = Table::from_rows(schema.clone(), [&row as &dyn AsRow, &no_op])?;
+    let (row, no_op) = (both.row(0).cells(), both.row(1).cells());
+    let values = values_for(attribution, schema, row)?;
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
     let mut inputs = vec![no_op.to_vec()];
@@ -94,16 +100,6 @@ pub fn monotonicity(
     };
     let gains = steps(&outputs);
     Ok(Monotonicity { rising: share_up(&gains), ordered: share_up(&steps(&gains)) })
-}
-
-fn checked_values(
-    schema: &Schema,
-    row: &[f64],
-    attribution: &Attribution,
-    no_op: &[f64],
-) -> Result<Vec<f64>> {
-    Table::from_rows(schema.clone(), [row, no_op])?;
-    values_for(attribution, schema, row)
 }
 
 fn with_feature(schema: &Schema, mut cells: Vec<f64>, feature: usize, source: &[f64]) -> Vec<f64> {

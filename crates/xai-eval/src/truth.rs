@@ -3,7 +3,7 @@
 //! Features are given by their positions in the schema.
 
 use xai_core::{
-    Error, Node, Result, Schema, TreeEnsemble,
+    AsRow, Error, Node, Result, Schema, Table, TreeEnsemble,
     internal::{construct, settings::require},
 };
 
@@ -84,12 +84,11 @@ pub fn mean_absolute_error(scores: &[f64], truth: &[f64]) -> Result<f64> {
 /// 0 for the others, to be given to [`recall`]. A sparse linear model's are its coefficients.
 ///
 /// # Errors
-/// If `schema` is not of the model's columns, or the row is of another width.
-pub fn gold_features(model: &TreeEnsemble, schema: &Schema, row: &[f64]) -> Result<Vec<f64>> {
+/// If `schema` is not of the model's columns, or the row does not fit them.
+pub fn gold_features(model: &TreeEnsemble, schema: &Schema, row: impl AsRow) -> Result<Vec<f64>> {
     xai_core::Model::check_schema(model, schema)?;
-    if row.len() != schema.columns().len() {
-        return Err(Error::WrongWidth { expected: schema.columns().len(), found: row.len() });
-    }
+    let table = Table::from_rows(schema.clone(), [row])?;
+    let row = table.row(0);
     let (owners, mut gold) =
         (construct::feature_of_columns(schema), vec![0.0; schema.features().len()]);
     for tree in model.trees() {

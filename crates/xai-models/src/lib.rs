@@ -18,9 +18,10 @@ pub use learn::*;
 pub use smartcore;
 pub use tree_reading::{TreeReading, TreeWeighting};
 pub use xai_core::{
-    Attribution, Coefficient, Coefficients, Column, ColumnKind, Error, Estimate, Model, ModelError,
-    OddsRatio, Outputs, Predictions, Result, Scale, Schema, Table, TableBuilder, Target,
-    TreeEnsemble, TreeLink, Warning, WarningKind, ndarray, predict,
+    AsRow, Attribution, CategoricalCell, Coefficient, Coefficients, Column, ColumnKind, Error,
+    Estimate, Model, ModelError, NumericCell, OddsRatio, Outputs, Predictions, Result, Row, Scale,
+    Schema, Table, TableBuilder, Target, TreeEnsemble, TreeLink, Warning, WarningKind, ndarray,
+    predict,
 };
 #[cfg(feature = "image")]
 pub use xai_core::{InputModel, image};

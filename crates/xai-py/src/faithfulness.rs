@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use serde_json::json;
-use xai_core::{Error, Explanation, Monitor, Result};
+use xai_core::{Error, Explanation, Link, Monitor, Result};
 use xai_eval::FaithfulnessBuilder;
 
 use crate::{
@@ -31,7 +31,8 @@ impl Faithfulness {
 impl Faithfulness {
     #[new]
     fn new(model: &Model, data: &Table, seed: u64, budget: Option<u64>, log_odds: bool) -> Self {
-        let settings = FaithfulnessBuilder::default().seed(seed).log_odds(log_odds);
+        let link = if log_odds { Link::Logit } else { Link::Identity };
+        let settings = FaithfulnessBuilder::default().seed(seed).link(link);
         let settings = budget.into_iter().fold(settings, FaithfulnessBuilder::budget);
         Self { settings, model: model.shared.clone(), data: data.0.clone() }
     }

@@ -113,6 +113,10 @@ def test_a_table_whose_names_would_be_lost_is_refused():
         xai_rs.Shap(lambda f: f["a"], data).explain(other)
     with pytest.raises(xai_rs.DataError, match="to_pandas"):
         xai_rs.Shap(lambda x: x[:, 0], other)
+    turned = data[["b", "a"]]
+    for rows in ([turned.iloc[0]], list(turned.itertuples()), next(turned.itertuples(index=False))):
+        with pytest.raises(xai_rs.DataError, match="names would be lost"):
+            xai_rs.Shap(lambda f: f["a"], data).explain(rows)
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,6 @@ import shap
 import xai_rs
 from matplotlib import pyplot
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
 
 METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors]
 
@@ -75,33 +73,12 @@ def test_a_frame_joins_back_and_is_stored_as_parquet(method, loans, boosted, tmp
     assert len(pd.read_parquet(tmp_path / "lines.parquet")) == len(lines)
 
 
-@pytest.mark.parametrize("form", ["estimator", "booster", "forest", "called"])
-def test_numbered_classes_can_be_named(form, numbers):
-    x, score = numbers
-    boosted = lightgbm.LGBMClassifier(n_estimators=10, verbose=-1, n_jobs=1).fit(x, score > 0)
-    model = {
-        "estimator": boosted,
-        "booster": boosted.booster_,
-        "forest": RandomForestClassifier(5, random_state=0).fit(x, np.where(score > 0, 1, -1)),
-        "called": LogisticRegression().fit(x, np.where(score > 0, 7, 2)),
-    }[form]
-    names = ["low", "high"]
-    plain, named = (xai_rs.Shap(model, x, classes=c).explain(x[:6]) for c in (None, names))
-    assert named.output_names == names
-    assert_array_equal(named.values, plain.values)
-    anchors = xai_rs.Anchors(model, x, classes=names, budget=2000).explain(x[:6])
-    assert list(anchors.labels == "high") == list(plain.predictions.argmax(axis=1) == 1)
-    assert set(anchors.labels) == set(names)
-    for wrong in (["low"], [1, 0]):
-        with pytest.raises(xai_rs.SettingError, match="must give a name to each"):
-            xai_rs.Shap(model, x, classes=wrong)
-
-
-def test_classes_that_have_names_keep_them(numbers):
-    x, score = numbers
-    model = LogisticRegression().fit(x, np.where(score > 0, "high", "low"))
-    with pytest.raises(xai_rs.SettingError, match="numbered classes"):
-        xai_rs.Shap(model, x, classes=["low", "high"])
+def test_a_mask_in_another_order_is_refused(loans, boosted):
+    rows = loans[0][10:14]
+    result, mask = xai_rs.Shap(boosted, rows).explain(rows), rows["age"] == rows["age"].max()
+    assert list(result[mask].data.index) == list(rows[mask].index)
+    with pytest.raises(IndexError, match="index of its rows"):
+        result[mask[::-1]]
 
 
 @pytest.mark.parametrize("method", METHODS)

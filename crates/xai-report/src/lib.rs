@@ -33,8 +33,8 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Anchor, Attribution, Coefficients, Error, Explanation, Pick, Record, Result, Scale, Schema,
-    Surrogate, Table, TreeEnsemble, TreeSurrogate, Value, Warning, WarningKind,
+    Anchor, Attribution, Coefficients, Error, Explanation, Pick, Record, Result, Row, Scale,
+    Schema, Surrogate, Table, TreeEnsemble, TreeSurrogate, Value, Warning, WarningKind,
 };
 
 /// What only this workspace's programs need. It is outside the compatibility promise.

@@ -82,12 +82,12 @@ struct Totals {
 pub struct Importance {
     /// The feature's name.
     pub name: Arc<str>,
-    /// Its mean absolute attribution. Sampling error pushes this up, by less than `mean_margin`.
+    /// Its mean absolute attribution. Sampling error pushes this up, by less than `mean_margin_of_error`.
     pub mean_absolute: f64,
     /// Its mean attribution.
     pub mean: f64,
     /// The mean of the rows' 95% margins of error; `None` if any is not known.
-    pub mean_margin: Option<f64>,
+    pub mean_margin_of_error: Option<f64>,
 }
 
 impl Default for Summary {
@@ -160,7 +160,7 @@ impl Summary {
             name: totals.name.clone(),
             mean_absolute: totals.absolute.mean(rows),
             mean: totals.signed.mean(rows),
-            mean_margin: (!totals.any_margin_unknown).then(|| totals.margins.mean(rows)),
+            mean_margin_of_error: (!totals.any_margin_unknown).then(|| totals.margins.mean(rows)),
         };
         let mut importances: Vec<_> = self.features.iter().map(importance).collect();
         importances.sort_by(|a, b| b.mean_absolute.total_cmp(&a.mean_absolute));

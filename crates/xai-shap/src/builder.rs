@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Model, Result, Table, Target,
+    Link, Model, Result, Table, Target,
     internal::{
         evaluator::Resources,
         settings::{require_between, require_positive},
@@ -10,22 +10,6 @@ use xai_core::{
 };
 
 use crate::{Estimator, Shap};
-
-/// The scale on which a probability is explained.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Link {
-    /// The model's own output.
-    #[default]
-    Identity,
-    /// Log-odds. Each probability is turned into its logit before any averaging, so a logistic
-    /// model gets the values of its margin. (The `shap` package averages first.)
-    ///
-    /// Probabilities are clipped to between 1e-7 and 1 − 1e-7, and an explanation that rests on a
-    /// clipped one has a [`Clipped`](xai_core::WarningKind::Clipped) warning.
-    Logit,
-}
 
 /// Settings for [`Shap`], checked by [`ShapBuilder::build`].
 ///

@@ -11,7 +11,7 @@ mod masked;
 mod saved_trees;
 mod tree;
 
-pub use builder::{Link, ShapBuilder};
+pub use builder::ShapBuilder;
 pub use estimator::Estimator;
 pub use explainer::Shap;
 pub use linear::{LinearShap, LinearShapBuilder};
@@ -22,7 +22,7 @@ pub use xai_core::image;
 pub use xai_core::text;
 pub use xai_core::{
     AsRow, Attribution, CategoricalCell, Column, ColumnKind, Error, Explanation, Feature,
-    FeatureAttribution, FnModel, InputFn, InputModel, Masker, Model, ModelAnswer, ModelError,
+    FeatureAttribution, FnModel, InputFn, InputModel, Link, Masker, Model, ModelAnswer, ModelError,
     Monitor, NumericCell, Outputs, Part, Predictions, Progress, Record, Result, Row, Run, Scale,
     Schema, Stop, Table, TableBuilder, Target, Value, Warning, WarningKind, ndarray, predict,
 };

@@ -79,7 +79,7 @@ fn explain(
 fn gold_recall(lab: &Lab, subject: &Subject, method: Method, rows: &Table) -> Result<Option<f64>> {
     let (train, schema) = (&subject.split.train, rows.schema());
     let tree = DecisionTree::builder().max_depth(WHITE_BOX_DEPTH).seed(lab.seed);
-    let tree = tree.fit(train.table(), train.labels(), train.class_names())?;
+    let tree = tree.fit(train.table(), train.labels(), train.classes())?;
     let explanations = explain(lab, method, &tree, train.table(), rows)?;
     let score = |(explanation, row)| {
         recall(
@@ -114,16 +114,14 @@ fn no_op(
         correlations.push(no_op_correlation(
             &subject.model,
             rows.schema(),
-            row.cells(),
+            row,
             attribution,
             &no_op,
         )?);
-        rising.push(
-            monotonicity(&subject.model, rows.schema(), row.cells(), attribution, &no_op)?.rising,
-        );
+        rising.push(monotonicity(&subject.model, rows.schema(), row, attribution, &no_op)?.rising);
     }
     let mut findings = Vec::new();
-    for class in subject.whole.class_names() {
+    for class in subject.whole.classes() {
         let own = || {
             attributions
                 .iter()
@@ -179,7 +177,7 @@ pub fn model_selection(lab: &Lab) -> Result<Section> {
         RandomForest::builder().trees(5).max_depth(3).columns_per_split(2).seed(seed).fit(
             rows,
             labels,
-            data.class_names(),
+            data.classes(),
         )
     };
 

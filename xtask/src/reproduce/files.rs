@@ -31,7 +31,7 @@ pub fn write_figures(folder: &Path, artificial: &[Subject]) -> Result<()> {
             artificial.iter().find(|subject| subject.name() == name).context("a set is missing")?;
         let data = &subject.whole;
         let plot = Scatter::new("I1", "I2").title(&format!("Figure {number}: the {name} data"));
-        let svg = plot.draw(data.table(), data.labels(), data.class_names())?;
+        let svg = plot.draw(data.table(), data.labels(), data.classes())?;
         write(&folder.join(format!("figure-{number}.svg")), &svg.to_string())?;
     }
     Ok(())

@@ -70,8 +70,7 @@ pub fn artificial(lab: &Lab) -> Result<Vec<Subject>> {
     let subject = |(index, generate): (usize, Generator)| {
         let whole = generate(ARTIFICIAL_ROWS, lab.seed)?;
         let split = whole.split(ARTIFICIAL_ROWS / 2, lab.seed)?;
-        let (rows, labels, classes) =
-            (split.train.table(), split.train.labels(), whole.class_names());
+        let (rows, labels, classes) = (split.train.table(), split.train.labels(), whole.classes());
         let (model, description): (Box<dyn Model + Sync>, _) = match index {
             0 => (Box::new(NaiveBayes::bernoulli().fit(rows, labels, classes)?), "naive Bayes"),
             1 => (
@@ -134,6 +133,6 @@ pub fn forest(
     RandomForest::builder().trees(trees).max_depth(depth).seed(lab.seed).fit(
         rows,
         labels,
-        data.class_names(),
+        data.classes(),
     )
 }

@@ -140,10 +140,8 @@ impl WorkedRow<'_> {
             );
         }
         if self.subject.is_divorce() {
-            let (class, coverage) = (
-                &*self.subject.whole.class_names()[0],
-                Cell::number(published::ANCHOR_COVERAGE, 2),
-            );
+            let (class, coverage) =
+                (&*self.subject.whole.classes()[0], Cell::number(published::ANCHOR_COVERAGE, 2));
             push("thesis", published::ANCHOR_RULE, [class.into(), Cell::blank(), coverage]);
         }
         Ok(section)

@@ -193,7 +193,7 @@ fn columns_and_levels_are_matched_by_name() {
         .build()
         .unwrap();
     for method in Method::all() {
-        let expected = method.explain_one(&lender(), &data, &[6.0, 30.0, 2.0, 0.5]).unwrap();
+        let expected = method.explain_one(&lender(), &data, [6.0, 30.0, 2.0, 0.5]).unwrap();
         assert_eq!(method.explain(&lender(), &data, &shuffled).unwrap(), [expected]);
     }
 }
@@ -205,7 +205,7 @@ fn a_classifier_that_gives_labels_alone_is_explained() {
         rows.column(1).mapv(|age| (age / 18.0 - 1.0).clamp(0.0, 2.0).floor())
     });
     for method in Method::all() {
-        let found = method.explain_one(&model, &data, &[6.0, 60.0, 2.0, 0.5]).unwrap();
+        let found = method.explain_one(&model, &data, [6.0, 60.0, 2.0, 0.5]).unwrap();
         assert_eq!(xai_eval::top_features(&found, data.schema(), 1).unwrap(), [1], "{found}");
         assert!(found.to_string().starts_with('c'), "{found}");
     }
@@ -228,7 +228,7 @@ fn one_feature_or_one_reference_row_is_enough() {
     for method in Method::all() {
         for data in [array![[0.0], [0.2], [1.0], [0.8]], array![[0.0]]] {
             let data = Table::from_array(data).unwrap();
-            let found = method.explain_one(&model, &data, &[1.0]).unwrap();
+            let found = method.explain_one(&model, &data, [1.0]).unwrap();
             assert_eq!(xai_eval::top_features(&found, data.schema(), 1).unwrap(), [0], "{found}");
         }
     }

@@ -114,10 +114,8 @@ fn a_saved_explainer_gives_the_same_bits_from_any_thread() {
     );
 
     let iris = xai_datasets::iris();
-    let forest = RandomForest::builder()
-        .trees(5)
-        .fit(iris.table(), iris.labels(), iris.class_names())
-        .unwrap();
+    let forest =
+        RandomForest::builder().trees(5).fit(iris.table(), iris.labels(), iris.classes()).unwrap();
     let flowers: &Table = &iris
         .table()
         .clone()

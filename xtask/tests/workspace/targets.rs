@@ -18,7 +18,7 @@ fn subject(name: &str) -> (TrainTest, Box<dyn Model + Sync>) {
     };
     let split = whole.unwrap().split(1000, 0).unwrap();
     let (rows, labels, classes) =
-        (split.train.table(), split.train.labels(), split.train.class_names());
+        (split.train.table(), split.train.labels(), split.train.classes());
     let model: Box<dyn Model + Sync> = match name {
         "xor" => Box::new(DecisionTree::builder().fit(rows, labels, classes).unwrap()),
         "cross" => Box::new(RandomForest::builder().trees(50).fit(rows, labels, classes).unwrap()),
@@ -135,7 +135,7 @@ fn certified_rules_hold_on_20_000_fresh_samples_of_real_data() {
         let model = RandomForest::builder()
             .trees(25)
             .max_depth(4)
-            .fit(train.table(), train.labels(), train.class_names())
+            .fit(train.table(), train.labels(), train.classes())
             .unwrap();
         let found = Anchors::new(&model, train.table())
             .unwrap()

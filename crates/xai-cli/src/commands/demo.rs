@@ -50,7 +50,7 @@ impl Demo {
         let forest = RandomForest::builder().min_leaf_rows(5).fit(
             &train,
             split.train.labels(),
-            split.train.class_names(),
+            split.train.classes(),
         )?;
         let predicted = predict(&forest, &test)?.labels();
         let right = predicted

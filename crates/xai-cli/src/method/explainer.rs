@@ -6,7 +6,7 @@ use anyhow::Result;
 use xai_anchors::Anchors;
 use xai_core::{Error, Explanation, Monitor, Table, Target};
 use xai_lime::{Lime, SurrogateKind};
-use xai_shap::{Estimator, Link, Shap, TreeShap};
+use xai_shap::{Estimator, Shap, TreeShap};
 
 use super::{Method, Settings, Subject, subject::SharedModel};
 use crate::failure::usage;
@@ -46,7 +46,7 @@ impl Explainer {
         let model = || Arc::clone(&subject.model);
         let trees = || TreeShap::builder().target(target.clone()).monitor(monitor.clone());
         let shap = |estimator| {
-            let link = if subject.log_odds { Link::Logit } else { Link::Identity };
+            let link = subject.link();
             let builder = settings.shap().estimator(estimator).link(link).target(target.clone());
             builder.monitor(monitor.clone()).build(model(), reference).map(Engine::Shap)
         };

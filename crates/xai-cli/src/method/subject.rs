@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use xai_core::{Model, Outputs, Scale, TreeEnsemble, TreeLink};
+use xai_core::{Link, Model, Outputs, Scale, TreeEnsemble, TreeLink};
 
 use super::Method;
 use crate::{
@@ -70,6 +70,10 @@ impl Subject {
 
     pub fn scale(&self) -> Scale {
         if self.log_odds { Scale::LogOdds } else { self.outputs().scale() }
+    }
+
+    pub fn link(&self) -> Link {
+        if self.log_odds { Link::Logit } else { Link::Identity }
     }
 
     /// What explanations call the output that the user calls `name`.

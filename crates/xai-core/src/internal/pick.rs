@@ -156,7 +156,7 @@ mod tests {
     #[test]
     fn a_full_picker_takes_known_sets_and_refuses_new_ones() {
         let schema = Schema::continuous(["a", "b"]).unwrap();
-        let row = |x: [f64; 2]| Attribution::new(&schema, &x, "y", Scale::Value, 0.0, &x).unwrap();
+        let row = |x: [f64; 2]| Attribution::new(&schema, x, "y", Scale::Value, 0.0, &x).unwrap();
         let mut picker = Picker { held: MOST_HELD - 1, ..Picker::new(2, 1).unwrap() };
         picker.push(7, &row([2.0, 1.0])).unwrap();
         picker.push(3, &row([2.0, 1.0])).unwrap();

@@ -121,7 +121,7 @@ impl Tree {
         self.depth
     }
 
-    /// The values of the leaf that `row` reaches.
+    /// The values of the leaf that `row` reaches. Its cells must be in the model's order and coding.
     ///
     /// # Panics
     /// If a split asks for a column that `row` lacks, as indexing a slice does.

@@ -4,7 +4,7 @@ mod audit;
 mod curves;
 
 use xai_core::{
-    Attribution, Error, Explanation, Model, Result, Row, Scale, Table,
+    Attribution, Error, Explanation, Link, Model, Result, Row, Scale, Table,
     internal::{
         batch::{ScoredRows, require_reference},
         evaluator::{Evaluator, Resources},
@@ -41,7 +41,7 @@ pub struct Faithfulness<M: ?Sized> {
 pub struct FaithfulnessBuilder {
     seed: u64,
     budget: Option<u64>,
-    log_odds: bool,
+    link: Link,
     resources: Resources,
 }
 
@@ -55,10 +55,9 @@ impl FaithfulnessBuilder {
         self
     }
 
-    /// Works on the logits of the model's probabilities, for attributions made on that scale. As
-    /// in SHAP, probabilities are first clipped to between 1e-7 and 1 − 1e-7.
-    pub fn log_odds(mut self, log_odds: bool) -> Self {
-        self.log_odds = log_odds;
+    /// The scale of probabilities, which must be the one that the attributions were made on.
+    pub fn link(mut self, link: Link) -> Self {
+        self.link = link;
         self
     }
 
@@ -72,7 +71,7 @@ impl FaithfulnessBuilder {
         let budget = self.budget.unwrap_or(100_000.max(400 * features as u64));
         require_between("budget", budget, audit::least_budget(features), 10_000_000_000)?;
         let evaluator = Evaluator::new(&model, data.schema(), &self.resources)?;
-        let background = Background::new(&evaluator, data, self.log_odds)?;
+        let background = Background::new(&evaluator, data, self.link == Link::Logit)?;
         Ok(Faithfulness { model, settings: self, background, budget })
     }
 }
@@ -144,8 +143,11 @@ impl Faithfulness<dyn Model + '_> {
     fn audit_each(&self, rows: &Table, attributions: &[Attribution]) -> Result<Vec<Audit>> {
         let (evaluator, rows) = &self.score(rows)?;
         require_one_each(attributions.len(), rows.table().len())?;
-        let scale =
-            if self.settings.log_odds { Scale::LogOdds } else { self.model.outputs().scale() };
+        let scale = if self.settings.link == Link::Logit {
+            Scale::LogOdds
+        } else {
+            self.model.outputs().scale()
+        };
         let claim = |(attribution, row): (&Attribution, &[f64])| {
             if attribution.scale != scale {
                 let found = attribution.scale;

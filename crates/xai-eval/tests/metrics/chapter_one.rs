@@ -1,8 +1,8 @@
 use xai_anchors::{Anchors, AnchorsBuilder};
 use xai_eval::{
-    Attribution, Complexity, Explanation, ModelSelection, Result, Table, gold_features,
-    monotonicity, no_op_correlation, noise_sensitivity, random_feature_sensitivity, recall,
-    top_features,
+    AsRow, Attribution, Complexity, Explanation, ModelSelection, Result, Schema, Table,
+    gold_features, monotonicity, no_op_correlation, noise_sensitivity, random_feature_sensitivity,
+    recall, top_features,
 };
 use xai_lime::{Lime, SurrogateKind};
 use xai_models::{DecisionTree, RandomForest};
@@ -28,14 +28,8 @@ fn arbitrary(rows: &Table) -> Result<Vec<Attribution>> {
 fn the_no_op_correlation_is_pearsons() {
     let (rows, model) = (constant(3, 1.0), regression(weighted_sum));
     let score = |values| {
-        no_op_correlation(
-            &model,
-            rows.schema(),
-            rows.row(0).cells(),
-            &claim(&rows, 0, values),
-            &[0.0; 3],
-        )
-        .unwrap()
+        no_op_correlation(&model, rows.schema(), rows.row(0), &claim(&rows, 0, values), [0.0; 3])
+            .unwrap()
     };
     assert!((score(&[1.0, 2.0, 4.0]).correlation.unwrap() - 1.0).abs() < 1e-12);
     assert!((score(&[4.0, 2.0, 1.0]).correlation.unwrap() + 13.0 / 14.0).abs() < 1e-12);
@@ -46,8 +40,7 @@ fn the_no_op_correlation_is_pearsons() {
 fn the_no_op_correlation_is_blind_to_redundant_features() {
     let (rows, model) = (constant(3, 1.0), regression(|x| x[0].max(x[1])));
     let exact = Shap::new(&model, &constant(3, 0.0)).unwrap().explain(rows.row(0)).unwrap();
-    let found =
-        no_op_correlation(&model, rows.schema(), rows.row(0).cells(), &exact, &[0.0; 3]).unwrap();
+    let found = no_op_correlation(&model, rows.schema(), rows.row(0), &exact, [0.0; 3]).unwrap();
     assert_eq!(
         (exact.values(), found.correlation, found.features_that_moved),
         (vec![0.5, 0.5, 0.0], None, 0)
@@ -61,9 +54,9 @@ fn monotonicity_prefers_the_right_order() {
         let found = monotonicity(
             regression(f),
             rows.schema(),
-            rows.row(0).cells(),
+            rows.row(0),
             &claim(&rows, 0, values),
-            &[0.0; 3],
+            [0.0; 3],
         )
         .unwrap();
         (found.rising, found.ordered)
@@ -151,7 +144,7 @@ fn gold_features_are_those_on_a_trees_path() {
     let data = uniform(400, 5, 0);
     let labels: Vec<usize> = data.rows().map(|x| usize::from(x[1] > 0.7 && x[4] > 0.3)).collect();
     let tree = DecisionTree::builder().max_depth(2).fit(&data, &labels, ["no", "yes"]).unwrap();
-    let gold = |cell| gold_features(tree.ensemble(), data.schema(), &[cell; 5]).unwrap();
+    let gold = |cell| gold_features(tree.ensemble(), data.schema(), [cell; 5]).unwrap();
     assert_eq!(
         (gold(0.9), gold(0.1)),
         (vec![0.0, 1.0, 0.0, 0.0, 1.0], vec![0.0, 1.0, 0.0, 0.0, 0.0])
@@ -203,4 +196,15 @@ fn right_explanations_pick_the_better_model_and_reversed_ones_do_not() {
     };
     let (right, reversed) = (success(|value| value), success(|value| 1.0 - value.abs()));
     assert!(right > 0.75 && reversed < 0.6, "{right} against {reversed}");
+}
+
+#[test]
+fn gold_features_match_a_rows_columns_by_name() {
+    let schema = Schema::continuous(["a", "b"]).unwrap();
+    let data = Table::from_rows(schema, [[0.0, 0.0], [0.0, 0.0], [0.0, 1.0], [1.0, 0.0]]).unwrap();
+    let tree = DecisionTree::builder().fit(&data, &[0, 0, 1, 2], ["x", "y", "z"]).unwrap();
+    let gold = |row: &dyn AsRow| gold_features(tree.ensemble(), data.schema(), row).unwrap();
+    let turned = Table::builder().continuous("b", [0.0]).continuous("a", [1.0]).build().unwrap();
+    assert_eq!(gold(&turned.row(0)), gold(&[1.0, 0.0]));
+    assert_ne!(gold(&turned.row(0)), gold(&[0.0, 1.0]));
 }

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _native
+from ._classes import named_classes, require_no_swap
 from ._description import Preference
-from ._errors import SettingError
 from ._layout import Layout
 from ._outputs import Outputs
 from ._settings import require_one_of
@@ -52,8 +52,14 @@ class Adapter:
         if self.scales:
             require_one_of("output", declared, (None, *self.scales))
             if classes is not None and self.is_callable:
-                return self._named(tuple(classes))
+                return named_classes(self.scales[0], self.classes, tuple(classes))
+            if classes is not None and self.classes is not None:
+                require_no_swap(self.classes, classes)
             declared, classes = self.scales[0], self.classes if classes is None else classes
+        elif classes is not None:
+            # A method such as `predict_log_proba` answers in the order of its estimator's classes.
+            estimator = getattr(self.model, "__self__", None)
+            require_no_swap(list(getattr(estimator, "classes_", ())), classes)
         if declared is not None and classes is not None:
             return Outputs(declared, tuple(classes))
         needs_classes = prefers == "label"
@@ -63,25 +69,9 @@ class Adapter:
             answer = self.call(declared, all_inputs())
         return Outputs.of_answer(answer, declared, classes, needs_classes)
 
-    def _named(self, names: tuple[Any, ...]) -> Outputs:
-        """Its outputs with `names` for its numbered classes, in the order of their numbers."""
-        own = () if self.classes is None or self.scales[0] == "value" else tuple(self.classes)
-        # Words could be given in another order than the model's, and so swap its classes.
-        if not own or not all(map(_is_number, own)):
-            raise SettingError("classes is only for naming numbered classes; this model has none")
-        if len(names) != len(own) or any(map(_is_number, names)):
-            raise SettingError(
-                f"classes is {list(names)}, but must give a name to each of {list(own)}"
-            )
-        return Outputs(self.scales[0], names, own)
-
     def call(self, scale: Scale | None, rows: Any) -> Any:
         return self.model(rows)
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         """The model in Rust, on its usual scale, with the names in `outputs`."""
         raise NotImplementedError
-
-
-def _is_number(label: Any) -> bool:
-    return not isinstance(label, str) or label.isdigit()

@@ -13,6 +13,8 @@ from ._columns import Column, Levels, Numbers, read_column
 from ._errors import DataError, warn
 from ._types import Floats, Positions
 
+NAMED_ROW_ATTRIBUTES = ("iloc", "_fields", "__fields__")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -168,6 +170,9 @@ def as_rows(rows: Any) -> Any:
     first = rows[0] if isinstance(rows, list | tuple) and rows else rows
     if isinstance(first, Mapping):
         raise DataError("rows cannot be dictionaries; give a pandas.DataFrame of a list of them")
+    # Series, named tuples and Spark's rows.
+    if any(hasattr(part, name) for part in (rows, first) for name in NAMED_ROW_ATTRIBUTES):
+        raise DataError("the rows' names would be lost; give a pandas.DataFrame of a list of them")
     try:
         array = np.asarray(rows)
         if array.dtype.kind == "U" and not isinstance(rows, np.ndarray):

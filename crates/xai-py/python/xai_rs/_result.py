@@ -40,6 +40,10 @@ class Result(Versioned):
         return len(self._sources)
 
     def __getitem__(self: R, rows: int | slice | Sequence[int] | NDArray[Any]) -> R:
+        mask: Any = rows
+        is_labelled_mask = hasattr(mask, "iloc") and np.asarray(mask).dtype == bool
+        if is_labelled_mask and is_frame(self._data) and not mask.index.equals(self._data.index):
+            raise IndexError("a Series that masks a result must have the index of its rows")
         chosen = np.atleast_1d(np.arange(len(self))[rows])
         if chosen.ndim != 1 or len(chosen) == 0:
             raise IndexError("a result is indexed by one or more of its rows")

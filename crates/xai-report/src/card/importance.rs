@@ -16,7 +16,7 @@ pub(crate) fn importance(summary: &Summary, top: usize) -> Result<Card> {
     let digits = Digits::of(importances.iter().map(|feature| feature.mean_absolute));
     let (shown, rest) = split_top(&importances, top);
     let bar = |feature: &Importance| {
-        let (size, margin) = (feature.mean_absolute, feature.mean_margin);
+        let (size, margin) = (feature.mean_absolute, feature.mean_margin_of_error);
         let figure = digits.level(size) + &margin.map_or(" ± ?".into(), |_| digits.margin(margin));
         let bar = Bar::new(BarKind::Size, wording::name(&feature.name), figure, size);
         let bar = bar.with_margin(margin);
@@ -31,10 +31,10 @@ pub(crate) fn importance(summary: &Summary, top: usize) -> Result<Card> {
     }
     let rows = counted(summary.row_count(), "row");
     let mut note = format!("Method: {}. Over {rows}.", wording::name(&subject.method));
-    if shown.iter().any(|feature| feature.mean_margin.is_some_and(|margin| margin > 0.0)) {
+    if shown.iter().any(|feature| feature.mean_margin_of_error.is_some_and(|margin| margin > 0.0)) {
         note += " ± and whiskers: the mean of the rows' 95% margins of error.";
     }
-    if shown.iter().any(|feature| feature.mean_margin.is_none()) {
+    if shown.iter().any(|feature| feature.mean_margin_of_error.is_none()) {
         note += " ± ?: the sampling error is not known for every row.";
     }
     blocks.push(Block::Note(note));

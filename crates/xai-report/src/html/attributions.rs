@@ -109,7 +109,7 @@ fn every_feature(summary: &Summary) -> Part {
     let digits = Digits::of(importances.iter().map(|feature| feature.mean_absolute));
     let mut grid = Grid::new(["Feature", "Mean absolute", "Mean", "Mean margin"], &[1, 2, 3]);
     for feature in importances.iter().take(LISTED_FEATURES) {
-        let margin = match feature.mean_margin {
+        let margin = match feature.mean_margin_of_error {
             None => "unknown".into(),
             Some(0.0) => "none".into(),
             margin => digits.margin(margin),

@@ -35,7 +35,7 @@ pub(super) fn draw(summary: &Summary, top: usize) -> Result<Svg> {
         let rest = counted((importances.len() - top) as u64, "feature");
         note += &format!(" Not shown: {rest} of less importance.");
     }
-    if importances.iter().take(top).any(|feature| feature.mean_margin != Some(0.0)) {
+    if importances.iter().take(top).any(|feature| feature.mean_margin_of_error != Some(0.0)) {
         note += " Sampling error is not drawn.";
     }
     sheet::note(&mut canvas, &note);

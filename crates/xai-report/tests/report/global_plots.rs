@@ -24,7 +24,10 @@ fn bars_are_means_over_every_row_not_over_the_sample() {
 #[test]
 fn totals_do_not_lose_small_rows_among_large_ones() {
     let summary = summary(&records([1e20, 3.0, -1e20].map(|x| shares(&[("a", x, None)]))));
-    assert_eq!((summary.importances()[0].mean, summary.importances()[0].mean_margin), (1.0, None));
+    assert_eq!(
+        (summary.importances()[0].mean, summary.importances()[0].mean_margin_of_error),
+        (1.0, None)
+    );
 }
 
 #[test]

@@ -75,8 +75,7 @@ impl<'a> Judge<'a> {
         seed: u64,
         monitor: Monitor,
     ) -> Result<Self> {
-        let builder =
-            Faithfulness::builder().seed(seed).log_odds(subject.log_odds).monitor(monitor);
+        let builder = Faithfulness::builder().seed(seed).link(subject.link()).monitor(monitor);
         let faithfulness = builder.build(subject.model.clone(), reference)?;
         let random = faithfulness.random_curves(rows)?;
         Ok(Self { faithfulness, rows, scale: subject.scale(), random })

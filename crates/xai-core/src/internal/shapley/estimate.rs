@@ -92,7 +92,7 @@ mod tests {
         estimate.doubt_steady_values(&[0, 1]);
         let schema = Schema::continuous(["varied", "steady", "not sampled"]).unwrap();
         let mut written =
-            Attribution::new(&schema, &[0.0; 3], "y", Scale::Value, 0.0, &[0.0; 3]).unwrap();
+            Attribution::new(&schema, [0.0; 3], "y", Scale::Value, 0.0, &[0.0; 3]).unwrap();
         estimate.write_to(&mut written);
         for (feature, margin) in written.features.iter().zip([2.0 * 2.5706, 0.03, 0.0]) {
             assert!((feature.margin_of_error.unwrap() - margin).abs() < 1e-4, "{feature:?}");
