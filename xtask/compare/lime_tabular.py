@@ -62,8 +62,8 @@ def work(job: Job) -> None:
         {tool: partial(fit_and_explain, tools[tool], rows[:1]) for tool in tools}
     )
     for way in fits:
-        job.record(f"LIME with set-up, {way}", OURS, seconds=single[way], rows=1)
-        job.record(f"LIME with set-up, {way}", "lime", seconds=single["lime"], rows=1)
+        job.record(f"LIME with set-up, {way}", OURS, seconds=single[way][0], rows=1)
+        job.record(f"LIME with set-up, {way}", "lime", seconds=single["lime"][0], rows=1)
 
 
 if __name__ == "__main__":

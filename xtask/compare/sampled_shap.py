@@ -82,9 +82,11 @@ def work(job: Job) -> None:
     tools: dict[str, Callable[..., Floats]] = {OURS: with_ours, "shap Kernel": with_shap}
     tools |= {name: partial(with_shapiq, estimator) for name, estimator in SHAPIQ.items()}
     for budget in (20_000,) if job.quick and workload.name != "adult" else (20_000, 200_000):
-        for tool, estimate in tools.items():
-            run = partial(counting, estimate, workload.score, background, rows, budget)
-            seconds, (values, model_rows) = job.watch.median(run)
+        runs = {
+            tool: partial(counting, estimate, workload.score, background, rows, budget)
+            for tool, estimate in tools.items()
+        }
+        for tool, (seconds, (values, model_rows)) in job.watch.in_turn(runs).items():
             error, spent = relative_rmse(exact, values), model_rows / len(rows)
             case = f"sampled SHAP, {budget:,} model rows"
             job.record(case, tool, seconds=seconds, rows=len(rows), rmse=error, model_rows=spent)

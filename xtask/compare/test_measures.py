@@ -77,3 +77,14 @@ class Timing(unittest.TestCase):
         timed = watch.by_prefix(fit, np.zeros((1000, 1)))
         self.assertAlmostEqual(timed.seconds, 7 + 100)
         self.assertLess(len(timed.answers), 100)
+
+    def test_a_slow_spell_does_not_decide_between_long_works(self) -> None:
+        watch, costs = Stopwatch(quick=False, cpu_time=False), [0.0]
+        watch.clock = lambda: sum(costs)
+
+        def work(seconds: float) -> float:
+            costs.append(seconds * (5 if len(costs) == 1 else 1))
+            return seconds
+
+        timed = watch.in_turn({"first": lambda: work(10), "second": lambda: work(20)})
+        self.assertEqual(timed, {"first": (10, 10), "second": (20, 20)})

@@ -33,8 +33,9 @@ def time_each(job: Job, file: Path) -> None:
         "LIME": (few, lambda: ours.lime(workload, file, 5000)(few)),
         "Anchors": (few, lambda: ours.anchors(workload, few)),
     }
-    for case, (rows, run) in cases.items():
-        seconds, answer = job.watch.median(run)
+    timed = job.watch.in_turn({case: run for case, (_, run) in cases.items()})
+    for case, (rows, _) in cases.items():
+        seconds, answer = timed[case]
         content = json.dumps(answer.conditions).encode() if case == "Anchors" else answer.tobytes()
         job.record(case, OURS, seconds=seconds, rows=len(rows), threads=int(job.part))
         job.measurements[-1]["digest"] = hashlib.sha256(content).hexdigest()

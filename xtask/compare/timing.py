@@ -3,7 +3,7 @@
 import gc
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar
 
 from .arrays import Floats
@@ -27,6 +27,7 @@ class Stopwatch:
         self.clock = time.process_time if cpu_time else time.perf_counter
         # No new repeat, and no longer prefix, starts after this many seconds.
         self.patience = 0.05 if quick else 2.0
+        self.least_rounds = 1 if quick else 3
 
     def once(self, work: Callable[[], T]) -> tuple[float, T]:
         gc.collect()
@@ -42,15 +43,18 @@ class Stopwatch:
             times.append(self.once(work)[0])
         return statistics.median(times), answer
 
-    def in_turn(self, works: dict[str, Callable[[], object]]) -> dict[str, float]:
-        """The median times of short works. They alternate, so a slow spell of the machine hits all."""
+    def in_turn(self, works: Mapping[str, Callable[[], T]]) -> dict[str, tuple[float, T]]:
+        """Median times and answers. The works alternate, so a slow spell of the machine hits all."""
         times: dict[str, list[float]] = {name: [] for name in works}
-        for _ in range(3 * MOST_REPEATS):
+        answers: dict[str, T] = {}
+        for rounds in range(1, 3 * MOST_REPEATS + 1):
             for name, work in works.items():
-                times[name].append(self.once(work)[0])
-            if sum(map(sum, times.values())) > len(works) * self.patience:
+                seconds, answers[name] = self.once(work)
+                times[name].append(seconds)
+            spent = sum(map(sum, times.values()))
+            if rounds >= self.least_rounds and spent > len(works) * self.patience:
                 break
-        return {name: statistics.median(own) for name, own in times.items()}
+        return {name: (statistics.median(times[name]), answers[name]) for name in works}
 
     def whole(self, fit: Callable[[], Explain], rows: Floats) -> Timed:
         """Set-up and all the rows."""
