@@ -53,7 +53,6 @@ impl Job {
     /// Each part has a process of its own.
     fn parts(self) -> &'static [&'static str] {
         match self {
-            Self::Threads => &["1", "2"],
             Self::Memory => &["path-dependent", "interventional"],
             _ => &[""],
         }
@@ -95,10 +94,9 @@ impl Run {
     }
 
     pub fn command(&self, environments: &Environments) -> Command {
-        let threads = if self.job == Job::Threads { self.part } else { "1" };
         let mut command = Command::new(&environments.python);
         command.current_dir(crate::workspace_root().join("xtask"));
-        command.envs(THREAD_LIMITS.map(|limit| (limit, threads))).env("TQDM_DISABLE", "1");
+        command.envs(THREAD_LIMITS.map(|limit| (limit, "1"))).env("TQDM_DISABLE", "1");
         command.args(["-m", &self.job.module(), "--workload", &name(&self.workload)]);
         command.args(["--part", self.part]).arg("--shap-rs").arg(&environments.shap_rs);
         command.arg("--alibi-python").arg(&environments.alibi_python);
