@@ -6,9 +6,10 @@ use std::{
 };
 
 use xai_core::{
-    Anchor, AsRow, Error, Model, Monitor, Result, Rule, Run, Status, Table,
+    Anchor, AsRow, Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Rule,
+    Run, Status, Table,
     internal::{
-        batch::{ScoredRows, explain_one, require_reference},
+        batch::{ScoredRows, as_explanations, explain_one, require_reference},
         evaluator::Evaluator,
         predicate::Predicate,
         saved,
@@ -91,7 +92,7 @@ impl<M: Model> Anchors<M> {
         let scored = ScoredRows::new(&evaluator, data.schema(), data)?;
         let labels = (0..data.len()).map(|row| scored.label(row)).collect();
         let space = Space::new(population, data, labels, classes, &settings).into();
-        let cache = Cache::new(settings.cache_memory / 2, settings.batch_size).into();
+        let cache = Cache::new(settings.resources.cache_memory / 2, settings.batch_size).into();
         let run = describe_run("anchors", settings.seed, &settings);
         Ok(Self { model, cache, settings, space, run })
     }
@@ -112,7 +113,7 @@ impl<M: Model> Anchors<M> {
     /// If there are no rows, they do not match the reference data, the model fails, or the run is
     /// cancelled. Finding no good rule is not an error: see [`Anchor::status`].
     pub fn explain_batch(&self, rows: &Table) -> Result<Vec<Anchor>> {
-        Anchors::<dyn Model>::find_rules(self, rows)
+        Anchors::<dyn Model>::find_rules(self, rows, &ExplainOptions::default())
     }
 
     /// Writes the settings and the reference data as versioned JSON. The model is not included.
@@ -153,12 +154,24 @@ impl<M: Model> Anchors<M> {
     }
 }
 
+impl<M: Model> Explainer for Anchors<M> {
+    fn explain_rows(
+        &self,
+        rows: &Table,
+        options: &ExplainOptions,
+    ) -> Result<Vec<Vec<Explanation>>> {
+        let anchors = Anchors::<dyn Model>::find_rules(self, rows, options)?;
+        Ok(as_explanations(anchors.into_iter().map(Some)))
+    }
+}
+
 // Compiled once, and not again for each type of model.
 impl Anchors<dyn Model + '_> {
-    fn find_rules(&self, rows: &Table) -> Result<Vec<Anchor>> {
+    fn find_rules(&self, rows: &Table, options: &ExplainOptions) -> Result<Vec<Anchor>> {
         let Self { model, settings, space, cache, run } = self;
         let (schema, classes) = (space.schema(), model.outputs().names());
-        let evaluator = Evaluator::new(model, schema, &settings.resources)?;
+        let resources = settings.resources.under(options);
+        let evaluator = Evaluator::new(model, schema, &resources)?;
         let rows = &ScoredRows::new(&evaluator, schema, rows)?;
         let candidates = (settings.beam_width + 1) * settings.bins * schema.columns().len();
         evaluator.run(

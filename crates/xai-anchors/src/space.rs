@@ -62,7 +62,7 @@ impl Space {
             ColumnIndex { sorted, coarse_edges, fine_edges }
         });
         let grids = columns.iter().map(|index| &index.fine_edges[..]);
-        let cover = Cover::new(data, grids, settings.cache_memory / 2);
+        let cover = Cover::new(data, grids, settings.resources.cache_memory / 2);
         let mut label_counts = vec![0; classes];
         labels.iter().for_each(|&label| label_counts[label] += 1);
         let owners = construct::feature_of_columns(data.schema());

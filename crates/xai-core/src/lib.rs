@@ -3,6 +3,7 @@
 
 mod coefficients;
 mod error;
+mod explainer;
 mod explanation;
 mod fn_model;
 #[cfg(feature = "image")]
@@ -15,6 +16,7 @@ mod monitor;
 mod outputs;
 mod predictions;
 mod row;
+mod row_check;
 mod rule;
 mod schema;
 mod table;
@@ -26,6 +28,7 @@ mod value;
 
 pub use coefficients::{Coefficient, Coefficients, Estimate, OddsRatio};
 pub use error::{Error, ModelError, Result};
+pub use explainer::{ExplainOptions, Explainer};
 pub use explanation::*;
 pub use fn_model::{FnModel, ModelAnswer};
 pub use masker::{InputFn, InputModel, Masker, Part};
@@ -36,6 +39,7 @@ pub use ndarray;
 pub use outputs::{Link, Outputs, Scale, Target};
 pub use predictions::{Predictions, predict};
 pub use row::{AsRow, Row};
+pub use row_check::RowCheck;
 pub use rule::{Condition, Op, Rule};
 pub use schema::{Column, ColumnKind, Feature, Schema};
 pub use table::Table;

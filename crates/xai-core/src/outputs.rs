@@ -128,6 +128,15 @@ impl Outputs {
         index.ok_or_else(|| out_of_range(setting, format!("{name:?}"), allowed()))
     }
 
+    /// The outputs of the margins that a link turns into these.
+    pub(crate) fn before_link(&self) -> Self {
+        if self.is_classifier() {
+            return Self::margins(&self.names);
+        }
+        // The margin scale declares classes, so the name has to say that the unit is another.
+        Self::values(self.names.iter().map(|name| format!("{name} (margin)")))
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let least = if self.is_classifier() { 2 } else { 1 };
         if self.names.len() < least {

@@ -1,7 +1,10 @@
 //! How much of an explanation there is to read (section 1.5.2.3 of Skluzáček, 2020).
 
 use serde::{Deserialize, Serialize};
-use xai_core::{Explanation, SurrogateModel};
+use xai_core::{
+    Explanation,
+    internal::kind::{Family, Kind},
+};
 
 /// An explanation's size. Only `features` can be compared between kinds of explanation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,13 +22,13 @@ impl Complexity {
     /// Counts an explanation's features and parts.
     pub fn of(explanation: &Explanation) -> Self {
         let flat = |features, parts| Self { features, parts, parts_for_row: parts };
-        let numbers: Vec<f64> = match explanation {
-            Explanation::Anchor(anchor) => {
+        let numbers: Vec<f64> = match Kind::of(explanation) {
+            Kind::Anchor(anchor) => {
                 return flat(anchor.effects.len(), anchor.rule.conditions().len());
             }
-            Explanation::Surrogate(surrogate) => match &surrogate.model {
-                SurrogateModel::Linear(line) => line.terms.iter().map(|term| term.weight).collect(),
-                SurrogateModel::Tree(tree) => {
+            Kind::Surrogate(surrogate) => match Family::of(surrogate) {
+                Family::Linear(line) => line.terms.iter().map(|term| term.weight).collect(),
+                Family::Tree(tree) => {
                     let parts = tree.nodes.iter().filter(|node| node.split.is_some()).count();
                     return Self {
                         features: tree.importances.len(),
@@ -33,12 +36,8 @@ impl Complexity {
                         parts_for_row: tree.path.len(),
                     };
                 }
-                _ => surrogate.attribution.values(),
             },
-            _ => explanation
-                .attribution()
-                .map(|attribution| attribution.values())
-                .unwrap_or_default(),
+            Kind::Attribution(shares) => shares.values(),
         };
         let used = numbers.iter().filter(|&&number| number != 0.0).count();
         flat(used, used)

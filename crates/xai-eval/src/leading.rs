@@ -1,8 +1,9 @@
 //! The features that an explanation of any kind puts first.
 
-use xai_core::{Error, Explanation, Result, Schema, SurrogateModel};
-
-use crate::pairing::attribution_of;
+use xai_core::{
+    Attribution, Error, Explanation, Result, Schema,
+    internal::kind::{Family, Kind},
+};
 
 /// Up to `most` features that an explanation uses, the most important first, as
 /// positions in `schema`.
@@ -13,24 +14,23 @@ use crate::pairing::attribution_of;
 /// # Errors
 /// If the explanation names a feature that `schema` lacks.
 pub fn top_features(explanation: &Explanation, schema: &Schema, most: usize) -> Result<Vec<usize>> {
-    let names: Vec<&str> = match explanation {
-        Explanation::Anchor(anchor) => {
-            anchor.effects.iter().map(|effect| &*effect.feature).collect()
-        }
-        Explanation::Surrogate(xai_core::Surrogate {
-            model: SurrogateModel::Linear(line), ..
-        }) => {
-            line.terms.iter().filter(|term| term.weight != 0.0).map(|term| &*term.feature).collect()
-        }
-        _ => {
-            let ranked = attribution_of(explanation)?.ranked().into_iter();
-            ranked
-                .filter(|feature| feature.attribution != 0.0)
-                .map(|feature| &*feature.name)
-                .collect()
-        }
+    let names: Vec<&str> = match Kind::of(explanation) {
+        Kind::Attribution(shares) => by_share(shares),
+        Kind::Surrogate(surrogate) => match Family::of(surrogate) {
+            Family::Linear(line) => {
+                let used = line.terms.iter().filter(|term| term.weight != 0.0);
+                used.map(|term| &*term.feature).collect()
+            }
+            Family::Tree(_) => by_share(&surrogate.attribution),
+        },
+        Kind::Anchor(anchor) => anchor.effects.iter().map(|effect| &*effect.feature).collect(),
     };
     names.into_iter().take(most).map(|name| feature_index(schema, name)).collect()
+}
+
+fn by_share(shares: &Attribution) -> Vec<&str> {
+    let used = shares.ranked().into_iter().filter(|feature| feature.attribution != 0.0);
+    used.map(|feature| &*feature.name).collect()
 }
 
 fn feature_index(schema: &Schema, name: &str) -> Result<usize> {

@@ -1,7 +1,7 @@
 //! Checking that an explanation is about the row, model and features that it is scored against.
 
 use xai_core::{
-    Anchor, Attribution, Error, Explanation, Result, Scale, Schema, Table,
+    Anchor, Attribution, Error, Result, Scale, Schema, Table,
     internal::{construct, settings::require},
 };
 
@@ -39,10 +39,4 @@ pub(crate) fn require_covered(anchor: &Anchor, schema: &Schema, row: &[f64]) -> 
     }
     let rule = &anchor.rule;
     Err(Error::Schema(format!("the anchor is of another row: this one does not meet {rule}")))
-}
-
-/// The shares of an explanation that is not an anchor.
-pub(crate) fn attribution_of(explanation: &Explanation) -> Result<&Attribution> {
-    let unsupported = || Error::Unsupported("this kind of explanation has no attribution".into());
-    explanation.attribution().ok_or_else(unsupported)
 }

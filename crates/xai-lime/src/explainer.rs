@@ -3,9 +3,10 @@
 use std::io::{Read, Write};
 
 use xai_core::{
-    AsRow, Error, Model, Monitor, Result, Run, Surrogate, Table,
+    AsRow, Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Run, Surrogate,
+    Table,
     internal::{
-        batch::{ScoredRows, Wanted, explain_one, require_reference},
+        batch::{ScoredRows, Wanted, as_explanations, explain_one, require_reference},
         construct,
         evaluator::Evaluator,
         saved,
@@ -84,10 +85,8 @@ impl<M: Model> Lime<M> {
     /// If there are no rows, they do not match the reference data, the model fails, or the run is
     /// cancelled.
     pub fn explain_batch(&self, rows: &Table) -> Result<Vec<Surrogate>> {
-        Ok(Lime::<dyn Model>::explain_wanted(self, rows, Wanted::One(self.target))?
-            .into_iter()
-            .flatten()
-            .collect())
+        let explained = Lime::<dyn Model>::explain_each(self, rows, &ExplainOptions::default())?;
+        Ok(explained.into_iter().flatten().collect())
     }
 
     /// Explains every output of each row, from the same model calls: rows × outputs.
@@ -95,7 +94,7 @@ impl<M: Model> Lime<M> {
     /// # Errors
     /// As [`Lime::explain_batch`].
     pub fn explain_all_outputs(&self, rows: &Table) -> Result<Vec<Vec<Surrogate>>> {
-        Lime::<dyn Model>::explain_wanted(self, rows, Wanted::All)
+        Lime::<dyn Model>::explain_each(self, rows, &ExplainOptions::default().all_outputs(true))
     }
 
     /// Writes the settings and the reference data as versioned JSON. The model is not included.
@@ -129,13 +128,25 @@ impl<M: Model> Lime<M> {
     }
 }
 
+impl<M: Model> Explainer for Lime<M> {
+    fn explain_rows(
+        &self,
+        rows: &Table,
+        options: &ExplainOptions,
+    ) -> Result<Vec<Vec<Explanation>>> {
+        Lime::<dyn Model>::explain_each(self, rows, options).map(as_explanations)
+    }
+}
+
 // Compiled once, and not again for each type of model.
 impl Lime<dyn Model + '_> {
-    fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Vec<Surrogate>>> {
+    fn explain_each(&self, rows: &Table, options: &ExplainOptions) -> Result<Vec<Vec<Surrogate>>> {
         let Self { model, sampler, run, .. } = self;
         let Sampler { settings, neighbourhood, .. } = sampler;
         let (schema, outputs) = (neighbourhood.data().schema(), model.outputs());
-        let evaluator = Evaluator::new(model, schema, &settings.resources)?;
+        let (wanted, resources) =
+            (Wanted::new(options, self.target), settings.resources.under(options));
+        let evaluator = Evaluator::new(model, schema, &resources)?;
         let rows = &ScoredRows::new(&evaluator, schema, rows)?;
         evaluator.run(rows.table().len(), sampler.largest_request(), |index, scorer| async move {
             let row = rows.cells(index);

@@ -29,10 +29,11 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    AsRow, Attribution, Basis, CategoricalCell, Column, ColumnKind, Condition, Error, Explanation,
-    Feature, FeatureAttribution, Fidelity, FnModel, InputFn, InputModel, LinearSurrogate, Masker,
-    Model, ModelAnswer, ModelError, Monitor, NumericCell, Op, Outputs, Part, PathStep, Predictions,
-    Progress, Record, Result, Row, Rule, Run, Scale, Schema, Stop, Surrogate, SurrogateModel,
-    SurrogateNode, SurrogateSplit, Table, TableBuilder, Target, Term, TreeSurrogate, Value,
-    Warning, WarningKind, ndarray, predict,
+    AsRow, Attribution, Basis, CategoricalCell, Column, ColumnKind, Condition, Error,
+    ExplainOptions, Explainer, Explanation, Feature, FeatureAttribution, Fidelity, FnModel,
+    InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,
+    NumericCell, Op, Outputs, Part, PathStep, Predictions, Progress, Record, Result, Row, RowCheck,
+    Rule, Run, Scale, Schema, Stop, Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit,
+    Table, TableBuilder, Target, Term, TreeSurrogate, Value, Warning, WarningKind, ndarray,
+    predict,
 };

@@ -1,56 +1,30 @@
-//! The three model-agnostic explainers of tables.
+//! Any method's explainer of tables. Tree SHAP's values stay in arrays until a record is asked for.
 
+use std::collections::HashMap;
+
+use numpy::{IntoPyArray, PyArray3};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use xai_anchors::{Anchors, AnchorsBuilder};
-use xai_core::{Explanation, Result};
-use xai_lime::{Lime, LimeBuilder};
-use xai_shap::{Shap, ShapBuilder};
+use xai_core::{Attribution, Error, ExplainOptions, Explainer as _, Explanation, Outputs, Run};
+use xai_methods::Prepared;
 
-use crate::{
-    errors::Raises,
-    host::Host,
-    json,
-    model::{Model, SharedModel},
-    table::Table,
-};
+use crate::{errors::Raises, host::Host, json, model::Model, request::Request, table::Table};
 
-/// A method with its settings, as Python names them.
-#[derive(FromPyObject)]
-pub struct Method {
-    name: String,
-    settings: String,
-    batch_memory: usize,
-}
+/// Against no more reference rows than this, one row is done too soon for Ctrl-C to matter.
+const BRIEF_BACKGROUND: usize = 1000;
 
-/// The builder of any method.
-pub enum Builder {
-    Shap(ShapBuilder),
-    Lime(LimeBuilder),
-    Anchors(AnchorsBuilder),
-}
-
-impl Method {
-    /// The builder that it describes.
-    pub fn builder(&self) -> Raises<Builder> {
-        let (settings, bytes) = (&*self.settings, self.batch_memory);
-        Ok(match &*self.name {
-            "shap" => Builder::Shap(json::settings::<ShapBuilder>(settings)?.batch_memory(bytes)),
-            "lime" => Builder::Lime(json::settings::<LimeBuilder>(settings)?.batch_memory(bytes)),
-            _ => Builder::Anchors(json::settings::<AnchorsBuilder>(settings)?.batch_memory(bytes)),
-        })
-    }
-}
-
-enum Fitted {
-    Shap(Shap<SharedModel>),
-    Lime(Lime<SharedModel>),
-    Anchors(Anchors<SharedModel>),
-}
+/// Rows × features × outputs, each output's base, and the run of each row that has warnings.
+type Exact<'py> = (Bound<'py, PyArray3<f64>>, Vec<f64>, HashMap<usize, String>);
 
 /// An explainer that is ready for rows.
 #[pyclass(frozen, module = "xai_rs._native")]
-pub struct Explainer(Fitted);
+pub struct Explainer {
+    prepared: Prepared,
+    /// The run that every row shares, if the values are read from trees.
+    tree_run: Option<Run>,
+    /// Whether one row is explained without threads, which would take longer to start.
+    is_brief: bool,
+}
 
 #[pymethods]
 impl Explainer {
@@ -58,17 +32,30 @@ impl Explainer {
     fn new(
         py: Python<'_>,
         host: Host,
-        method: Method,
+        request: &Request,
         model: &Model,
         data: &Table,
     ) -> Raises<Self> {
-        let (builder, model, data) = (method.builder()?, model.shared.clone(), &data.0);
-        let fitted = host.run(py, |monitor| match builder {
-            Builder::Shap(b) => b.monitor(monitor).build(model, data).map(Fitted::Shap),
-            Builder::Lime(b) => b.monitor(monitor).build(model, data).map(Fitted::Lime),
-            Builder::Anchors(b) => b.monitor(monitor).build(model, data).map(Fitted::Anchors),
-        });
-        fitted.map(Self)
+        let (request, data) = (&request.0, &data.0);
+        let is_brief = !request.method().uses_reference() || data.len() <= BRIEF_BACKGROUND;
+        host.run(py, |monitor| {
+            let prepared = request.prepare(&model.subject, data.into(), monitor)?;
+            let mut tree_run = None;
+            if let Some(trees) = prepared.tree_shap() {
+                let first = data.select([0])?;
+                tree_run = Some(trees.explain_batch(&first)?.remove(0).run);
+                if is_brief {
+                    // The tables are built here, where there are threads.
+                    trees.explain_dense(&first)?;
+                }
+            }
+            Ok(Self { prepared, tree_run, is_brief })
+        })
+    }
+
+    #[getter]
+    fn tree_run(&self) -> Option<String> {
+        self.tree_run.as_ref().map(json::write)
     }
 
     /// Each row's records: one for every output, or that of the target alone.
@@ -79,28 +66,66 @@ impl Explainer {
         rows: &Table,
         all_outputs: bool,
     ) -> Raises<Vec<Vec<String>>> {
-        let rows = &rows.0;
         // Each run has a monitor of its own, as one that is cancelled stays so.
-        host.run(py, |monitor| match &self.0 {
-            Fitted::Shap(shap) => match shap.clone().with_monitor(monitor) {
-                shap if all_outputs => many_each(shap.explain_all_outputs(rows)),
-                shap => one_each(shap.explain_batch(rows)),
-            },
-            Fitted::Lime(lime) => match lime.clone().with_monitor(monitor) {
-                lime if all_outputs => many_each(lime.explain_all_outputs(rows)),
-                lime => one_each(lime.explain_batch(rows)),
-            },
-            Fitted::Anchors(anchors) => {
-                one_each(anchors.clone().with_monitor(monitor).explain_batch(rows))
-            }
+        host.run(py, |monitor| {
+            let options = ExplainOptions::default().all_outputs(all_outputs).monitor(monitor);
+            let records = |row: Vec<Explanation>| row.into_iter().map(json::record).collect();
+            Ok(self
+                .prepared
+                .explain_rows(&rows.0, &options)?
+                .into_par_iter()
+                .map(records)
+                .collect())
         })
+    }
+
+    /// The values of an explainer that has a `tree_run`.
+    fn explain_exactly<'py>(
+        &self,
+        py: Python<'py>,
+        host: Host,
+        rows: &Table,
+    ) -> Raises<Exact<'py>> {
+        let (trees, run) = (self.prepared.tree_shap().zip(self.tree_run.as_ref()))
+            .ok_or_else(|| Error::Unsupported("this explainer reads no trees".into()))?;
+        let work = |monitor| {
+            let dense = trees.clone().with_monitor(monitor).explain_dense(&rows.0)?;
+            let warned = self.prepared.row_warnings(&rows.0)?.into_iter().enumerate();
+            let runs =
+                warned.filter(|(_, warnings)| !warnings.is_empty()).map(|(row, warnings)| {
+                    let mut run = run.clone();
+                    run.warnings.extend(warnings);
+                    (row, json::write(&run))
+                });
+            Ok((dense, runs.collect()))
+        };
+        let is_brief = self.is_brief && rows.0.len() == 1;
+        let (dense, runs) = if is_brief { host.run_here(py, work) } else { host.run(py, work) }?;
+        Ok((dense.values.into_pyarray(py), dense.base_values.to_vec(), runs))
     }
 }
 
-fn one_each(rows: Result<Vec<impl Into<Explanation> + Send>>) -> Result<Vec<Vec<String>>> {
-    Ok(rows?.into_par_iter().map(|row| vec![json::record(row)]).collect())
-}
-
-fn many_each(rows: Result<Vec<Vec<impl Into<Explanation> + Send>>>) -> Result<Vec<Vec<String>>> {
-    Ok(rows?.into_par_iter().map(|row| row.into_iter().map(json::record).collect()).collect())
+/// The records of a table's one row, given the prediction, base and exact values of each output
+/// from the `first` on.
+#[pyfunction]
+pub fn exact_records(
+    row: &Table,
+    run: &str,
+    outputs: &str,
+    first: usize,
+    numbers: Vec<(f64, f64, Vec<f64>)>,
+) -> Raises<Vec<String>> {
+    let (run, outputs): (Run, Outputs) = (json::read(run)?, json::read(outputs)?);
+    let cells = row.0.rows().next().ok_or(Error::NoRows { what: "the table of a record" })?;
+    let mut records = Vec::new();
+    for (name, (prediction, base, values)) in outputs.names().iter().skip(first).zip(numbers) {
+        let mut shares =
+            Attribution::new(row.0.schema(), cells, name, outputs.scale(), base, &values)?;
+        (shares.prediction, shares.run) = (prediction, run.clone());
+        for feature in &mut shares.features {
+            (feature.std_error, feature.margin_of_error) = (Some(0.0), Some(0.0));
+        }
+        records.push(json::record(shares));
+    }
+    Ok(records)
 }

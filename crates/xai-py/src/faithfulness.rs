@@ -4,14 +4,9 @@ use pyo3::prelude::*;
 use serde_json::json;
 use xai_core::{Error, Explanation, Link, Monitor, Result};
 use xai_eval::FaithfulnessBuilder;
+use xai_methods::SharedModel;
 
-use crate::{
-    errors::Raises,
-    host::Host,
-    json,
-    model::{Model, SharedModel},
-    table::Table,
-};
+use crate::{errors::Raises, host::Host, json, model::Model, table::Table};
 
 /// A model with its reference data. Each method returns one JSON object for each row.
 #[pyclass(frozen, module = "xai_rs._native")]
@@ -34,7 +29,7 @@ impl Faithfulness {
         let link = if log_odds { Link::Logit } else { Link::Identity };
         let settings = FaithfulnessBuilder::default().seed(seed).link(link);
         let settings = budget.into_iter().fold(settings, FaithfulnessBuilder::budget);
-        Self { settings, model: model.shared.clone(), data: data.0.clone() }
+        Self { settings, model: model.subject.model(), data: data.0.clone() }
     }
 
     fn audit(

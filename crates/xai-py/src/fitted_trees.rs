@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use xai_core::{Error, Node, Result, Split, Tree, TreeEnsemble};
+use xai_methods::Subject;
 
 use crate::{errors::Raises, json, model::Model, table::Table};
 
@@ -39,7 +40,8 @@ pub fn fitted_trees(
 ) -> Raises<Model> {
     let trees = trees.iter().map(|tree| tree.read(&sources)).collect::<Result<_>>()?;
     let (schema, outputs) = (data.0.schema().clone(), json::read(outputs)?);
-    Ok(Model::of_trees(TreeEnsemble::new(schema, outputs, json::read(link)?, base, trees)?))
+    Ok(Subject::of_trees(TreeEnsemble::new(schema, outputs, json::read(link)?, base, trees)?)
+        .into())
 }
 
 impl TreeArrays<'_> {

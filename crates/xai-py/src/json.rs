@@ -1,10 +1,7 @@
 //! The JSON in which settings and explanations cross the boundary.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::{Map, Value};
 use xai_core::{Error, Explanation, Record, Result};
-
-use crate::errors::{Raises, SettingError};
 
 /// Reads a value that the package wrote.
 pub fn read<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
@@ -16,18 +13,9 @@ pub fn write(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("every key is a string")
 }
 
-/// A default builder with the settings in a JSON object changed.
-pub fn settings<B: Default + Serialize + DeserializeOwned>(changes: &str) -> Raises<B> {
-    let mut fields: Map<String, Value> = read(&write(&B::default()))?;
-    let mut builder = B::default();
-    // One at a time, so that an error can name its setting.
-    for (name, value) in read::<Map<String, Value>>(changes)? {
-        let refuse = |cause: String| SettingError::new_err(format!("{name} is {value}: {cause}"));
-        *fields.get_mut(&name).ok_or_else(|| refuse("no such setting".into()))? = value.clone();
-        builder = serde_json::from_value(fields.clone().into())
-            .map_err(|cause| refuse(cause.to_string()))?;
-    }
-    Ok(builder)
+/// Reads a bare word, such as the name of a scale.
+pub fn word<T: DeserializeOwned>(word: &str) -> Result<T> {
+    serde_json::from_value(word.into()).map_err(|cause| Error::Format(cause.to_string()))
 }
 
 /// An explanation's record. Python numbers the rows.

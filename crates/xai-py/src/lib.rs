@@ -15,8 +15,8 @@ mod masker;
 mod model;
 mod model_file;
 mod pick;
+mod request;
 mod table;
-mod tree_explainer;
 mod views;
 
 #[pyo3::pymodule]
@@ -24,15 +24,15 @@ mod _native {
     #[pymodule_export]
     use crate::{
         arrays::attribution_arrays,
-        explainer::Explainer,
+        explainer::{Explainer, exact_records},
         faithfulness::Faithfulness,
         fitted_trees::fitted_trees,
         masker::Masker,
         model::Model,
         model_file::ModelFile,
         pick::pick,
+        request::{Request, default_output, margin_outputs, offered_scales, settings},
         table::Table,
-        tree_explainer::{TreeExplainer, exact_records},
         views::{highlighted_text, html, image_overlay, require_warning_kind, rule, svg, text},
     };
 

@@ -8,17 +8,17 @@ use numpy::{
 };
 use pyo3::{prelude::*, types::PyList};
 use xai_core::{
-    Error, InputModel, Masker as _, ModelError, Monitor, Outputs, Result,
+    Error, InputModel, Masker as _, ModelError, Outputs, Result,
     image::{Channels, Fill, Image, ImageMasker},
     text::TextMasker,
 };
 
 use crate::{
     errors::Raises,
-    explainer::{Builder, Method},
     host::{self, Host},
     json,
     model::Hosted,
+    request::Request,
 };
 
 /// One input that is ready to be explained.
@@ -93,25 +93,19 @@ impl Masker {
     }
 
     /// The input's record.
-    fn explain(&self, py: Python<'_>, host: Host, method: Method, outputs: &str) -> Raises<String> {
-        let (builder, model) = (method.builder()?, Hosted(json::read(outputs)?));
-        host.run(py, |monitor| match &self.0 {
-            Input::Text(masker) => explain(builder, monitor, &model, masker),
-            Input::Image(masker) => explain(builder, monitor, &model, masker),
-        })
-    }
-}
-
-fn explain<K: xai_core::Masker>(
-    builder: Builder,
-    monitor: Monitor,
-    model: &impl InputModel<K::Input>,
-    masker: &K,
-) -> Result<String> {
-    match builder {
-        Builder::Shap(b) => b.monitor(monitor).explain_masked(model, masker).map(json::record),
-        Builder::Lime(b) => b.monitor(monitor).explain_masked(model, masker).map(json::record),
-        Builder::Anchors(b) => b.monitor(monitor).explain_masked(model, masker).map(json::record),
+    fn explain(
+        &self,
+        py: Python<'_>,
+        host: Host,
+        request: &Request,
+        outputs: &str,
+    ) -> Raises<String> {
+        let model = Hosted(json::read(outputs)?);
+        let explanation = host.run(py, |monitor| match &self.0 {
+            Input::Text(masker) => request.0.explain_masked(&model, masker, monitor),
+            Input::Image(masker) => request.0.explain_masked(&model, masker, monitor),
+        });
+        explanation.map(json::record)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use pyo3::prelude::*;
 use xai_core::Outputs;
+use xai_methods::Subject;
 use xai_models::Format;
 
 use crate::{errors::Raises, json, model::Model, table::Table};
@@ -47,6 +48,7 @@ impl ModelFile {
         }
         let bound = py.detach(|| file.bind(data.0.schema()))?;
         let notes = bound.notes().to_vec();
-        Ok((bound.ensemble().cloned().map_or_else(|| Model::opaque(bound), Model::of_trees), notes))
+        let trees = bound.ensemble().cloned();
+        Ok((Subject::new(bound, trees).into(), notes))
     }
 }

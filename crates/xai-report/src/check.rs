@@ -4,8 +4,11 @@
 use std::collections::HashSet;
 
 use xai_core::{
-    Anchor, Attribution, Basis, Error, Explanation, Result, Surrogate, SurrogateModel, Value,
-    internal::settings::require,
+    Anchor, Attribution, Basis, Error, Explanation, Result, Surrogate, Value,
+    internal::{
+        kind::{Family, Kind},
+        settings::require,
+    },
 };
 
 /// Leaves room to add up any number of explanations without overflow.
@@ -16,16 +19,11 @@ pub(crate) fn top(top: usize) -> Result<()> {
 }
 
 pub(crate) fn explanation(explanation: &Explanation) -> Result<()> {
-    match explanation {
-        Explanation::Attribution(shares) => attribution(shares),
-        Explanation::Surrogate(fitted) => surrogate(fitted),
-        Explanation::Anchor(rule) => anchor(rule),
-        _ => Err(unknown_kind()),
+    match Kind::of(explanation) {
+        Kind::Attribution(shares) => attribution(shares),
+        Kind::Surrogate(fitted) => surrogate(fitted),
+        Kind::Anchor(rule) => anchor(rule),
     }
-}
-
-pub(crate) fn unknown_kind() -> Error {
-    Error::Unsupported("this kind of explanation needs a later release of xai-report".into())
 }
 
 pub(crate) fn attribution(attribution: &Attribution) -> Result<()> {
@@ -53,8 +51,8 @@ fn surrogate(surrogate: &Surrogate) -> Result<()> {
         "the surrogate's value or fit",
         [surrogate.local_prediction, fit.held_out_r2, fit.effective_samples],
     )?;
-    match &surrogate.model {
-        SurrogateModel::Linear(linear) => {
+    match Family::of(surrogate) {
+        Family::Linear(linear) => {
             numbers("the intercept", [linear.intercept])?;
             linear.terms.iter().try_for_each(|term| {
                 let name = &term.feature;
@@ -65,7 +63,7 @@ fn surrogate(surrogate: &Surrogate) -> Result<()> {
                 within(format_args!("the error of {name:?}"), [term.std_error], 0.0, LARGEST)
             })
         }
-        SurrogateModel::Tree(tree) => {
+        Family::Tree(tree) => {
             let root = tree.nodes.first();
             let root =
                 root.ok_or_else(|| Error::Format("the surrogate tree has no nodes".into()))?;
@@ -73,7 +71,6 @@ fn surrogate(surrogate: &Surrogate) -> Result<()> {
             numbers("a value in the tree", values)?;
             numbers("an importance in the tree", tree.importances.iter().map(|(_, share)| *share))
         }
-        _ => Err(unknown_kind()),
     }
 }
 

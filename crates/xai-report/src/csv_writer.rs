@@ -3,7 +3,10 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use xai_core::{Anchor, Attribution, Error, Explanation, Record, Value, internal::text::printable};
+use xai_core::{
+    Anchor, Attribution, Error, Record, Surrogate, Value, Warning,
+    internal::{kind::Kind, text::printable},
+};
 
 use crate::{
     Reasons, check,
@@ -57,14 +60,16 @@ impl<W: Write> CsvWriter<W> {
     /// See [`CsvError`].
     pub fn write_with_id(&mut self, record: &Record, id: Option<&str>) -> Result<(), CsvError> {
         check::explanation(&record.explanation)?;
-        match (&record.explanation, record.explanation.attribution()) {
-            (_, Some(attribution)) => {
-                self.lines("attributions", id, feature_lines(record, attribution))
+        match Kind::of(&record.explanation) {
+            Kind::Attribution(shares) => {
+                self.lines("attributions", id, feature_lines(record, shares, None))
             }
-            (Explanation::Anchor(anchor), _) => {
-                self.lines("anchors", id, [anchor_line(record, anchor)])
-            }
-            _ => Err(check::unknown_kind().into()),
+            Kind::Surrogate(fitted) => self.lines(
+                "attributions",
+                id,
+                feature_lines(record, &fitted.attribution, Some(fitted)),
+            ),
+            Kind::Anchor(anchor) => self.lines("anchors", id, [anchor_line(record, anchor)]),
         }
     }
 
@@ -159,15 +164,17 @@ fn run_cells(record: &Record) -> (Line, Line) {
     let end = vec![
         ("model_rows", run.model_rows.to_string()),
         ("verdict", verdict.into()),
-        ("warnings", tags(run.warnings.iter().map(|warning| warning.kind))),
+        ("warnings", warning_kinds(&run.warnings)),
     ];
     (start, end)
 }
 
-fn feature_lines(record: &Record, attribution: &Attribution) -> impl Iterator<Item = Line> {
+fn feature_lines(
+    record: &Record,
+    attribution: &Attribution,
+    surrogate: Option<&Surrogate>,
+) -> impl Iterator<Item = Line> {
     let (mut start, end) = run_cells(record);
-    let surrogate =
-        if let Explanation::Surrogate(s) = &record.explanation { Some(s) } else { None };
     start.extend([
         ("output", text(&attribution.output)),
         ("scale", tags([attribution.scale])),
@@ -218,7 +225,7 @@ fn reason_line(row: u64, reasons: &Reasons, index: usize) -> Line {
             Value::Missing => format!("{name} is missing"),
             value => format!("{name} = {value}"),
         });
-    let mut warnings = tags(reasons.warnings.iter().map(|warning| warning.kind));
+    let mut warnings = warning_kinds(&reasons.warnings);
     if reasons.no_worse_than_reference {
         warnings = format!("{warnings} no_worse_than_reference").trim_start().into();
     }
@@ -244,6 +251,11 @@ fn reason_line(row: u64, reasons: &Reasons, index: usize) -> Line {
 
 fn number(number: impl Into<Option<f64>>) -> String {
     number.into().map(|x| Value::Number(x).to_string()).unwrap_or_default()
+}
+
+/// A kind from a later release comes from a file, so it is guarded like any other text.
+fn warning_kinds(warnings: &[Warning]) -> String {
+    text(&Vec::from_iter(warnings.iter().map(Warning::kind_name)).join(" "))
 }
 
 /// The names that these variants have in JSON, with spaces between.

@@ -1,6 +1,6 @@
 //! How far an explanation can be relied on. Every view takes its judgement from here.
 
-use xai_core::{Anchor, Explanation, Status, Warning, WarningKind};
+use xai_core::{Anchor, Explanation, Status, Warning, WarningKind, internal::kind::Kind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tone {
@@ -24,9 +24,9 @@ impl Verdict {
 
     /// `None` where there is neither a guarantee nor a doubt to state.
     pub fn of(explanation: &Explanation) -> Option<Self> {
-        let verdict = match explanation {
-            Explanation::Anchor(anchor) => Some(Self::of_anchor(anchor)),
-            _ => None,
+        let verdict = match Kind::of(explanation) {
+            Kind::Anchor(anchor) => Some(Self::of_anchor(anchor)),
+            Kind::Attribution(_) | Kind::Surrogate(_) => None,
         };
         Self::with_warnings(verdict, &explanation.run().warnings)
     }

@@ -152,5 +152,7 @@ fn require_affordable(game: &Game<'_>, rows: u64) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    Err(Error::Unsupported(format!("{cause}; Estimator::Auto gives values with error bars")))
+    Err(Error::Unsupported(format!(
+        "{cause}; leave out the request for exact values to get sampled ones with error bars"
+    )))
 }

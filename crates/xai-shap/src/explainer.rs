@@ -3,9 +3,10 @@
 use std::io::{Read, Write};
 
 use xai_core::{
-    AsRow, Attribution, Model, Monitor, Result, Run, Scale, Stop, Table, Warning, WarningKind,
+    AsRow, Attribution, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Run, Scale,
+    Stop, Table, Warning, WarningKind,
     internal::{
-        batch::{ScoredRows, Wanted, explain_one, require_reference},
+        batch::{ScoredRows, Wanted, as_explanations, explain_one, require_reference},
         construct,
         evaluator::Evaluator,
         random::StreamKey,
@@ -85,10 +86,8 @@ impl<M: Model> Shap<M> {
     /// If there are no rows, they do not match the reference data, the model fails, or the run is
     /// cancelled.
     pub fn explain_batch(&self, rows: &Table) -> Result<Vec<Attribution>> {
-        Ok(Shap::<dyn Model>::explain_wanted(self, rows, Wanted::One(self.target))?
-            .into_iter()
-            .flatten()
-            .collect())
+        let explained = Shap::<dyn Model>::explain_each(self, rows, &ExplainOptions::default())?;
+        Ok(explained.into_iter().flatten().collect())
     }
 
     /// Explains every output of each row, from the same model calls: rows × outputs.
@@ -96,7 +95,7 @@ impl<M: Model> Shap<M> {
     /// # Errors
     /// As [`Shap::explain_batch`].
     pub fn explain_all_outputs(&self, rows: &Table) -> Result<Vec<Vec<Attribution>>> {
-        Shap::<dyn Model>::explain_wanted(self, rows, Wanted::All)
+        Shap::<dyn Model>::explain_each(self, rows, &ExplainOptions::default().all_outputs(true))
     }
 
     /// Writes the settings and the reference data as versioned JSON. The model is not included.
@@ -124,15 +123,31 @@ impl<M: Model> Shap<M> {
     }
 }
 
+impl<M: Model> Explainer for Shap<M> {
+    fn explain_rows(
+        &self,
+        rows: &Table,
+        options: &ExplainOptions,
+    ) -> Result<Vec<Vec<Explanation>>> {
+        Shap::<dyn Model>::explain_each(self, rows, options).map(as_explanations)
+    }
+}
+
 // Compiled once, and not again for each type of model.
 impl Shap<dyn Model + '_> {
-    fn explain_wanted(&self, rows: &Table, wanted: Wanted) -> Result<Vec<Vec<Attribution>>> {
+    fn explain_each(
+        &self,
+        rows: &Table,
+        options: &ExplainOptions,
+    ) -> Result<Vec<Vec<Attribution>>> {
         // Tasks run on other threads, so they borrow everything but the model.
         let Self { model, settings, background, budget, run, .. } = self;
         let (schema, names) = (background.schema(), model.outputs().names());
         let scale =
             if settings.link == Link::Logit { Scale::LogOdds } else { model.outputs().scale() };
-        let evaluator = Evaluator::new(model, schema, &settings.resources)?;
+        let (wanted, resources) =
+            (Wanted::new(options, self.target), settings.resources.under(options));
+        let evaluator = Evaluator::new(model, schema, &resources)?;
         let rows = &ScoredRows::new(&evaluator, schema, rows)?;
         evaluator.run(
             rows.table().len(),

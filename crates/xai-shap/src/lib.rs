@@ -21,9 +21,10 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    AsRow, Attribution, CategoricalCell, Column, ColumnKind, Error, Explanation, Feature,
-    FeatureAttribution, FnModel, InputFn, InputModel, Link, Masker, Model, ModelAnswer, ModelError,
-    Monitor, NumericCell, Outputs, Part, Predictions, Progress, Record, Result, Row, Run, Scale,
-    Schema, Stop, Table, TableBuilder, Target, Value, Warning, WarningKind, ndarray, predict,
+    AsRow, Attribution, CategoricalCell, Column, ColumnKind, Error, ExplainOptions, Explainer,
+    Explanation, Feature, FeatureAttribution, FnModel, InputFn, InputModel, Link, Masker, Model,
+    ModelAnswer, ModelError, Monitor, NumericCell, Outputs, Part, Predictions, Progress, Record,
+    Result, Row, RowCheck, Run, Scale, Schema, Stop, Table, TableBuilder, Target, Value, Warning,
+    WarningKind, ndarray, predict,
 };
 pub use xai_core::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};

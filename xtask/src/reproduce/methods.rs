@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use xai_anchors::AnchorsBuilder;
-use xai_core::{Explanation, Model, Monitor, Table, Target};
+use xai_core::{Explanation, Model, Monitor, Table, Target, internal::kind::Kind};
 use xai_eval::{Agreement, TestSet};
 use xai_lime::{LimeBuilder, SurrogateKind};
 use xai_shap::ShapBuilder;
@@ -118,10 +118,10 @@ pub fn agreements(
     explanations: &[Explanation],
     confidence: f64,
 ) -> Result<Vec<Agreement>> {
-    let score = |explanation: &Explanation| match explanation {
-        Explanation::Anchor(anchor) => Some(test.score_anchor(anchor)),
-        Explanation::Surrogate(surrogate) => Some(test.score_surrogate(surrogate, confidence)),
-        _ => None,
+    let score = |explanation: &Explanation| match Kind::of(explanation) {
+        Kind::Anchor(anchor) => Some(test.score_anchor(anchor)),
+        Kind::Surrogate(surrogate) => Some(test.score_surrogate(surrogate, confidence)),
+        Kind::Attribution(_) => None,
     };
     Ok(explanations.iter().filter_map(score).collect::<Result<_, _>>()?)
 }

@@ -4,10 +4,12 @@ use std::{cell::RefCell, fmt, thread};
 
 use xai_anchors::AnchorsBuilder;
 use xai_core::{
-    AsRow, Error, Explanation, FnModel, Model, Monitor, Outputs, Result, Table,
+    AsRow, Error, ExplainOptions, Explainer, Explanation, FnModel, Model, Monitor, Outputs, Result,
+    Table,
     ndarray::{Array2, ArrayView2, array},
 };
 use xai_lime::{LimeBuilder, SurrogateKind};
+use xai_methods::Method as Registered;
 use xai_shap::{Estimator, ShapBuilder};
 
 #[derive(Debug, Clone)]
@@ -30,20 +32,36 @@ macro_rules! with_builder {
 
 impl Method {
     pub fn all() -> Vec<Self> {
+        Registered::ALL.iter().flat_map(|&method| Self::variants_of(method)).collect()
+    }
+
+    /// The settings under which a method takes the battery. A new method must add its own.
+    fn variants_of(method: Registered) -> Vec<Self> {
         let (shap, lime) =
             (ShapBuilder::default().budget(1500), LimeBuilder::default().samples(500));
-        vec![
-            Self::Shap(ShapBuilder::default().estimator(Estimator::Exact)),
-            Self::Shap(shap.clone().estimator(Estimator::Sampling)),
-            Self::Shap(shap.clone().estimator(Estimator::Kernel)),
-            Self::Shap(shap.clone().budget(200)),
-            Self::Shap(shap.target_error(0.01)),
-            Self::Lime(LimeBuilder::thesis().samples(500)),
-            Self::Lime(lime.clone().surrogate(SurrogateKind::Tree)),
-            Self::Lime(lime),
-            Self::Anchors(AnchorsBuilder::default().budget(20_000)),
-            Self::Anchors(AnchorsBuilder::thesis().budget(20_000)),
-        ]
+        match method {
+            Registered::Shap => vec![
+                Self::Shap(ShapBuilder::default().estimator(Estimator::Exact)),
+                Self::Shap(shap.clone().budget(200)),
+                Self::Shap(shap.target_error(0.01)),
+            ],
+            // It needs trees, and the battery's models are closures.
+            Registered::TreePath => Vec::new(),
+            Registered::KernelShap => vec![Self::Shap(shap.estimator(Estimator::Kernel))],
+            Registered::SamplingShap => vec![Self::Shap(shap.estimator(Estimator::Sampling))],
+            Registered::Lime => {
+                vec![Self::Lime(LimeBuilder::thesis().samples(500)), Self::Lime(lime)]
+            }
+            Registered::LimeTree => vec![Self::Lime(lime.surrogate(SurrogateKind::Tree))],
+            Registered::Anchors => vec![
+                Self::Anchors(AnchorsBuilder::default().budget(20_000)),
+                Self::Anchors(AnchorsBuilder::thesis().budget(20_000)),
+            ],
+        }
+    }
+
+    pub fn build<'a>(&self, model: &'a dyn Model, data: &Table) -> Result<Box<dyn Explainer + 'a>> {
+        with_builder!(self, settings => Ok(Box::new(settings.build(model, data)?)))
     }
 
     pub fn explain(
@@ -136,6 +154,23 @@ fn the_same_bits_on_any_threads_alone_or_in_a_batch_and_in_any_memory() {
                 "{method:?}"
             );
         }
+    }
+}
+
+#[test]
+fn the_common_contract_gives_the_methods_own_results_under_the_calls_monitor() {
+    let (data, model) = (applicants(), lender());
+    let rows = data.select(0..3).unwrap();
+    for method in Method::all() {
+        let (explainer, monitor) = (method.build(&model, &data).unwrap(), Monitor::new());
+        let options = ExplainOptions::default().monitor(monitor.clone());
+        let own = method.explain(&model, &data, &rows).unwrap();
+        assert_eq!(explainer.explain_rows(&rows, &options).unwrap().concat(), own);
+        assert_eq!(monitor.progress().rows_explained, 3);
+
+        let all = explainer.explain_rows(&rows, &options.all_outputs(true)).unwrap();
+        let outputs = if own[0].attribution().is_some() { 2 } else { 1 };
+        assert_eq!(Vec::from_iter(all.iter().map(Vec::len)), [outputs; 3], "{method:?}");
     }
 }
 

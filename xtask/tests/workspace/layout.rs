@@ -4,17 +4,33 @@ use std::process::Command;
 
 use serde_json::Value;
 
-#[test]
-fn a_library_crate_depends_on_xai_core_alone() {
+fn packages() -> Vec<Value> {
     let output = Command::new(env!("CARGO"))
         .args(["metadata", "--format-version=1", "--no-deps", "--offline"])
         .output()
         .unwrap();
     let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
-    let packages = metadata["packages"].as_array().unwrap();
+    metadata["packages"].as_array().unwrap().clone()
+}
+
+#[test]
+fn the_crates_require_the_exact_versions_of_each_other() {
+    let packages = packages();
+    let dependencies = packages.iter().flat_map(|p| p["dependencies"].as_array().unwrap());
+    // A dependency by path alone has the requirement "*", and is never published.
+    let ours = dependencies.filter(|d| d["path"].is_string() && d["req"] != "*");
+    let requirements = Vec::from_iter(ours.map(|dependency| dependency["req"].as_str().unwrap()));
+    assert!(!requirements.is_empty());
+    assert!(requirements.iter().all(|version| version.starts_with('=')), "{requirements:?}");
+}
+
+#[test]
+fn a_library_crate_depends_on_xai_core_alone() {
+    let packages = packages();
     let is_ours = |name: &Value| packages.iter().any(|package| package["name"] == *name);
     let composes = |package: &&Value| {
-        ["xai-cli", "xai-py", "xai-benches", "xtask"].iter().any(|name| package["name"] == *name)
+        let names = ["xai-methods", "xai-cli", "xai-py", "xai-benches", "xtask"];
+        names.iter().any(|name| package["name"] == *name)
     };
 
     let libraries: Vec<&Value> = packages.iter().filter(|package| !composes(package)).collect();

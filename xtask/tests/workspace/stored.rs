@@ -58,8 +58,8 @@ fn a_record_from_a_newer_format_or_a_broken_one_is_refused() {
         Record::new(0, Shap::new(lender(), &data).unwrap().explain(data.row(0)).unwrap()).to_json();
     let refusal = |json: &str| Record::from_json(json).unwrap_err().to_string();
     assert!(
-        refusal(&json.replace("\"format_version\":1", "\"format_version\":2"))
-            .contains("format version 2")
+        refusal(&json.replace("\"format_version\":1", "\"format_version\":99"))
+            .contains("format version 99")
     );
     assert!(
         (0..json.len()).all(|end| refusal(&json[..end]).starts_with("not a stored explanation"))

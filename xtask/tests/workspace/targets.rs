@@ -36,8 +36,10 @@ fn mean(numbers: impl Iterator<Item = f64>) -> f64 {
 
 #[test]
 fn anchors_are_no_longer_too_specific() {
+    // The model of groups really uses the noise columns, so some rules must name them. The bound
+    // there is half of the 0.78 that the thesis's method gets.
     for (name, most_fdr, least_coverage, least_accuracy) in
-        [("xor", 0.02, 0.12, 0.95), ("cross", 0.05, 0.23, 0.95), ("groups", 1.0, 0.04, 0.88)]
+        [("xor", 0.02, 0.12, 0.95), ("cross", 0.05, 0.23, 0.95), ("groups", 0.39, 0.04, 0.88)]
     {
         let (TrainTest { train, test, .. }, model) = subject(name);
         let found = Anchors::new(&model, train.table())

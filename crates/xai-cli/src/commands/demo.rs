@@ -1,15 +1,15 @@
 //! `xai demo`.
 
-use std::{path::PathBuf, sync::Arc};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use xai_core::{Record, Schema, predict};
+use xai_core::{ExplainOptions, Explainer, Record, Schema, predict};
+use xai_methods::{Method, Request, Subject};
 use xai_models::RandomForest;
 
 use crate::{
     console::{self, Console},
-    method::{Explainer, Method, Settings, Subject, Wanted},
     output::{OutputFlags, ReasonFlags, Writer, state_reference},
 };
 
@@ -76,20 +76,22 @@ impl Demo {
             ),
         );
 
-        let subject = Subject::new(Arc::new(forest.clone()), Some(forest.ensemble()), None)?;
-        let leafy = Settings { max_leaves: Some(64), budget: Some(12_000), ..Settings::default() };
+        let subject = Subject::new(forest.clone(), Some(forest.ensemble().clone()));
+        let of_malignant =
+            |method| Request::new(method).with("target", serde_json::json!({"named": "malignant"}));
+        let leafy =
+            of_malignant(Method::LimeTree)?.with("max_leaves", 64)?.with("budget", 12_000)?;
         let plan = [
-            (Method::Shap, Settings::default(), rows),
-            (Method::LimeTree, leafy, COMPARED_ROWS),
-            (Method::Anchors, Settings::default(), COMPARED_ROWS),
+            (of_malignant(Method::Shap)?, rows),
+            (leafy, COMPARED_ROWS),
+            (Request::new(Method::Anchors), COMPARED_ROWS),
         ];
         let monitor =
-            console.progress("Explaining", Some(plan.iter().map(|step| step.2 as u64).sum()));
-        for (method, settings, rows) in plan {
-            let wanted = Wanted::One("malignant".into());
-            let explainer =
-                Explainer::new(method, &settings, &subject, wanted, &train, monitor.clone())?;
-            let explanations = explainer.explain(&test.select(0..rows)?)?;
+            console.progress("Explaining", Some(plan.iter().map(|step| step.1 as u64).sum()));
+        for (request, rows) in plan {
+            let explainer = request.prepare(&subject, (&train).into(), monitor.clone())?;
+            let explanations =
+                explainer.explain_rows(&test.select(0..rows)?, &ExplainOptions::default())?;
             for (row, mut explanation) in (0..).zip(explanations.into_iter().flatten()) {
                 state_reference(&mut explanation, &format!("the {TRAINING_ROWS} training rows"));
                 writer.write(&Record::new(row, explanation))?;

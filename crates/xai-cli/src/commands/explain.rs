@@ -3,18 +3,19 @@
 #[cfg(feature = "onnx")]
 mod image;
 
-use std::{ops::ControlFlow, sync::Arc};
+use std::ops::ControlFlow;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use xai_core::{Record, Scale, Target, Warning, WarningKind};
+use xai_core::{ExplainOptions, Explainer, Model, Record, Scale, Target};
+use xai_methods::{Answer, Method, Prepared, Subject};
 
 use super::selection::Selection;
 use crate::{
     console::Console,
-    failure::{require_usage, usage},
+    failure::{in_flag, require_usage, usage},
     input::{Chunk, InputFlags, Inputs, rows_predicted, source::short_name},
-    method::{Explainer, Method, OutputScale, Settings, Subject, Wanted},
+    method::{self, OutputScale, Settings, method_parser},
     output::{OutputFlags, ReasonFlags, Writer, state_reference},
 };
 
@@ -22,13 +23,11 @@ use crate::{
 const CHUNK_ATTRIBUTIONS: usize = 1 << 16;
 /// Sampling is slow enough that larger chunks would only delay the first results.
 const SAMPLED_ROWS_PER_THREAD: usize = 64;
-/// With fewer reference rows, a result says more about them than about the explained row.
-const FEWEST_REFERENCE_ROWS: usize = 10;
 
 #[derive(Args)]
 pub struct Explain {
     /// How to explain
-    #[arg(long, default_value = "shap")]
+    #[arg(long, default_value = "shap", value_parser = method_parser())]
     method: Method,
     /// The scale to explain [default: margin for XGBoost and LightGBM, else the model's own]
     #[arg(long, value_name = "SCALE")]
@@ -76,19 +75,11 @@ impl Explain {
         let inputs = self.input.load(console)?;
         let schema = inputs.reference.schema();
         let mut ids = self.id.as_ref().map(|column| self.input.ids(column, schema)).transpose()?;
-        let subject =
-            Subject::new(Arc::new(inputs.model.clone()), inputs.model.ensemble(), self.output)?;
-        let wanted = self.wanted(&subject)?;
+        let subject = method::subject(&inputs.model, self.output)?;
+        let request = self.settings.request(self.method, &self.target(&subject, &inputs)?)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
         let monitor = console.progress("Explaining", self.selection.count(count));
-        let explainer = Explainer::new(
-            self.method,
-            &self.settings,
-            &subject,
-            wanted,
-            &inputs.reference,
-            monitor,
-        )?;
+        let explainer = method::prepare(&request, &subject, inputs.population(), monitor)?;
         self.note_surprises(&subject, &explainer, console);
         self.state_facts(&inputs, &mut writer);
 
@@ -122,7 +113,7 @@ impl Explain {
 
     fn require_flags_to_apply(&self) -> Result<()> {
         let method = self.method;
-        self.settings.require_use_by(&[method])?;
+        self.settings.require_use_by(&[method], &[])?;
         let of_outputs = [
             ("--output", self.output.is_some()),
             ("--class", self.class.is_some()),
@@ -130,13 +121,15 @@ impl Explain {
             ("--all-classes", self.all_classes),
         ];
         let of_outputs = of_outputs.into_iter().find_map(|(flag, given)| given.then_some(flag));
-        let (flag, why) = match (method, of_outputs, self.input.reference.given()) {
-            (Method::Anchors, Some(flag), _) => (flag, "a rule is about the predicted class"),
-            (Method::Anchors, ..) if self.results.picks() => {
+        let (flag, why) = match (of_outputs, self.input.reference.given()) {
+            (Some(flag), _) if method.explains_decision() => {
+                (flag, "a rule is about the predicted class")
+            }
+            _ if method.explains_decision() && self.results.picks() => {
                 ("--pick", "a rule has no attributions")
             }
-            (Method::TreePath, _, Some(flag)) => (flag, "it uses no reference data"),
-            _ if self.reasons.are_wanted() && !Method::SHAPLEY.contains(&method) => {
+            (_, Some(flag)) if !method.uses_reference() => (flag, "it uses no reference data"),
+            _ if self.reasons.are_wanted() && method.answer() != Answer::Shapley => {
                 ("--reasons", "reasons need Shapley values against a reference group")
             }
             _ => return Ok(()),
@@ -144,7 +137,7 @@ impl Explain {
         Err(usage(format_args!("{flag} does not apply to {method}: {why}")))
     }
 
-    fn wanted(&self, subject: &Subject) -> Result<Wanted> {
+    fn target(&self, subject: &Subject, inputs: &Inputs) -> Result<Target> {
         let outputs = subject.outputs();
         if self.reasons.are_wanted() {
             let names = outputs.names();
@@ -158,20 +151,23 @@ impl Explain {
             )?;
         }
         Ok(match &self.class {
-            Some(name) => Wanted::One(subject.output_named(name)?.into()),
-            None if self.all_classes => Wanted::All,
+            Some(name) => {
+                // A regression's margins have other names than the outputs that the user knows.
+                let index =
+                    outputs.index_of(name).or_else(|_| inputs.model.outputs().index_of(name));
+                (&outputs.names()[index.map_err(in_flag("--class"))?]).into()
+            }
             None if self.predicted_class => {
                 require_usage(outputs.is_classifier(), "--predicted-class needs a classifier")?;
-                Wanted::One(Target::Predicted)
+                Target::Predicted
             }
-            None => Wanted::One(Target::Auto),
+            None => Target::Auto,
         })
     }
 
-    fn note_surprises(&self, subject: &Subject, explainer: &Explainer, console: &mut Console) {
-        let Settings { seed, budget, target_error, .. } = self.settings;
-        if explainer.reads_trees() && (seed.is_some() || budget.is_some() || target_error.is_some())
-        {
+    fn note_surprises(&self, subject: &Subject, explainer: &Prepared, console: &mut Console) {
+        let is_given = |name: &&str| self.settings.get(name).is_some();
+        if explainer.tree_shap().is_some() && self.method.flags().iter().any(is_given) {
             console.note("the values are exact, so they need no seed, budget or target error");
         }
         if self.reasons.are_wanted()
@@ -183,10 +179,10 @@ impl Explain {
                  as approved applicants (see --rows, --reference-where, --reference-predicted)",
             );
         }
-        if self.method == Method::TreePath {
+        if !self.method.uses_reference() {
             console.note("tree-path compares with the training data as the trees record it, and not with --data");
         }
-        if self.method != Method::Anchors
+        if !self.method.explains_decision()
             && self.output.is_none()
             && is_one_of_many_margins(subject)
         {
@@ -206,7 +202,7 @@ impl Explain {
             "Rows explained",
             short_name(rows.as_deref().unwrap_or(data)) + &which.unwrap_or_default(),
         );
-        if self.method != Method::TreePath {
+        if self.method.uses_reference() {
             writer.fact(
                 "Compared with",
                 format_args!("{}, in {}", inputs.reference_name, short_name(data)),
@@ -214,23 +210,15 @@ impl Explain {
         }
     }
 
-    fn few_reference_rows(&self, inputs: &Inputs) -> Option<Warning> {
-        let is_few = inputs.reference.len() < FEWEST_REFERENCE_ROWS;
-        (is_few && self.method != Method::TreePath).then(|| {
-            let message = format!(
-                "this is compared only with {}, too few to stand for a population; give the training data as --data, and the rows to explain as --rows",
-                inputs.reference_name
-            );
-            Warning::new(WarningKind::FewSamples, message)
-        })
-    }
-
-    fn chunk_rows(&self, inputs: &Inputs, subject: &Subject, explainer: &Explainer) -> usize {
+    fn chunk_rows(&self, inputs: &Inputs, subject: &Subject, explainer: &Prepared) -> usize {
         let outputs = if self.all_classes { subject.outputs().names().len() } else { 1 };
         let fitting = CHUNK_ATTRIBUTIONS / (inputs.reference.schema().columns().len() * outputs);
         let threads = rayon::current_num_threads();
-        let useful =
-            if explainer.reads_trees() { usize::MAX } else { SAMPLED_ROWS_PER_THREAD * threads };
+        let useful = if explainer.tree_shap().is_some() {
+            usize::MAX
+        } else {
+            SAMPLED_ROWS_PER_THREAD * threads
+        };
         fitting.clamp(1, useful)
     }
 
@@ -246,24 +234,23 @@ impl Explain {
         &self,
         chunk: &Chunk,
         chosen: Vec<usize>,
-        explainer: &Explainer,
+        explainer: &Prepared,
         inputs: &Inputs,
     ) -> Result<Vec<Record>> {
         let number = |index: usize| chunk.start + index as u64;
         let (Some(&first), Some(&last)) = (chosen.first(), chosen.last()) else {
             return Ok(Vec::new());
         };
+        let options = ExplainOptions::default().all_outputs(self.all_classes);
         let explained = explainer
-            .explain(&chunk.table.select(chosen.iter().copied())?)
+            .explain_rows(&chunk.table.select(chosen.iter().copied())?, &options)
             .with_context(|| format!("in rows {} to {}", number(first), number(last)))?;
         let mut records = Vec::new();
         for (index, explanations) in chosen.into_iter().zip(explained) {
-            let mut warnings = inputs.ranges.warnings(chunk.table.row(index).cells());
-            warnings.extend(chunk.warnings.get(&number(index)).into_iter().flatten().cloned());
-            warnings.extend(self.few_reference_rows(inputs));
+            let of_reading = chunk.warnings.get(&number(index)).map_or(&[][..], Vec::as_slice);
             for mut explanation in explanations {
-                explanation.run_mut().warnings.extend_from_slice(&warnings);
-                if self.method != Method::TreePath {
+                explanation.run_mut().warnings.extend_from_slice(of_reading);
+                if self.method.uses_reference() {
                     state_reference(&mut explanation, &inputs.reference_name);
                 }
                 records.push(Record::new(number(index), explanation));

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde::Deserialize;
-use xai_core::{Explanation, Record, Scale};
+use xai_core::{Explanation, Record, Scale, internal::kind::Kind};
 
 use super::selection::Selection;
 use crate::{
@@ -80,10 +80,7 @@ impl Report {
             return require_usage(!(is_of_a_class && self.reasons.are_wanted()), fault)
                 .map(|()| true);
         };
-        Ok(match explanation {
-            Explanation::Anchor(anchor) => *anchor.label == **class,
-            _ => shares.is_some_and(|shares| *shares.output == **class),
-        })
+        Ok(Kind::of(explanation).output() == class)
     }
 }
 

@@ -6,7 +6,6 @@ mod ids;
 #[cfg(feature = "onnx")]
 mod image;
 mod model;
-mod ranges;
 mod reference;
 mod rows;
 pub mod source;
@@ -21,6 +20,7 @@ use std::{
 use anyhow::{Context, Result};
 use clap::Args;
 use xai_core::{Schema, Table};
+use xai_methods::Reference;
 use xai_models::{BoundModel, Format};
 
 #[cfg(feature = "onnx")]
@@ -30,7 +30,6 @@ use self::{
     csv_flags::{CsvFlags, worded},
     ids::Ids,
     model::ModelFlags,
-    ranges::Ranges,
     reference::ReferenceFlags,
     rows::RowsFile,
     unknown_levels::RowWarnings,
@@ -72,9 +71,15 @@ pub struct Inputs {
     /// The rows of `--data` that are in the reference group.
     pub reference: Table,
     pub reference_name: String,
-    /// Of all of `--data`, not of the reference group alone.
-    pub ranges: Ranges,
+    /// All of `--data`.
+    data: Table,
     pub rows: Rows,
+}
+
+impl Inputs {
+    pub fn population(&self) -> Reference<'_> {
+        Reference { rows: &self.reference, source: &self.data }
+    }
 }
 
 impl InputFlags {
@@ -134,7 +139,6 @@ impl InputFlags {
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
         model.notes().iter().for_each(|note| console.note(note));
         let (reference, reference_name) = self.reference.select(&read.table, &data, &model)?;
-        let ranges = Ranges::of(&data);
         let rows = match &self.rows {
             Some(path) => Rows::File(RowsFile {
                 path: path.clone(),
@@ -144,10 +148,13 @@ impl InputFlags {
             }),
             None if is_read_twice => {
                 let found = reader.stream_from(&name, &head[..], &taken, 1);
-                Rows::Table(data, found.and_then(unknown_levels::in_all).map_err(worded("--"))?)
+                Rows::Table(
+                    data.clone(),
+                    found.and_then(unknown_levels::in_all).map_err(worded("--"))?,
+                )
             }
-            None => Rows::Table(data, RowWarnings::new()),
+            None => Rows::Table(data.clone(), RowWarnings::new()),
         };
-        Ok(Inputs { model, format: file.format(), reference, reference_name, ranges, rows })
+        Ok(Inputs { model, format: file.format(), reference, reference_name, data, rows })
     }
 }

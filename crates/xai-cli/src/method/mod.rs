@@ -1,52 +1,75 @@
-//! The methods, their settings, and one interface to them all.
+//! The flags that choose a method, a scale and the method's settings.
 
-mod explainer;
-#[cfg(feature = "onnx")]
-mod masked;
 mod settings;
-mod subject;
 
-use std::fmt;
-
-use clap::ValueEnum;
-use serde::Serialize;
-
-#[cfg(feature = "onnx")]
-pub use self::{explainer::with_flag_named, masked::explain_masked};
-pub use self::{
-    explainer::{Explainer, Wanted},
-    settings::Settings,
-    subject::{OutputScale, SharedModel, Subject},
+use anyhow::Result;
+use clap::{
+    ValueEnum,
+    builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
 };
-use crate::flag_values::spelling;
+use xai_core::{Error, Model, Monitor, Scale};
+use xai_methods::{
+    FrontEnd, Method, Prepared, Reference, Request, Subject, default_scale, offered_scales,
+};
+use xai_models::BoundModel;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    /// Shapley values: exact where the model and scale allow, else sampled with error bars
-    Shap,
-    /// The contributions that XGBoost and LightGBM report; uses no reference data
-    TreePath,
-    /// Shapley values by weighted regression
-    KernelShap,
-    /// Shapley values by sampling one feature at a time
-    SamplingShap,
-    /// A line fitted to the model near the row
-    Lime,
-    /// A small tree fitted to the model near the row
-    LimeTree,
-    /// An if-then rule under which the predicted class stays
-    Anchors,
+pub use self::settings::Settings;
+use crate::failure::usage;
+
+/// Reads the value of `--method`.
+pub fn method_parser() -> impl TypedValueParser<Value = Method> {
+    let names =
+        Method::ALL.iter().map(|method| PossibleValue::new(method.name()).help(method.help()));
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
-impl Method {
-    /// Those that give Shapley values against the reference data.
-    pub const SHAPLEY: &[Self] = &[Self::Shap, Self::KernelShap, Self::SamplingShap];
-    pub const SURROGATES: &[Self] = &[Self::Lime, Self::LimeTree];
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum OutputScale {
+    /// The sum of the trees, which for two classes is the log-odds
+    Margin,
+    /// A classifier's probability
+    Probability,
+    /// A regression's prediction in its own unit
+    Value,
 }
 
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&spelling(self))
+/// The model on the scale that `--output` names, or else on the default one.
+pub fn subject(model: &BoundModel, output: Option<OutputScale>) -> Result<Subject> {
+    let (own, has_trees) = (model.outputs().scale(), model.ensemble().is_some());
+    let scale = match output {
+        Some(OutputScale::Margin) => Scale::Margin,
+        Some(OutputScale::Probability) => Scale::Probability,
+        Some(OutputScale::Value) => Scale::Value,
+        None => default_scale(FrontEnd::CommandLine, &offered_scales(own, has_trees), has_trees)
+            .unwrap_or(own),
+    };
+    let subject = Subject::new(model.clone(), model.ensemble().cloned()).on(scale);
+    subject.map_err(|cause| usage(format_args!("--output {scale} does not apply: {cause}")))
+}
+
+/// The explainer that `request` asks for. A fault in the request is put down to its flag.
+pub fn prepare(
+    request: &Request,
+    subject: &Subject,
+    reference: Reference<'_>,
+    monitor: Monitor,
+) -> Result<Prepared> {
+    if let Some(obstacle) = request.obstacle(subject) {
+        let method = request.method();
+        return Err(usage(format_args!("--method {method} does not apply: {obstacle}")));
     }
+    request.prepare(subject, reference, monitor).map_err(with_flag_named)
+}
+
+/// Each flag is named after the library's setting.
+pub fn with_flag_named(error: Error) -> anyhow::Error {
+    if let Error::Setting { name, value, allowed } = &error
+        && Method::ALL.iter().any(|method| method.flags().contains(name))
+    {
+        return usage(format_args!(
+            "--{} is {value}, but must be {allowed}",
+            name.replace('_', "-")
+        ));
+    }
+    error.into()
 }

@@ -1,125 +1,127 @@
-//! The methods' settings as flags.
+//! The methods' settings as flags, which are made from the builders' own declarations.
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
-use xai_anchors::AnchorsBuilder;
-use xai_lime::{LimeBuilder, Sampling};
-use xai_shap::ShapBuilder;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use serde_json::Value;
+use xai_core::{
+    Target,
+    internal::catalogue::{Setting, read},
+};
+use xai_methods::{Method, Request};
 
-use super::Method::{self, *};
-use crate::{failure::require_usage, flag_values::With};
+use super::with_flag_named;
+use crate::failure::require_usage;
 
-#[derive(Args, Default)]
-#[command(next_help_heading = "Method settings")]
-pub struct Settings {
-    /// The seed of all sampling [default: 0]
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
-    /// The most rows that the model is asked about for one explanation
-    #[arg(long, value_name = "MODEL_ROWS")]
-    pub budget: Option<u64>,
-    /// Sampled SHAP: stop once every standard error is at most this
-    #[arg(long, value_name = "ERROR", value_parser = positive)]
-    pub target_error: Option<f64>,
-    /// lime: how numbers are drawn and described [default: quartiles]
-    #[arg(long, value_name = "HOW")]
-    pub sampling: Option<Drawing>,
-    /// lime: the most features in the line [default: 10]
-    #[arg(long, value_name = "N")]
-    pub max_features: Option<usize>,
-    /// lime-tree: the most leaves in the tree [default: 16]
-    #[arg(long, value_name = "N")]
-    pub max_leaves: Option<usize>,
-    /// lime, lime-tree: how far "near the row" reaches [default: 0.75 √features]
-    #[arg(long, value_name = "WIDTH")]
-    pub kernel_width: Option<f64>,
-    /// lime, lime-tree: draw new samples for each row, instead of one set for all
-    #[arg(long)]
-    pub fresh_samples: bool,
-    /// anchors: the share of cases in which a rule must be right [default: 0.95]
-    #[arg(long, value_name = "SHARE")]
-    pub precision: Option<f64>,
-    /// anchors: the greatest chance of certifying a rule that is less precise [default: 0.05]
-    #[arg(long, value_name = "CHANCE")]
-    pub delta: Option<f64>,
-    /// anchors: how many rules the search extends at each step [default: 2]
-    #[arg(long, value_name = "N")]
-    pub beam_width: Option<usize>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Drawing {
-    Quartiles,
-    Deciles,
-    Entropy,
-    Gaussian,
-}
+/// The settings whose flags were given, by name.
+#[derive(Default)]
+pub struct Settings(Vec<(&'static str, Value)>);
 
 impl Settings {
-    /// Refuses a setting that none of `methods` has.
-    pub fn require_use_by(&self, methods: &[Method]) -> Result<()> {
-        let sampled = &[Shap, KernelShap, SamplingShap, Lime, LimeTree, Anchors][..];
-        let flags = [
-            ("--seed", self.seed.is_some(), sampled),
-            ("--budget", self.budget.is_some(), sampled),
-            ("--target-error", self.target_error.is_some(), Method::SHAPLEY),
-            ("--sampling", self.sampling.is_some(), &[Lime]),
-            ("--max-features", self.max_features.is_some(), &[Lime]),
-            ("--max-leaves", self.max_leaves.is_some(), &[LimeTree]),
-            ("--kernel-width", self.kernel_width.is_some(), Method::SURROGATES),
-            ("--fresh-samples", self.fresh_samples, Method::SURROGATES),
-            ("--precision", self.precision.is_some(), &[Anchors]),
-            ("--delta", self.delta.is_some(), &[Anchors]),
-            ("--beam-width", self.beam_width.is_some(), &[Anchors]),
-        ];
-        for (flag, _, users) in flags.into_iter().filter(|(_, given, _)| *given) {
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.iter().find_map(|(given, value)| (*given == name).then_some(value))
+    }
+
+    pub fn seed(&self) -> Result<u64> {
+        self.get("seed").map_or(Ok(0), |seed| read("seed", seed, "")).map_err(with_flag_named)
+    }
+
+    /// Refuses a setting that none of `methods` has, unless the command itself `also_uses` it.
+    pub fn require_use_by(&self, methods: &[Method], also_uses: &[&str]) -> Result<()> {
+        for (name, _) in self.0.iter().filter(|(name, _)| !also_uses.contains(name)) {
+            let (flag, users) = (name.replace('_', "-"), users_of(name));
             let fault =
-                format!("{flag} does not apply to {}; it is for {}", list(methods), list(users));
+                format!("--{flag} does not apply to {}; it is for {}", list(methods), list(&users));
             require_usage(methods.iter().any(|method| users.contains(method)), fault)?;
         }
         Ok(())
     }
 
-    pub(super) fn shap(&self) -> ShapBuilder {
-        ShapBuilder::default()
-            .with(self.seed, ShapBuilder::seed)
-            .with(self.budget, ShapBuilder::budget)
-            .with(self.target_error, ShapBuilder::target_error)
-    }
-
-    pub(super) fn lime(&self, method: Method) -> LimeBuilder {
-        let sampling = self.sampling.filter(|_| method == Lime).map(|drawing| match drawing {
-            Drawing::Quartiles => Sampling::Quartiles,
-            Drawing::Deciles => Sampling::Deciles,
-            Drawing::Entropy => Sampling::Entropy,
-            Drawing::Gaussian => Sampling::Gaussian,
-        });
-        LimeBuilder::default()
-            .with(self.seed, LimeBuilder::seed)
-            .with(self.budget, LimeBuilder::budget)
-            .with(sampling, LimeBuilder::sampling)
-            .with(self.max_features, LimeBuilder::max_features)
-            .with(self.max_leaves, LimeBuilder::max_leaves)
-            .with(self.kernel_width, LimeBuilder::kernel_width)
-            .fresh_samples(self.fresh_samples)
-    }
-
-    pub(super) fn anchors(&self) -> AnchorsBuilder {
-        AnchorsBuilder::default()
-            .with(self.seed, AnchorsBuilder::seed)
-            .with(self.budget, AnchorsBuilder::budget)
-            .with(self.precision, AnchorsBuilder::precision)
-            .with(self.delta, AnchorsBuilder::delta)
-            .with(self.beam_width, AnchorsBuilder::beam_width)
+    /// The request to explain `target` by `method`, with those settings that the method has.
+    pub fn request(&self, method: Method, target: &Target) -> Result<Request> {
+        let target = ("target", serde_json::to_value(target)?);
+        let own = self.0.iter().filter(|(name, _)| method.flags().contains(name));
+        let mut settings = own.chain((!method.explains_decision()).then_some(&target));
+        settings
+            .try_fold(Request::new(method), |request, (name, value)| {
+                request.with(name, value.clone())
+            })
+            .map_err(with_flag_named)
     }
 }
 
-/// Checked here because exact values never pass a target error to a library.
-fn positive(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
-    number.ok_or("expected a number above 0")
+impl Args for Settings {
+    fn augment_args(command: Command) -> Command {
+        command.next_help_heading("Method settings").args(flags().iter().map(flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Settings {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |Setting { name, default, .. }| match default {
+            Value::Bool(_) => matches.get_flag(name).then_some((name, true.into())),
+            _ => matches.get_one::<String>(name).map(|text| (name, value_of(text))),
+        };
+        Ok(Self(flags().into_iter().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|settings| *self = settings)
+    }
+}
+
+/// Each setting that has a flag, as the first method that takes it declares it.
+fn flags() -> Vec<Setting> {
+    let of_method = |&method: &Method| {
+        let settings = method.settings().into_iter();
+        settings.filter(move |setting| users_of(setting.name).first() == Some(&method))
+    };
+    Method::ALL.iter().flat_map(of_method).collect()
+}
+
+fn users_of(name: &str) -> Vec<Method> {
+    Method::ALL.iter().copied().filter(|method| method.flags().contains(&name)).collect()
+}
+
+fn flag(setting: &Setting) -> Arg {
+    let (name, users) = (setting.name, users_of(setting.name));
+    let mut help = setting.help.trim_end_matches('.').to_string();
+    if users != users_of("seed") {
+        help = format!("{}: {}{}", list(&users), help[..1].to_lowercase(), &help[1..]);
+    }
+    let flag = Arg::new(name).long(name.replace('_', "-"));
+    let default = match &setting.default {
+        Value::Bool(_) => return flag.action(ArgAction::SetTrue).help(help),
+        Value::Null => setting.unset.into(),
+        Value::String(word) => word.clone(),
+        number => number.to_string(),
+    };
+    if !default.is_empty() {
+        help += &format!(" [default: {default}]");
+    }
+    let flag = flag.help(help).value_name(name.rsplit('_').next().unwrap_or(name).to_uppercase());
+    match &setting.choices[..] {
+        [] if name == "target_error" => flag.value_parser(positive),
+        [] => flag,
+        choices => flag.value_parser(choices.to_vec()),
+    }
+}
+
+/// Text that is no number stays text, and the setting then says what it takes.
+fn value_of(text: &str) -> Value {
+    let fraction = text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::from);
+    text.parse::<u64>().ok().map(Value::from).or(fraction).unwrap_or_else(|| text.into())
+}
+
+/// A target error is checked here, because exact values never pass it to a builder.
+fn positive(text: &str) -> Result<String, &'static str> {
+    let is_positive = value_of(text).as_f64().is_some_and(|number| number > 0.0);
+    is_positive.then(|| text.into()).ok_or("expected a number above 0")
 }
 
 fn list(methods: &[Method]) -> String {
-    Vec::from_iter(methods.iter().map(Method::to_string)).join(", ")
+    Vec::from_iter(methods.iter().map(|method| method.name())).join(", ")
 }

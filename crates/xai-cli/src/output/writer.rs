@@ -136,16 +136,12 @@ impl Writer {
 
 /// The identifier and the reasons are further fields, so that the line still reads as a record.
 fn json_line(record: &Record, id: Option<&str>, reasons: Option<&Reasons>) -> Result<String> {
-    let mut line = record.to_json();
-    if let Some(id) = id {
-        line.pop();
-        line += &format!(r#","id":{}}}"#, serde_json::to_string(id)?);
-    }
+    let mut fields = serde_json::Map::new();
+    fields.extend(id.map(|id| ("id".into(), id.into())));
     if let Some(reasons) = reasons {
-        line.pop();
-        line += &format!(r#","reason_codes":{}}}"#, serde_json::to_string(reasons)?);
+        fields.insert("reason_codes".into(), serde_json::to_value(reasons)?);
     }
-    Ok(line)
+    Ok(record.to_json_with(fields))
 }
 
 /// Lays an I/O error bare, so that a closed pipe is known as one.

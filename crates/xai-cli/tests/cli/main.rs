@@ -12,6 +12,7 @@ mod images;
 mod pick;
 mod reasons;
 mod refusals;
+mod settings;
 mod stored;
 mod tables;
 mod warnings;

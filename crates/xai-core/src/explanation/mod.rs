@@ -8,11 +8,14 @@ mod record;
 mod run;
 mod surrogate;
 mod surrogate_tree;
+mod unknown_fields;
+mod warning;
 
 pub use anchor::{Anchor, CounterExample, FeatureEffect, Status};
 pub use attribution::{Attribution, FeatureAttribution};
 pub use pick::{Pick, PickedRow};
 pub use record::{Explanation, Record};
-pub use run::{Run, Stop, Warning, WarningKind};
+pub use run::{Run, Stop};
 pub use surrogate::{Basis, Fidelity, LinearSurrogate, Surrogate, SurrogateModel, Term};
 pub use surrogate_tree::{PathStep, SurrogateNode, SurrogateSplit, TreeSurrogate};
+pub use warning::{Warning, WarningKind};

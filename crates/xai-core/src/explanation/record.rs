@@ -1,12 +1,16 @@
 //! The stored form of an explanation.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use crate::{Anchor, Attribution, Error, Result, Run, Surrogate, Warning};
+use super::unknown_fields;
+use crate::{Anchor, Attribution, Error, Result, Run, Surrogate, Warning, WarningKind};
 
-/// Raise this, and migrate older records in [`Record::from_json`], when a field changes meaning or
-/// an enum gains a variant, which an older release could not read.
-const FORMAT_VERSION: u32 = 1;
+/// The newest format that this release reads. A new field or kind of warning needs no new version.
+/// Any other new variant does, as does a field that changes meaning or that a reader must not miss.
+const NEWEST_FORMAT: u32 = 2;
 
 /// Any method's explanation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -74,13 +78,25 @@ impl From<Anchor> for Explanation {
 }
 
 /// An explanation and the number of its row, as one line of versioned JSON.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// A record from a later release may have fields and kinds of warning that this one does not know.
+/// They are kept, and written again.
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Record {
     /// The explained row's position, from 0.
     pub row: u64,
     /// Its explanation.
     pub explanation: Explanation,
+    /// The line that it was read from. Most records are never written again, so the search for
+    /// unknown fields waits until then.
+    stored: Option<Arc<str>>,
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        (self.row, &self.explanation) == (other.row, &other.explanation)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,14 +115,47 @@ struct Version {
 impl Record {
     /// The record of row number `row`.
     pub fn new(row: u64, explanation: impl Into<Explanation>) -> Self {
-        Self { row, explanation: explanation.into() }
+        Self { row, explanation: explanation.into(), stored: None }
     }
 
-    /// One line of JSON, which [`Record::from_json`] reads back to the bit.
+    /// One line of JSON, which [`Record::from_json`] reads back to the bit. It has the lowest
+    /// format version that can hold it, so that as many releases as possible can read it.
     pub fn to_json(&self) -> String {
+        self.to_json_with(Map::new())
+    }
+
+    /// The same with further `fields`, which replace any unknown ones of the same names.
+    #[doc(hidden)]
+    pub fn to_json_with(&self, mut fields: Map<String, Value>) -> String {
         let (row, explanation) = (self.row, &self.explanation);
-        serde_json::to_string(&Line { format_version: FORMAT_VERSION, row, explanation })
-            .expect("every key is a string")
+        let mut line = Line { format_version: self.lowest_format(), row, explanation };
+        let mut json = match self.as_read() {
+            None => write(&line),
+            Some((stored, then)) => {
+                let understood = to_value(&then);
+                let lost = unknown_fields::lost(&stored, &understood);
+                let mut now = to_value(&line);
+                let has_inner = unknown_fields::restore_within(&mut now, &stored, &understood);
+                // Only the writer of what is unknown could tell which version it needs.
+                if has_inner
+                    || !lost.is_empty()
+                    || explanation.run().has_warning(WarningKind::Other)
+                {
+                    line.format_version = line.format_version.max(then.format_version);
+                    now["format_version"] = line.format_version.into();
+                }
+                for (name, value) in lost.into_iter().filter(|(name, _)| now.get(name).is_none()) {
+                    fields.entry(name).or_insert(value);
+                }
+                // A `Value` sorts its fields, so the usual order is kept where that is possible.
+                if has_inner { write(&now) } else { write(&line) }
+            }
+        };
+        if !fields.is_empty() {
+            json.pop();
+            json = format!("{json},{}", &write(&fields)[1..]);
+        }
+        json
     }
 
     /// Reads what [`Record::to_json`] wrote, in this release or an earlier one.
@@ -116,13 +165,37 @@ impl Record {
     pub fn from_json(json: &str) -> Result<Self> {
         let unreadable = |cause| Error::Format(format!("not a stored explanation: {cause}"));
         let Version { format_version } = serde_json::from_str(json).map_err(unreadable)?;
-        if format_version != FORMAT_VERSION {
+        if !(1..=NEWEST_FORMAT).contains(&format_version) {
             return Err(Error::Format(format!(
-                "the explanation has format version {format_version}; this release reads version \
-                 {FORMAT_VERSION}"
+                "the explanation has format version {format_version}; this release reads versions \
+                 1 to {NEWEST_FORMAT}"
             )));
         }
         let Line { row, explanation, .. } = serde_json::from_str(json).map_err(unreadable)?;
-        Ok(Self { row, explanation })
+        Ok(Self { row, explanation, stored: Some(json.into()) })
     }
+
+    /// The whole of the line that it was read from, and what this release understands of that.
+    fn as_read(&self) -> Option<(Value, Line<Explanation>)> {
+        let json = self.stored.as_deref()?;
+        serde_json::from_str(json).ok().zip(serde_json::from_str(json).ok())
+    }
+
+    fn lowest_format(&self) -> u32 {
+        let of_kind = match self.explanation {
+            Explanation::Attribution(_) | Explanation::Surrogate(_) | Explanation::Anchor(_) => 1,
+        };
+        // An unknown kind that was read here is left at the version that it came with.
+        let kinds = self.explanation.warnings().iter().map(|warning| warning.kind);
+        let kinds = kinds.filter(|&kind| kind != WarningKind::Other || self.stored.is_none());
+        kinds.map(WarningKind::format_version).fold(of_kind, u32::max)
+    }
+}
+
+fn write(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every key is a string")
+}
+
+fn to_value(value: &impl Serialize) -> Value {
+    serde_json::to_value(value).expect("every key is a string")
 }

@@ -1,10 +1,10 @@
 //! How an explanation came about.
 
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::internal::text::printable;
+use crate::{Warning, WarningKind};
 
 /// The method, settings and cost of one explanation, and the reasons to doubt it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -57,58 +57,4 @@ pub enum Stop {
     TargetReached,
     /// The budget of model rows was used.
     BudgetSpent,
-}
-
-/// A reason to doubt an explanation.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Warning {
-    /// The kind, for programs.
-    pub kind: WarningKind,
-    /// The particulars, for people.
-    pub message: String,
-}
-
-impl Warning {
-    /// A warning of this kind.
-    pub fn new(kind: WarningKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
-    }
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&printable(&self.message))
-    }
-}
-
-/// The kinds of [`Warning`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum WarningKind {
-    /// The surrogate follows the model badly on samples that it was not fitted to.
-    PoorFit,
-    /// The surrogate is far from the model at the explained row itself.
-    WrongAtRow,
-    /// Too few samples carry the result for it, or its error bars, to be reliable.
-    FewSamples,
-    /// No reference row shares one of the row's levels or bins. The command line also gives it for a
-    /// number far outside the reference data's range; the libraries do not check that.
-    UnseenValue,
-    /// A probability of 0 or 1 was clipped to give it a logit.
-    Clipped,
-    /// The budget ran out before the target error was reached.
-    TargetMissed,
-    /// The rule covers hardly any reference rows.
-    LowCoverage,
-    /// The rule is certified on perturbed samples, but on the real rows that it covers even the
-    /// upper confidence bound of its precision is below the target.
-    WorseOnRealRows,
-    /// The rule's precision has not been confirmed on independent samples.
-    Uncertified,
-    /// The budget ran out before the rule was as short and wide as the search could make it.
-    CutShort,
-    /// Hiding some parts of the input barely changes it, so their effect cannot be seen.
-    NotHidden,
 }

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::{evaluator::Evaluator, stats::argmax};
-use crate::{AsRow, Error, Result, Schema, Table};
+use crate::{AsRow, Error, ExplainOptions, Explanation, Result, Schema, Table};
 
 /// Refuses reference data without rows.
 pub fn require_reference(data: &Table) -> Result<()> {
@@ -17,6 +17,13 @@ pub fn explain_one<T>(
     explain_batch: impl FnOnce(&Table) -> Result<Vec<T>>,
 ) -> Result<T> {
     Ok(explain_batch(&Table::from_rows(schema.clone(), [row])?)?.remove(0))
+}
+
+/// Each row's results of one method, as the explanations that any method returns.
+pub fn as_explanations(
+    rows: impl IntoIterator<Item: IntoIterator<Item: Into<Explanation>>>,
+) -> Vec<Vec<Explanation>> {
+    rows.into_iter().map(|row| row.into_iter().map(Into::into).collect()).collect()
 }
 
 /// Rows to explain, in the reference data's columns, with the model's scores.
@@ -66,6 +73,11 @@ pub enum Wanted {
 }
 
 impl Wanted {
+    /// What `options` ask of an explainer with this `target`.
+    pub fn new(options: &ExplainOptions, target: Option<usize>) -> Self {
+        if options.all_outputs { Self::All } else { Self::One(target) }
+    }
+
     /// The outputs' indices for one row.
     pub fn of(self, rows: &ScoredRows, row: usize) -> Vec<usize> {
         match self {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use ndarray::{Array2, ArrayView2};
+
 use crate::{
     Anchor, Attribution, Basis, Condition, CounterExample, FeatureEffect, Fidelity,
     LinearSurrogate, Outputs, PathStep, Result, Rule, Run, Scale, Schema, Status, Surrogate,
@@ -27,6 +29,20 @@ pub fn finite(attribution: Attribution) -> Result<Attribution> {
 /// A target's index among the outputs, or `None` where it is each row's predicted class.
 pub fn target_index(target: &Target, outputs: &Outputs) -> Result<Option<usize>> {
     target.resolve(outputs)
+}
+
+/// The outputs of the margins that a link turns into `outputs`.
+pub fn margin_outputs(outputs: &Outputs) -> Outputs {
+    outputs.before_link()
+}
+
+/// A model's `answer` for these `inputs`, checked, with one column per output.
+pub fn scores(
+    outputs: &Outputs,
+    answer: Array2<f64>,
+    inputs: ArrayView2<'_, f64>,
+) -> Result<Array2<f64>> {
+    outputs.to_scores(answer, inputs)
 }
 
 /// Fails if there are too few outputs, or two of one name.

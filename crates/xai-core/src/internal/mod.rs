@@ -3,9 +3,11 @@
 
 pub mod batch;
 pub mod bins;
+pub mod catalogue;
 pub mod columns;
 pub mod construct;
 pub mod evaluator;
+pub mod kind;
 pub mod linalg;
 pub mod masked;
 mod merging;

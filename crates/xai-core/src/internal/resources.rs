@@ -1,6 +1,6 @@
 //! The limits and the monitor of a run.
 
-use crate::{Error, Monitor, Result};
+use crate::{Error, ExplainOptions, Monitor, Result};
 
 /// What a run may use, and who watches it. None of it bears on a result.
 #[derive(Debug, Clone)]
@@ -9,17 +9,30 @@ pub struct Resources {
     pub batch_memory: usize,
     /// The memory of the text or image that a row stands for, which counts towards a batch's size.
     pub rendered_bytes: usize,
+    /// About how many bytes of work may be kept for later rows.
+    pub cache_memory: usize,
     /// Receives counts, and may cancel.
     pub monitor: Monitor,
 }
 
 impl Default for Resources {
     fn default() -> Self {
-        Self { batch_memory: 64 << 20, rendered_bytes: 0, monitor: Monitor::new() }
+        Self {
+            batch_memory: 64 << 20,
+            rendered_bytes: 0,
+            cache_memory: 256 << 20,
+            monitor: Monitor::new(),
+        }
     }
 }
 
 impl Resources {
+    /// The resources of one call.
+    #[must_use]
+    pub fn under(&self, options: &ExplainOptions) -> Self {
+        Self { monitor: options.monitor.as_ref().unwrap_or(&self.monitor).clone(), ..*self }
+    }
+
     /// Fails if the run has been cancelled.
     pub fn check_cancelled(&self) -> Result<()> {
         if self.monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }

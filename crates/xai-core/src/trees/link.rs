@@ -70,11 +70,6 @@ impl TreeLink {
 
     /// What the raw sums behind `outputs` are.
     pub(super) fn raw_outputs(self, outputs: &Outputs) -> Outputs {
-        match self {
-            Self::Identity => outputs.clone(),
-            _ if outputs.is_classifier() => Outputs::margins(outputs.names()),
-            // The margin scale declares classes, so the name has to say that the unit is another.
-            _ => Outputs::values(outputs.names().iter().map(|name| format!("{name} (margin)"))),
-        }
+        if self == Self::Identity { outputs.clone() } else { outputs.before_link() }
     }
 }

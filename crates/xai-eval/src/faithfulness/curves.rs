@@ -3,8 +3,9 @@
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Error, Explanation, Outputs, Result, Schema,
+    Error, Explanation, Outputs, Result, Schema, Surrogate,
     internal::{
+        kind::Kind,
         random::StreamKey,
         shapley::{Game, Hybrid, Job},
     },
@@ -12,7 +13,7 @@ use xai_core::{
 
 use crate::{
     leading::top_features,
-    pairing::{attribution_of, require_covered, values_for},
+    pairing::{require_covered, values_for},
 };
 
 /// More reference rows than this add little to a curve.
@@ -64,18 +65,19 @@ impl Ranking {
         row: &[f64],
         label: usize,
     ) -> Result<Self> {
-        let (name, mut support, is_rule) = if let Explanation::Anchor(anchor) = explanation {
-            require_covered(anchor, schema, row)?;
-            let mut support = vec![0.0; schema.features().len()];
-            for (place, feature) in
-                top_features(explanation, schema, usize::MAX)?.into_iter().enumerate()
-            {
-                support[feature] = 1.0 / (place + 1) as f64;
+        let (name, mut support, is_rule) = match Kind::of(explanation) {
+            Kind::Attribution(shares) | Kind::Surrogate(Surrogate { attribution: shares, .. }) => {
+                (&shares.output, values_for(shares, schema, row)?, false)
             }
-            (&anchor.label, support, true)
-        } else {
-            let attribution = attribution_of(explanation)?;
-            (&attribution.output, values_for(attribution, schema, row)?, false)
+            Kind::Anchor(anchor) => {
+                require_covered(anchor, schema, row)?;
+                let mut support = vec![0.0; schema.features().len()];
+                let ranked = top_features(explanation, schema, usize::MAX)?;
+                for (place, feature) in ranked.into_iter().enumerate() {
+                    support[feature] = 1.0 / (place + 1) as f64;
+                }
+                (&anchor.label, support, true)
+            }
         };
         let output = outputs.index_of(name)?;
         if !outputs.is_classifier() || output == label {

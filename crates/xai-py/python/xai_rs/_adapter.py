@@ -5,7 +5,6 @@ from typing import Any
 
 from . import _native
 from ._classes import named_classes, require_no_swap
-from ._description import Preference
 from ._layout import Layout
 from ._outputs import Outputs
 from ._settings import require_one_of
@@ -33,18 +32,11 @@ class Adapter:
     def __init__(self, model: Callable[[Any], Any]) -> None:
         self.model: Any = model
 
-    def preferred(self, prefers: Preference) -> Scale | None:
-        """The scale that suits a method, if that is not the model's usual one."""
-        if prefers == "label" and "label" in self.scales:
-            return "label"
-        boosted_classifier = self.is_boosted and {"margin", "label"} <= set(self.scales)
-        return "margin" if prefers == "sum" and boosted_classifier else None
-
     def outputs(
         self,
         declared: Scale | None,
         classes: Sequence[Any] | None,
-        prefers: Preference,
+        needs_classes: bool,
         inputs: Callable[[], Any],
         all_inputs: Callable[[], Any] | None = None,
     ) -> Outputs:
@@ -62,7 +54,6 @@ class Adapter:
             require_no_swap(list(getattr(estimator, "classes_", ())), classes)
         if declared is not None and classes is not None:
             return Outputs(declared, tuple(classes))
-        needs_classes = prefers == "label"
         answer = self.call(declared, inputs())
         if all_inputs and classes is None and Outputs.are_labels(answer, declared, needs_classes):
             # A rare label may be missing from a few rows' answers.

@@ -148,7 +148,7 @@ class Anchors(Explainer):
             procedure=procedure,
         )
         described = Description(output, classes, feature_names, categorical, groups)
-        super().__init__(model, data, described, settings, "label", target=None)
+        super().__init__(model, data, described, settings)
 
     def explain(self, rows: Any, *, progress: Listener = True) -> AnchorsResult:
         """Explains the rows, which are given as to `Shap.explain`."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from ._errors import SettingError
 from ._outputs import SCALES
 from ._settings import require_one_of
 from ._types import Scale
-
-# What a method would rather explain: the sum of trees, the model's usual score, or its decision.
-Preference = Literal["sum", "score", "label"]
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ class ExactRows:
     values: Floats
     base: Floats
     predictions: Floats
+    # By row, the runs that differ from `run` in their warnings. Pickles of version 1 have none.
+    warned_runs: dict[int, str] | None = None
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -33,12 +35,15 @@ class ExactRows:
     def __iter__(self) -> Iterator[tuple["ExactRows", int]]:
         return ((self, row) for row in range(len(self)))
 
+    def run_of(self, row: int) -> str:
+        return (self.warned_runs or {}).get(row, self.run)
+
     def records(self, row: int) -> list[str]:
         numbers = list(
             zip(self.predictions[row], self.base, self.values[row].T.tolist(), strict=True)
         )
         table = self.layout.table(self.cells[row : row + 1])
-        return _native.exact_records(table, self.run, self.outputs, self.first, numbers)
+        return _native.exact_records(table, self.run_of(row), self.outputs, self.first, numbers)
 
     def feature_values(self, rows: Positions) -> Any:
         return json.loads(self.layout.table(self.cells[rows]).feature_values())

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 from . import _native
-from ._description import Description, Preference
+from ._description import Description
+from ._exact_rows import ExactRows
 from ._host import Host
 from ._image import Image
-from ._lookalikes import with_lookalike_warnings
 from ._masked_subject import MaskedSubject
 from ._outputs import Outputs
 from ._pickling import Versioned
@@ -19,23 +21,15 @@ from ._text import Text
 
 class Explainer(Versioned):
     def __init__(
-        self,
-        model: Any,
-        data: Any,
-        described: Description,
-        method: Method,
-        prefers: Preference,
-        target: Any,
-        fractions: bool = False,
-        few_calls: bool = False,
+        self, model: Any, data: Any, described: Description, method: Method, target: Any = None
     ) -> None:
         self._method = method
         self._target = target
         self._subject: Subject | MaskedSubject
         if isinstance(data, Text | Image):
-            self._subject = MaskedSubject(model, data, described, prefers)
+            self._subject = MaskedSubject(model, data, described, method.request())
         else:
-            self._subject = Subject(model, data, described, prefers, fractions, few_calls)
+            self._subject = Subject(model, data, described, method.request())
             binding = self._subject.binding()
             require_target(target, Outputs.from_json(binding.model.outputs).names)
             self._engine(binding)
@@ -43,15 +37,13 @@ class Explainer(Versioned):
     def _explain(self, rows: Any, progress: Listener, check: bool = True) -> tuple[Any, Sources]:
         """The rows in the explained columns, and each one's explanations."""
         if isinstance(self._subject, MaskedSubject):
-            return self._subject.explain(rows, self._method, self._target, progress)
-        layout = self._subject.layout
-        rows = layout.select(rows)
+            return self._subject.explain(rows, self._method.request(), self._target, progress)
+        rows = self._subject.layout.select(rows)
         sources: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:
             for group in self._subject.split(rows, check):
                 host = Host(group.binding.host.predict, meter.next_run())
                 explained = self._explain_group(group, host)
-                explained = with_lookalike_warnings(explained, group.binding.layout, layout)
                 if len(group.positions) == len(rows):
                     return rows, explained
                 for position, source in zip(group.positions.tolist(), explained, strict=True):
@@ -59,12 +51,22 @@ class Explainer(Versioned):
         return rows, sources
 
     def _explain_group(self, group: Group, host: Host) -> Sources:
-        return list(self._engine(group.binding).explain(host, group.table, self._target is None))
+        binding, _, cells, rows, predictions = group
+        engine = self._engine(binding)
+        if (run := engine.tree_run) is None:
+            return list(engine.explain(host, rows, self._target is None))
+        values, base, warned_runs = engine.explain_exactly(host, rows)
+        if predictions is None:
+            predictions = binding.predict(rows)
+        outputs, first = binding.model.outputs, 0
+        if self._target is not None:
+            first = Outputs.from_json(outputs).names.index(str(self._target))
+        predictions = predictions[:, first : first + len(base)]
+        numbers = values, np.array(base), predictions
+        return ExactRows(binding.layout, cells, run, outputs, first, *numbers, warned_runs)
 
-    def _engine(self, binding: Binding) -> Any:
+    def _engine(self, binding: Binding) -> _native.Explainer:
         if binding.engine is None:
-            binding.engine = self._build(binding)
+            request = self._method.request()
+            binding.engine = _native.Explainer(binding.host, request, binding.model, binding.data)
         return binding.engine
-
-    def _build(self, binding: Binding) -> Any:
-        return _native.Explainer(binding.host, self._method, binding.model, binding.data)

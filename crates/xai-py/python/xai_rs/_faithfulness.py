@@ -12,7 +12,7 @@ from ._attributions import Attributions
 from ._description import Description
 from ._progress import Listener, Meter
 from ._result import Result
-from ._settings import require_one_of, whole
+from ._settings import BATCH_MEMORY, Method, require_one_of, whole
 from ._subject import Subject
 from ._types import Floats, Scale
 
@@ -73,7 +73,8 @@ class Faithfulness:
         budget = None if budget is None else whole("budget", budget)
         self._settings = (whole("seed", seed), budget, link == "logit")
         described = Description(output, classes, feature_names, categorical, groups)
-        self._subject = Subject(model, data, described, "sum" if link == "identity" else "score")
+        like_shap = Method.of("shap", BATCH_MEMORY, link=link).request()
+        self._subject = Subject(model, data, described, like_shap)
 
     def audit(
         self, result: Attributions, *, target: Any = None, progress: Listener = True

@@ -122,16 +122,7 @@ class Lime(Explainer):
             target=as_target(target),
         )
         described = Description(output, classes, feature_names, categorical, groups)
-        super().__init__(
-            model,
-            data,
-            described,
-            settings,
-            "score",
-            target,
-            fractions=sampling == "gaussian",
-            few_calls=not fresh_samples,
-        )
+        super().__init__(model, data, described, settings, target)
 
     def explain(self, rows: Any, *, progress: Listener = True) -> LimeResult:
         """Explains the rows, which are given as to `Shap.explain`."""

@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from . import _native
 from ._adapt import adapt
-from ._description import Description, Preference
+from ._description import Description
 from ._errors import SettingError, UnsupportedError
 from ._host import Host
 from ._image import Image
 from ._progress import Listener, Meter
 from ._result import Source
-from ._settings import Method, require_target
+from ._settings import require_target
 from ._text import Text
 from ._text_cache import cached
 from ._types import Floats
@@ -19,7 +20,7 @@ from ._types import Floats
 
 class MaskedSubject:
     def __init__(
-        self, model: Any, parts: Text | Image, described: Description, prefers: Preference
+        self, model: Any, parts: Text | Image, described: Description, request: _native.Request
     ) -> None:
         of_tables = (described.feature_names, described.categorical, described.groups)
         if any(setting is not None for setting in of_tables):
@@ -27,19 +28,18 @@ class MaskedSubject:
         self._adapter, output = adapt(model, described.output, described.classes is not None)
         if self._adapter.is_readable:
             raise UnsupportedError("this model takes tables; a text or an image needs a callable")
-        self._scale = output or self._adapter.preferred(prefers)
+        self._scale = output or request.default_scale(self._adapter.scales, is_boosted=False)
         self._parts: Any = parts
         self._classes = described.classes
-        self._prefers = prefers
 
     def explain(
-        self, given: Any, method: Method, target: Any, progress: Listener
+        self, given: Any, request: _native.Request, target: Any, progress: Listener
     ) -> tuple[Any, list[Source]]:
         """The input as the one entry of an array, and its explanation."""
         given = self._parts._checked(given)
         masker = self._parts._masker(given)
         own = self._adapter.outputs(
-            self._scale, self._classes, self._prefers, lambda: self._parts._alone(given)
+            self._scale, self._classes, request.explains_decision, lambda: self._parts._alone(given)
         )
         outputs = own.on(self._scale or own.scale)
         require_target(target, outputs.names)
@@ -55,5 +55,5 @@ class MaskedSubject:
 
         with Meter(1, progress) as meter:
             host = Host(cached(predict) if isinstance(given, str) else predict, meter.next_run())
-            record = masker.explain(host, method, outputs.to_json())
+            record = masker.explain(host, request, outputs.to_json())
         return np.fromiter([given], dtype=object), [[record]]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _native
 from ._errors import ModelOutputError, SettingError
 from ._types import Floats, Scale
 
@@ -67,8 +68,7 @@ class Outputs:
     def on(self, scale: Scale) -> "Outputs":
         """The same model's outputs on another scale."""
         if (self.scale, scale) == ("value", "margin"):
-            # The margin scale declares classes, so the name has to say that the unit is another.
-            return Outputs("value", tuple(f"{name} (margin)" for name in self.names))
+            return Outputs.from_json(_native.margin_outputs(self.to_json()))
         return Outputs(scale, self.classes, self.numbers)
 
     def to_json(self) -> str:

@@ -6,7 +6,7 @@ from ._errors import FormatError
 
 # Raise this, and migrate older states in `Versioned`, when a pickled attribute changes. The private
 # classes that a pickle names must stay importable too.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Versioned:
@@ -18,9 +18,14 @@ class Versioned:
 
     def __setstate__(self, stored: tuple[int, dict[str, Any]]) -> None:
         version, state = stored
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise FormatError(
                 f"the pickle has format version {version}; "
-                f"this release reads version {FORMAT_VERSION}"
+                f"this release reads versions 1 to {FORMAT_VERSION}"
             )
         self.__dict__.update(state)
+        if version == 1:
+            self._migrate_from_version_1()
+
+    def _migrate_from_version_1(self) -> None:
+        """Most classes have the same attributes in both versions."""

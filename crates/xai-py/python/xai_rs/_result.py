@@ -73,12 +73,14 @@ class Result(Versioned):
 
     def has_warning(self, kind: str) -> NDArray[np.bool_]:
         """For each row, whether any of its outputs has a warning of this kind, such as `poor_fit`."""
-        _native.require_warning_kind(kind)
         found = [
             [w["kind"] for run in self._runs(row) for w in run["warnings"]]
             for row in range(len(self))
         ]
-        return np.array([kind in kinds for kinds in found])
+        has_kind = np.array([kind in kinds for kinds in found])
+        if not has_kind.any():
+            _native.require_warning_kind(kind)
+        return has_kind
 
     @property
     def methods(self) -> Texts:
@@ -155,7 +157,9 @@ class Result(Versioned):
 
     def _runs(self, row: int) -> list[Record]:
         source = self._sources[row]
-        return self._records(row) if isinstance(source, list) else [json.loads(source[0].run)]
+        if isinstance(source, list):
+            return self._records(row)
+        return [json.loads(source[0].run_of(source[1]))]
 
     def _numbers_of(self, *path: str) -> Floats:
         """One number of each record, as rows × outputs. One that is not known is NaN."""
@@ -168,12 +172,12 @@ class Result(Versioned):
         """The record of `target`. By default: of the second of two classes, of the predicted one of
         more, or of a regression's first output."""
         records = self._records(row)
+        names = [record.get("output", record.get("label")) for record in records]
         if target is not None:
-            names = [record.get("output", record.get("label")) for record in records]
             require_one_of("target", str(target), names)
             return json.dumps(records[names.index(str(target))])
-        if len(records) == 1 or records[0]["scale"] == "value":
+        if len(records) == 1:
             return json.dumps(records[0])
-        if len(records) == 2 and not predicted:
-            return json.dumps(records[1])
-        return json.dumps(max(records, key=lambda record: record["prediction"]))
+        outputs = json.dumps({"scale": records[0]["scale"], "names": names})
+        predictions = [record["prediction"] for record in records]
+        return json.dumps(records[_native.default_output(outputs, predictions, predicted)])

@@ -4,11 +4,12 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from . import _native
 from ._errors import SettingError
 
 BATCH_MEMORY = 64 << 20
@@ -17,6 +18,8 @@ NAMES_LISTED = 20
 
 @dataclass(frozen=True)
 class Method:
+    """A method with its settings, in the form that is pickled."""
+
     name: str
     settings: str
     batch_memory: int
@@ -26,6 +29,9 @@ class Method:
         """A setting that is None keeps its default."""
         given = {key: _plain(key, value) for key, value in settings.items() if value is not None}
         return Method(name, json.dumps(given), whole("batch_memory", batch_memory))
+
+    def request(self) -> _native.Request:
+        return _native.Request(self.name, self.settings, self.batch_memory)
 
 
 def _plain(name: str, value: Any) -> Any:
@@ -42,7 +48,9 @@ def _from_numpy(value: Any) -> Any:
 
 
 def whole(name: str, value: Any) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) < 1 << 64:
+    """`value` as an int. A count is often written like 1e5, which is a float."""
+    number: Any = value if isinstance(value, Real) and not isinstance(value, bool) else -1
+    if not (0 <= number < 1 << 64 and number % 1 == 0):
         raise SettingError(f"{name} is {value!r}, but must be a whole number from 0 to 2**64 - 1")
     return int(value)
 

@@ -1,23 +1,16 @@
 """Shapley values."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
-import numpy as np
-
-from . import _native
 from ._attributions import Attributions
-from ._description import Description, Preference
+from ._description import Description
 from ._errors import UnsupportedError
-from ._exact_rows import ExactRows
 from ._explainer import Explainer
-from ._host import Host
 from ._image import Image
-from ._outputs import Outputs
 from ._progress import Listener
-from ._result import Sources
-from ._settings import BATCH_MEMORY, Method, as_target, require_one_of, whole
-from ._subject import Binding, Group
+from ._settings import BATCH_MEMORY, Method, as_target, require_one_of
 from ._text import Text
 from ._types import Scale
 
@@ -73,23 +66,21 @@ class Shap(Explainer):
         batch_memory: int = BATCH_MEMORY,
     ) -> None:
         require_one_of("method", method, ("auto", "exact", "sampling", "kernel", "tree-path"))
-        self._path_dependent = method == "tree-path"
-        if self._path_dependent and isinstance(data, Text | Image):
+        is_path = method == "tree-path"
+        if is_path and isinstance(data, Text | Image):
             raise UnsupportedError("tree-path explains tables")
-        self._may_read_trees = method in ("auto", "tree-path") and link == "identity"
         settings = Method.of(
-            "shap",
+            "tree-path" if is_path else "shap",
             batch_memory,
-            seed=whole("seed", seed),
-            budget=None if budget is None else whole("budget", budget),
-            estimator="auto" if self._path_dependent else method,
+            seed=seed,
+            budget=budget,
+            estimator=None if is_path else method,
             target_error=target_error,
             link=link,
             target=as_target(target),
         )
         described = Description(output, classes, feature_names, categorical, groups)
-        prefers: Preference = "sum" if link == "identity" else "score"
-        super().__init__(model, data, described, settings, prefers, target)
+        super().__init__(model, data, described, settings, target)
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> ShapResult:
         """Explains a frame, an array or one row; or one text or image.
@@ -100,36 +91,7 @@ class Shap(Explainer):
         """
         return ShapResult(*self._explain(rows, progress, check))
 
-    def _build(self, binding: Binding) -> Any:
-        if self._may_read_trees and binding.model.is_sum_of_trees:
-            names = Outputs.from_json(binding.model.outputs).names
-            output = None if self._target is None else names.index(str(self._target))
-            return _native.TreeExplainer(
-                binding.host, binding.model, binding.data, self._path_dependent, output
-            )
-        if self._path_dependent:
-            raise UnsupportedError(
-                "tree-path explains only a sum of trees that could be read; for a boosted model "
-                "that is output='margin'"
-            )
-        return super()._build(binding)
-
-    def _explain_group(self, group: Group, host: Host) -> Sources:
-        binding, _, cells, rows, predictions = group
-        engine = self._engine(binding)
-        if not isinstance(engine, _native.TreeExplainer):
-            return super()._explain_group(group, host)
-        values, base = engine.explain(host, rows)
-        if predictions is None:
-            predictions = binding.predict(rows)
-        first = engine.output or 0
-        return ExactRows(
-            binding.layout,
-            cells,
-            engine.run,
-            binding.model.outputs,
-            first,
-            values,
-            np.array(base),
-            predictions[:, first : first + len(base)],
-        )
+    def _migrate_from_version_1(self) -> None:
+        del self.__dict__["_may_read_trees"]
+        if self.__dict__.pop("_path_dependent"):
+            self._method = replace(self._method, name="tree-path")

@@ -28,10 +28,8 @@ def _in_model_order(layout: Layout) -> list[str]:
     return [layout.columns[position].name for position in layout.model_order]
 
 
-def _scales(own: Scale) -> tuple[Scale, ...]:
-    if own == "value":
-        return ("value", "margin")
-    return ("margin", "label") if own == "margin" else ("probability", "margin", "label")
+def _scales(own: Scale, has_trees: bool = True) -> tuple[Scale, ...]:
+    return tuple(_native.offered_scales(own, has_trees))
 
 
 class File(Adapter):
@@ -46,10 +44,10 @@ class File(Adapter):
         own = Outputs.from_json(file.outputs)
         self.trained_on, self.classes = file.column_names, own.classes
         self.is_boosted = file.has_trees
-        self.scales = tuple(s for s in _scales(own.scale) if s != "margin" or file.has_trees)
+        self.scales = _scales(own.scale, file.has_trees)
         # An ONNX graph or a custom objective may give a classifier's scores as plain numbers.
         if own.scale == "value" and has_classes and declared in ("probability", "margin"):
-            self.scales = _scales(declared)
+            self.scales = _scales(declared, file.has_trees)
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         file = _native.ModelFile(self.model, all_rounds=False)

@@ -10,7 +10,7 @@ import numpy as np
 from . import _native
 from ._adapt import adapt
 from ._adapter import Adapter
-from ._description import Description, Preference
+from ._description import Description
 from ._errors import DataError, SettingError, XaiError, warn
 from ._host import Host
 from ._layout import Layout, as_rows, is_frame
@@ -33,7 +33,7 @@ class Binding:
     # last is on the scale of `model`.
     checks: list[tuple[_native.Model, "Binding", float]] = field(default_factory=list)
     # What a method has built on it.
-    engine: Any = None
+    engine: _native.Explainer | None = None
 
     def predict(self, rows: _native.Table) -> Floats:
         return self.model.predict(self.host, rows)
@@ -52,15 +52,8 @@ class Group(NamedTuple):
 
 class Subject:
     def __init__(
-        self,
-        model: Any,
-        data: Any,
-        described: Description,
-        prefers: Preference,
-        fractions: bool = False,
-        few_calls: bool = False,
+        self, model: Any, data: Any, described: Description, request: _native.Request
     ) -> None:
-        """With `few_calls`, checking a library's trees would cost more than just calling it."""
         classes = described.classes
         self._adapter, output = adapt(model, described.output, classes is not None)
         if np.ndim(data) == 1:
@@ -80,20 +73,21 @@ class Subject:
         )
         if len(layout.columns) < data.shape[1] and not layout.is_frame:
             raise DataError("an array must have just the columns that the model was trained on")
-        self.layout = layout.with_fractions() if fractions else layout
+        self.layout = layout.with_fractions() if request.draws_fractions else layout
         self._cells = self.layout.encode(self.layout.select(data) if is_frame(data) else data)
         self._table: _native.Table | None = self.layout.table(self._cells)
         self._reads_trees = self._adapter.is_readable and not (
-            few_calls and self._adapter.is_callable
+            request.needs_few_model_rows and self._adapter.is_callable
         )
         step = len(self._cells) // TRIAL_ROWS
         every_row = partial(self.layout.decode, self._cells)
+        find_outputs = partial(self._adapter.outputs, output, classes, request.explains_decision)
         if step > 1:
-            some_rows = partial(self.layout.decode, self._cells[::step])
-            self._own = self._adapter.outputs(output, classes, prefers, some_rows, every_row)
+            self._own = find_outputs(partial(self.layout.decode, self._cells[::step]), every_row)
         else:
-            self._own = self._adapter.outputs(output, classes, prefers, every_row)
-        self._scale = output or self._adapter.preferred(prefers) or self._own.scale
+            self._own = find_outputs(every_row)
+        default = request.default_scale(self._adapter.scales, self._adapter.is_boosted)
+        self._scale = output or default or self._own.scale
         self._bindings: dict[bool, Binding] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -157,14 +151,14 @@ class Subject:
     def _read(self, called: Binding) -> Binding:
         layout, data = called.layout, called.data
         own = self._adapter.read(layout, data, self._own)
-        binding = Binding(layout, data, self._on_scale(own, self._scale, data), called.host)
+        binding = Binding(layout, data, self._on_scale(own, self._scale), called.host)
         if not self._adapter.is_callable:
             return binding
         # Labels that agree say little about the trees, so scores are compared too.
         finest: Scale = "margin" if "margin" in self._adapter.scales else self._own.scale
         off: list[int] = []
         for scale in [finest, self._scale] if self._scale == "label" else [self._scale]:
-            ours, theirs = self._on_scale(own, scale, data), self._called(layout, data, scale)
+            ours, theirs = self._on_scale(own, scale), self._called(layout, data, scale)
             found = ours.predict(theirs.host, data)
             size = float(np.max(abs(found)))
             off += self._rows_off(found, theirs.predict(data), size)
@@ -173,10 +167,8 @@ class Subject:
             raise XaiError(f"they do not give its predictions for {count} of the reference rows")
         return binding
 
-    def _on_scale(self, own: _native.Model, scale: Scale, data: _native.Table) -> _native.Model:
-        model = (
-            own.labels(data) if scale == "label" else own.margins() if scale == "margin" else own
-        )
+    def _on_scale(self, own: _native.Model, scale: Scale) -> _native.Model:
+        model = own.on(scale)
         found, wanted = Outputs.from_json(model.outputs), self._own.on(scale)
         if found.scale != wanted.scale:
             raise SettingError(f"output is {scale!r}, but the stored model gives a {found.scale}")

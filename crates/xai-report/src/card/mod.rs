@@ -8,7 +8,7 @@ mod pick;
 mod shares;
 mod surrogate;
 
-use xai_core::{Error, Explanation, Result};
+use xai_core::{Error, Explanation, Result, internal::kind::Kind};
 
 pub(crate) use self::{
     bars::{Bar, BarKind, Bars},
@@ -37,19 +37,20 @@ pub(crate) enum Block {
 impl Card {
     /// The card that suits the explanation's kind.
     pub fn of(explanation: &Explanation, top: usize) -> Result<Self> {
-        Self::framing(explanation, top, || match explanation {
-            Explanation::Attribution(shares) => Ok(shares::of_attribution(shares, top)),
-            Explanation::Surrogate(fitted) => Ok(surrogate::describe(fitted, top)),
-            Explanation::Anchor(rule) => Ok(anchor::describe(rule, top)),
-            _ => Err(check::unknown_kind()),
+        Self::framing(explanation, top, || match Kind::of(explanation) {
+            Kind::Attribution(shares) => Ok(shares::of_attribution(shares, top)),
+            Kind::Surrogate(fitted) => Ok(surrogate::describe(fitted, top)),
+            Kind::Anchor(rule) => Ok(anchor::describe(rule, top)),
         })
     }
 
     pub fn waterfall(explanation: &Explanation, top: usize) -> Result<Self> {
-        Self::framing(explanation, top, || match explanation {
-            Explanation::Attribution(shares) => Ok(shares::of_attribution(shares, top)),
-            Explanation::Surrogate(fitted) => Ok(shares::of_surrogate(fitted, top)),
-            _ => Err(Error::Unsupported("a waterfall needs an attribution or a surrogate".into())),
+        Self::framing(explanation, top, || match Kind::of(explanation) {
+            Kind::Attribution(shares) => Ok(shares::of_attribution(shares, top)),
+            Kind::Surrogate(fitted) => Ok(shares::of_surrogate(fitted, top)),
+            Kind::Anchor(_) => {
+                Err(Error::Unsupported("a waterfall needs an attribution or a surrogate".into()))
+            }
         })
     }
 

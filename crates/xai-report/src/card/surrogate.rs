@@ -1,8 +1,8 @@
 //! A surrogate itself: a line's weights, or a tree's path and importances.
 
 use xai_core::{
-    Basis, LinearSurrogate, Surrogate, SurrogateModel, Term, TreeSurrogate, internal::stats::t_95,
-    internal::text::short_r2,
+    Basis, LinearSurrogate, Surrogate, Term, TreeSurrogate,
+    internal::{kind::Family, stats::t_95, text::short_r2},
 };
 
 use super::{
@@ -14,12 +14,11 @@ use crate::wording::{self, Digits};
 
 pub(super) fn describe(surrogate: &Surrogate, top: usize) -> (String, Vec<Block>) {
     let output = wording::output(&surrogate.attribution);
-    let (kind, blocks) = match &surrogate.model {
-        SurrogateModel::Linear(linear) => {
+    let (kind, blocks) = match Family::of(surrogate) {
+        Family::Linear(linear) => {
             ("Linear", weights(linear, surrogate.fidelity.effective_samples, &output, top))
         }
-        SurrogateModel::Tree(tree) => ("Tree", path_and_importances(tree, &output, top)),
-        _ => ("A", Vec::new()),
+        Family::Tree(tree) => ("Tree", path_and_importances(tree, &output, top)),
     };
     let blocks = [fit(surrogate)].into_iter().chain(blocks).collect();
     (format!("{kind} surrogate of {output}"), blocks)

@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use xai_core::{Record, Result};
+use xai_core::{Attribution, Record, Result};
 
 use super::{
     page::{Fold, Grid, Part},
     require_room_for_an_output,
 };
 use crate::{
-    Plot, Summary, check,
+    Plot, Summary,
     origin::is_of_parts,
     summary::Subject,
     verdict::Tone,
@@ -27,8 +27,7 @@ pub(super) struct Attributions {
 }
 
 impl Attributions {
-    pub fn push(&mut self, record: &Record) -> Result<()> {
-        let shares = record.explanation.attribution().ok_or_else(check::unknown_kind)?;
+    pub fn push(&mut self, record: &Record, shares: &Attribution) -> Result<()> {
         if is_of_parts(shares) {
             return Ok(());
         }

@@ -12,8 +12,9 @@ mod runs;
 mod warnings;
 
 use xai_core::{
-    Error, Explanation, Record, Result,
+    Error, Record, Result,
     internal::{
+        kind::Kind,
         pick::{DEFAULT_TOP_FEATURES, Picker},
         settings::{require, require_between},
     },
@@ -157,9 +158,10 @@ impl HtmlReport {
         }
         let candidate =
             self.picker.as_ref().map(|p| picked::candidate(p, &record.explanation)).transpose()?;
-        match &record.explanation {
-            Explanation::Anchor(anchor) => self.anchors.push(anchor)?,
-            _ => self.attributions.push(record)?,
+        match Kind::of(&record.explanation) {
+            Kind::Anchor(anchor) => self.anchors.push(anchor)?,
+            Kind::Attribution(shares) => self.attributions.push(record, shares)?,
+            Kind::Surrogate(fitted) => self.attributions.push(record, &fitted.attribution)?,
         }
         if let Some((picker, candidate)) = self.picker.as_mut().zip(candidate) {
             picker.push(record.row, candidate)?;

@@ -1,6 +1,6 @@
 //! The explanations that are shown one by one.
 
-use xai_core::{Anchor, Explanation, Record, Result};
+use xai_core::{Anchor, Record, Result, Surrogate, internal::kind::Kind};
 
 use super::page::{Fold, Grid, Part};
 use crate::{
@@ -94,16 +94,12 @@ impl Row {
     }
 
     fn summary(&self) -> String {
-        let explanation = &self.record.explanation;
-        let about = match (explanation, explanation.attribution()) {
-            (_, Some(shares)) => {
+        let about = match Kind::of(&self.record.explanation) {
+            Kind::Attribution(shares) | Kind::Surrogate(Surrogate { attribution: shares, .. }) => {
                 let prediction = Digits::of(shares.values()).level(shares.prediction);
                 format!("{} is {prediction}", wording::output(shares))
             }
-            (Explanation::Anchor(anchor), _) => {
-                format!("rule for {}", wording::name(&anchor.label))
-            }
-            _ => String::new(),
+            Kind::Anchor(anchor) => format!("rule for {}", wording::name(&anchor.label)),
         };
         let id = self.id.as_ref().map(|id| format!(" (id {id})")).unwrap_or_default();
         format!("Row {}{id}: {about}", self.record.row)
@@ -113,13 +109,14 @@ impl Row {
         let explanation = &self.record.explanation;
         let mut badges = Vec::from_iter(Verdict::of(explanation).map(|v| (v.tone, v.headline)));
         let mut figures = vec![plot.explanation(explanation)?];
-        if matches!(explanation, Explanation::Surrogate(_)) {
-            figures.push(plot.waterfall(explanation)?);
+        let mut examples = None;
+        match Kind::of(explanation) {
+            Kind::Attribution(_) => {}
+            Kind::Surrogate(_) => figures.push(plot.waterfall(explanation)?),
+            Kind::Anchor(anchor) => examples = Some(counter_examples(anchor)),
         }
         let mut parts = vec![Part::Figures(figures)];
-        if let Explanation::Anchor(anchor) = explanation {
-            parts.extend(counter_examples(anchor));
-        }
+        parts.extend(examples.into_iter().flatten());
         if let Some(reasons) = &self.reasons {
             badges.extend(
                 (!reasons.is_settled()).then(|| (Tone::Caution, "Reasons in doubt".into())),

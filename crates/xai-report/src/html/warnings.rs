@@ -61,7 +61,7 @@ impl Warnings {
             return Vec::from_iter((self.unsound == 0).then_some(none));
         }
         let mut kinds: Vec<_> =
-            self.kinds.iter().map(|(kind, seen)| (title(*kind), seen)).collect();
+            self.kinds.iter().map(|(kind, seen)| (kind.title(), seen)).collect();
         kinds.sort_by_key(|(title, seen)| (Reverse(seen.offered()), *title));
         let mut grid = Grid::new(["Warning", "Explanations", "Example"], &[1]);
         for (title, seen) in kinds {
@@ -69,22 +69,5 @@ impl Warnings {
             grid.push(Tone::Sound, [title.into(), part_of(seen.offered(), records), example]);
         }
         vec![Part::Table(grid)]
-    }
-}
-
-fn title(kind: WarningKind) -> &'static str {
-    match kind {
-        WarningKind::PoorFit => "Poor fit",
-        WarningKind::WrongAtRow => "Surrogate wrong at the row",
-        WarningKind::FewSamples => "Few samples",
-        WarningKind::UnseenValue => "Unseen value",
-        WarningKind::Clipped => "Probability clipped",
-        WarningKind::TargetMissed => "Target error missed",
-        WarningKind::LowCoverage => "Low coverage",
-        WarningKind::WorseOnRealRows => "Worse on real rows",
-        WarningKind::Uncertified => "Not certified",
-        WarningKind::CutShort => "Rule not fully shortened",
-        WarningKind::NotHidden => "Parts not hidden",
-        _ => "Other",
     }
 }

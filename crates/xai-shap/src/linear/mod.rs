@@ -9,9 +9,10 @@ pub use builder::LinearShapBuilder;
 use line::{Line, check_line, one_line_per_output, require_present, weighted};
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    AsRow, Attribution, Error, Monitor, Result, Run, Stop, Table,
+    AsRow, Attribution, Error, ExplainOptions, Explainer, Explanation, Monitor, Result, Run, Stop,
+    Table,
     internal::{
-        batch::{explain_one, require_reference},
+        batch::{as_explanations, explain_one, require_reference},
         construct, saved,
         settings::describe_run,
         stats::argmax,
@@ -182,5 +183,19 @@ impl LinearShap {
             (result.std_error, result.margin_of_error) = (Some(0.0), Some(0.0));
         }
         construct::finite(attribution)
+    }
+}
+
+impl Explainer for LinearShap {
+    fn explain_rows(
+        &self,
+        rows: &Table,
+        options: &ExplainOptions,
+    ) -> Result<Vec<Vec<Explanation>>> {
+        let shap = self.clone().with_monitor(self.settings.resources.under(options).monitor);
+        if options.all_outputs {
+            return shap.explain_all_outputs(rows).map(as_explanations);
+        }
+        Ok(as_explanations(shap.explain_batch(rows)?.into_iter().map(Some)))
     }
 }

@@ -4,10 +4,10 @@ use std::{ops::Range, sync::Arc};
 
 use rayon::prelude::*;
 use xai_core::{
-    AsRow, Attribution, Error, Model, Monitor, Node, Outputs, Result, Run, Schema, Stop, Table,
-    Tree, TreeEnsemble,
+    AsRow, Attribution, Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Node,
+    Outputs, Result, Run, Schema, Stop, Table, Tree, TreeEnsemble,
     internal::{
-        batch::{ScoredRows, Wanted, explain_one, require_reference},
+        batch::{ScoredRows, Wanted, as_explanations, explain_one, require_reference},
         construct,
         evaluator::Evaluator,
         settings::{describe_run, require},
@@ -276,6 +276,20 @@ impl TreeShap {
 
     pub(super) fn margin_outputs(&self) -> &Outputs {
         self.margins.outputs()
+    }
+}
+
+impl Explainer for TreeShap {
+    fn explain_rows(
+        &self,
+        rows: &Table,
+        options: &ExplainOptions,
+    ) -> Result<Vec<Vec<Explanation>>> {
+        let shap = self.clone().with_monitor(self.settings.resources.under(options).monitor);
+        if options.all_outputs {
+            return shap.explain_all_outputs(rows).map(as_explanations);
+        }
+        Ok(as_explanations(shap.explain_batch(rows)?.into_iter().map(Some)))
     }
 }
 

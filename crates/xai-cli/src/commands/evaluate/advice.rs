@@ -1,17 +1,19 @@
 //! What to do about a method's findings.
 
+use xai_methods::Answer;
+
 use super::findings::{Findings, Fit, Rules};
-use crate::method::Method;
 
 /// The distance from the Shapley values up to which sampled ones are called close.
 const CLOSE: f64 = 0.1;
 
 pub fn advice(findings: &Findings) -> String {
-    let mut text = match (&findings.fit, &findings.rules) {
-        (Some(fit), _) => on_fit(findings, fit),
-        (_, Some(rules)) => on_rules(findings, rules),
-        _ => on_values(findings),
+    let text = match findings.answer {
+        Answer::Shapley | Answer::Contributions => Some(on_values(findings)),
+        Answer::Surrogate => findings.fit.as_ref().map(|fit| on_fit(findings, fit)),
+        Answer::Rule => findings.rules.as_ref().map(|rules| on_rules(findings, rules)),
     };
+    let mut text = text.unwrap_or_default();
     // Poor fits are warnings too, and are told of already.
     if findings.warned_rows > findings.fit.as_ref().map_or(0, |fit| fit.poor_rows) {
         text +=
@@ -36,7 +38,7 @@ fn on_values(findings: &Findings) -> String {
         return "The Shapley values of these rows cannot be told from 0.".into();
     };
     let away = percent(distance.value);
-    if findings.method == Method::TreePath {
+    if findings.answer == Answer::Contributions {
         format!(
             "It ignores your reference data, and differs from the Shapley values against it by \
              {away}. Use it to match what XGBoost or LightGBM report."

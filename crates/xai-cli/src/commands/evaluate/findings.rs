@@ -6,16 +6,20 @@ use anyhow::Result;
 use serde::Serialize;
 use xai_core::{
     Anchor, Explanation, Monitor, Scale, Status, Stop, Surrogate, Table, WarningKind,
-    internal::stats::{Moments, t_95},
+    internal::{
+        kind::Kind,
+        stats::{Moments, t_95},
+    },
 };
 use xai_eval::{Audit, Curves, Faithfulness};
-
-use crate::method::{Method, SharedModel, Subject};
+use xai_methods::{Answer, Method, SharedModel, Subject};
 
 /// A line of `--format jsonl`.
 #[derive(Serialize)]
 pub struct Findings {
-    pub method: Method,
+    pub method: &'static str,
+    #[serde(skip)]
+    pub answer: Answer,
     pub scale: Scale,
     pub rows: usize,
     pub areas: Areas,
@@ -76,14 +80,14 @@ impl<'a> Judge<'a> {
         monitor: Monitor,
     ) -> Result<Self> {
         let builder = Faithfulness::builder().seed(seed).link(subject.link()).monitor(monitor);
-        let faithfulness = builder.build(subject.model.clone(), reference)?;
+        let faithfulness = builder.build(subject.model(), reference)?;
         let random = faithfulness.random_curves(rows)?;
         Ok(Self { faithfulness, rows, scale: subject.scale(), random })
     }
 
     /// How often judging `method` goes over the rows.
     pub fn passes(method: Method) -> usize {
-        if method == Method::Anchors { 1 } else { 2 }
+        if method.explains_decision() { 1 } else { 2 }
     }
 
     pub fn findings(
@@ -103,15 +107,16 @@ impl<'a> Judge<'a> {
             shares.map(|shares| self.faithfulness.audit(self.rows, &shares)).transpose()?;
         let (mut surrogates, mut anchors) = (Vec::new(), Vec::new());
         for explanation in explanations {
-            match explanation {
-                Explanation::Surrogate(surrogate) => surrogates.push(surrogate),
-                Explanation::Anchor(anchor) => anchors.push(anchor),
-                _ => {}
+            match Kind::of(explanation) {
+                Kind::Surrogate(surrogate) => surrogates.push(surrogate),
+                Kind::Anchor(anchor) => anchors.push(anchor),
+                Kind::Attribution(_) => {}
             }
         }
         let runs = || explanations.iter().map(Explanation::run);
         Ok(Findings {
-            method,
+            method: method.name(),
+            answer: method.answer(),
             scale: self.scale,
             rows: explanations.len(),
             areas: Areas::mean(&curves),

@@ -5,25 +5,26 @@ mod findings;
 mod sample;
 mod tables;
 
-use std::{io::Write, path::PathBuf, sync::Arc, time::Instant};
+use std::{io::Write, path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use indicatif::HumanCount;
-use xai_core::Target;
+use xai_core::{ExplainOptions, Explainer, Target};
+use xai_methods::{Method, Request, Subject};
 
 use self::{findings::Judge, sample::Sample};
 use crate::{
     console::Console,
     input::{InputFlags, Inputs},
-    method::{Explainer, Method, OutputScale, Settings, Subject, Wanted},
+    method::{self, OutputScale, Settings, method_parser},
     output::{Destination, format_of, require_known_extension},
 };
 
 #[derive(Args)]
 pub struct Evaluate {
     /// The methods to compare; may be repeated [default: all that apply]
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', value_parser = method_parser())]
     method: Vec<Method>,
     /// The scale to work on [default: margin for XGBoost and LightGBM, else the model's own]
     #[arg(long, value_name = "SCALE")]
@@ -55,12 +56,11 @@ impl Evaluate {
         let mut out = Destination::open(self.out.as_deref(), self.input.paths())?;
         let console = &mut Console::new();
         let inputs = self.input.load(console)?;
-        let subject =
-            Subject::new(Arc::new(inputs.model.clone()), inputs.model.ensemble(), self.output)?;
+        let subject = method::subject(&inputs.model, self.output)?;
         let methods = self.methods(&subject, console);
         // The seed also draws the rows, so it applies whatever the methods.
-        Settings { seed: None, ..self.settings }.require_use_by(&methods)?;
-        let seed = self.settings.seed.unwrap_or(0);
+        self.settings.require_use_by(&methods, &["seed"])?;
+        let seed = self.settings.seed()?;
         let sample = Sample::draw(&inputs, self.sample.into(), seed, console)?;
 
         let passes = 1 + methods.iter().map(|&method| 1 + Judge::passes(method)).sum::<usize>();
@@ -70,23 +70,18 @@ impl Evaluate {
             if subject.outputs().is_classifier() { Target::Predicted } else { Target::Auto };
         // All are built first, so that a bad setting is refused before the slow work.
         let build = |&method: &Method| {
-            let (wanted, start) = (Wanted::One(target.clone()), Instant::now());
-            Explainer::new(
-                method,
-                &self.settings,
-                &subject,
-                wanted,
-                &inputs.reference,
-                monitor.clone(),
-            )
-            .map(|explainer| (method, explainer, start.elapsed()))
+            let (request, start) = (self.settings.request(method, &target)?, Instant::now());
+            let explainer =
+                method::prepare(&request, &subject, inputs.population(), monitor.clone())?;
+            Ok((method, explainer, start.elapsed()))
         };
         let explainers = methods.iter().map(build).collect::<Result<Vec<_>>>()?;
         let judge = Judge::new(&subject, &inputs.reference, &sample.table, seed, monitor)?;
         let mut findings = Vec::new();
         for (method, explainer, building) in explainers {
             let start = Instant::now();
-            let explanations = explainer.explain(&sample.table).context(method)?.concat();
+            let explained = explainer.explain_rows(&sample.table, &ExplainOptions::default());
+            let explanations = explained.context(method)?.concat();
             findings.push(judge.findings(method, &explanations, building + start.elapsed())?);
         }
         console.end_progress();
@@ -108,8 +103,8 @@ impl Evaluate {
     fn methods(&self, subject: &Subject, console: &mut Console) -> Vec<Method> {
         let mut methods = self.method.clone();
         if methods.is_empty() {
-            for &method in Method::value_variants() {
-                match subject.obstacle_to(method) {
+            for &method in Method::ALL {
+                match Request::new(method).obstacle(subject) {
                     Some(obstacle) => {
                         console.note(format_args!("{method} is left out: {obstacle}"))
                     }

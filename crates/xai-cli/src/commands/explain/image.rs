@@ -8,14 +8,16 @@ use xai_core::{InputModel, Scale, Target};
 use super::Explain;
 use crate::{
     console::Console,
-    failure::in_flag,
+    failure::{in_flag, require_usage},
     input::source::short_name,
-    method::{Method, explain_masked},
+    method::with_flag_named,
     output::{ImageWriter, state_reference},
 };
 
 impl Explain {
     pub(super) fn run_on_image(&self, path: &Path) -> Result<()> {
+        let fault = format!("--method {} does not apply to an image", self.method);
+        require_usage(self.method.uses_reference(), fault)?;
         let writer = ImageWriter::open(&self.results, &self.reasons, [&self.input.model, path])?;
         let console = &mut Console::new();
         let model = self.image.classifier(&self.input, self.output)?;
@@ -28,7 +30,7 @@ impl Explain {
             None if self.predicted_class => Target::Predicted,
             None => Target::Auto,
         };
-        if self.method != Method::Anchors
+        if !self.method.explains_decision()
             && self.output.is_none()
             && outputs.scale() == Scale::Margin
         {
@@ -38,8 +40,9 @@ impl Explain {
             );
         }
         let monitor = console.progress("Explaining", None);
+        let request = self.settings.request(self.method, &target)?;
         let mut explanation =
-            explain_masked(self.method, &self.settings, &target, &model, &masker, &monitor)?;
+            request.explain_masked(&model, &masker, monitor).map_err(with_flag_named)?;
         state_reference(&mut explanation, &self.image.reference());
 
         let facts = [

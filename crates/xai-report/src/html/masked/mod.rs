@@ -10,7 +10,10 @@ mod text;
 use std::ops::Range;
 
 use askama::Template;
-use xai_core::{Anchor, Attribution, Error, Explanation, Result, internal::text::printable};
+use xai_core::{
+    Anchor, Attribution, Error, Explanation, Result,
+    internal::{kind::Kind, text::printable},
+};
 
 #[cfg(feature = "image")]
 pub use self::image::ImageOverlay;
@@ -89,10 +92,10 @@ impl Side {
 impl<'a> Marking<'a> {
     fn of(explanation: &'a Explanation) -> Result<Self> {
         check::explanation(explanation)?;
-        let marking = match (explanation, explanation.attribution()) {
-            (_, Some(shares)) => Self::of_shares(explanation, shares),
-            (Explanation::Anchor(anchor), _) => Self::of_anchor(explanation, anchor),
-            _ => return Err(check::unknown_kind()),
+        let marking = match Kind::of(explanation) {
+            Kind::Attribution(shares) => Self::of_shares(explanation, shares),
+            Kind::Surrogate(fitted) => Self::of_shares(explanation, &fitted.attribution),
+            Kind::Anchor(anchor) => Self::of_anchor(explanation, anchor),
         };
         match marking.parts.iter().find(|part| part.spans.is_empty()) {
             Some(part) => Err(part.misfit("has no spans; this view needs `explain_masked`")),

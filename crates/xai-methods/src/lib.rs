@@ -1,0 +1,13 @@
+#![doc = include_str!("../README.md")]
+#![warn(clippy::wildcard_enum_match_arm)]
+
+mod dispatch;
+mod method;
+mod prepared;
+mod request;
+mod subject;
+
+pub use method::{Answer, Method};
+pub use prepared::{Prepared, Reference};
+pub use request::Request;
+pub use subject::{FrontEnd, SharedModel, Subject, default_scale, offered_scales};
