@@ -48,11 +48,27 @@ pub struct Options {
     write_docs: bool,
 }
 
+/// The HTTPS client is slow to compile and needs a C compiler, so it is built only when it is used.
+fn download_divorce() -> Result<()> {
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    cargo.args([
+        "run",
+        "--package=xai-datasets",
+        "--features=download",
+        "--example=download_divorce",
+    ]);
+    let status = cargo.current_dir(crate::workspace_root()).status()?;
+    ensure!(status.success(), "the divorce data could not be downloaded");
+    Ok(())
+}
+
 pub fn run(options: &Options) -> Result<()> {
     let started = Instant::now();
+    if options.download {
+        download_divorce()?;
+    }
     let divorce = match &options.divorce {
         Some(path) => Some(divorce::read(path)?),
-        None if options.download => Some(divorce::download()?),
         None => divorce::find()?,
     };
     ensure!(
