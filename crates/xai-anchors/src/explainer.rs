@@ -10,6 +10,7 @@ use xai_core::{
     Run, Status, Table,
     internal::{
         batch::{ScoredRows, as_explanations, explain_one, require_reference},
+        contract::Contract,
         evaluator::Evaluator,
         predicate::Predicate,
         saved,
@@ -55,6 +56,7 @@ pub struct Anchors<M: ?Sized> {
     settings: AnchorsBuilder,
     space: Arc<Space>,
     cache: Arc<Cache>,
+    contract: Contract,
     run: Run,
     model: M,
 }
@@ -93,8 +95,9 @@ impl<M: Model> Anchors<M> {
         let labels = (0..data.len()).map(|row| scored.label(row)).collect();
         let space = Space::new(population, data, labels, classes, &settings).into();
         let cache = Cache::new(settings.resources.cache_memory / 2, settings.batch_size).into();
-        let run = describe_run("anchors", settings.seed, &settings);
-        Ok(Self { model, cache, settings, space, run })
+        let contract = Contract::new(&evaluator, data)?;
+        let run = contract.stamp(describe_run("anchors", settings.seed, &settings));
+        Ok(Self { model, cache, settings, space, contract, run })
     }
 
     /// Explains the predicted class of one row of any table, or of bare cells in the reference
@@ -168,11 +171,11 @@ impl<M: Model> Explainer for Anchors<M> {
 // Compiled once, and not again for each type of model.
 impl Anchors<dyn Model + '_> {
     fn find_rules(&self, rows: &Table, options: &ExplainOptions) -> Result<Vec<Anchor>> {
-        let Self { model, settings, space, cache, run } = self;
+        let Self { model, settings, space, cache, contract, run } = self;
         let (schema, classes) = (space.schema(), model.outputs().names());
         let resources = settings.resources.under(options);
         let evaluator = Evaluator::new(model, schema, &resources)?;
-        let rows = &ScoredRows::new(&evaluator, schema, rows)?;
+        let (rows, noise) = &contract.score(&evaluator, rows)?;
         let candidates = (settings.beam_width + 1) * settings.bins * schema.columns().len();
         evaluator.run(
             rows.table().len(),
@@ -187,21 +190,22 @@ impl Anchors<dyn Model + '_> {
                     Procedure::Certified => certified::find_rule(&mut trials, row).await?,
                     Procedure::Thesis => thesis::find_rule(&mut trials, row).await?,
                 };
-                summarise(&mut trials, verdict, classes, run.clone()).await
+                summarise(&mut trials, verdict, classes, run.clone(), *noise).await
             },
         )
     }
 
     fn score_rule(&self, rule: &Rule, label: &str) -> Result<Anchor> {
-        let Self { model, settings, space, cache, run } = self;
+        let Self { model, settings, space, cache, contract, run } = self;
         let (label, classes) = (model.outputs().index_of(label)?, model.outputs().names());
         let rule: &Conjunction = &Predicate::bind_all(rule, space.schema())?.into_iter().collect();
         let evaluator = Evaluator::new(model, space.schema(), &settings.resources)?;
+        let (_, noise) = &contract.score(&evaluator, &space.data().select([0])?)?;
         let mut scored = evaluator.run(1, settings.batch_size, |_, scorer| async move {
             let mut trials = Trials::new(space, settings, cache, scorer, label, None);
             trials.allow(BY_END_OF_TESTING);
             let verdict = verdict::score(&mut trials, rule).await?;
-            summarise(&mut trials, verdict, classes, run.clone()).await
+            summarise(&mut trials, verdict, classes, run.clone(), *noise).await
         })?;
         Ok(scored.remove(0))
     }

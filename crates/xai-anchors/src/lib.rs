@@ -27,8 +27,8 @@ pub use xai_core::image;
 pub use xai_core::text;
 pub use xai_core::{
     Anchor, AsRow, CategoricalCell, Column, ColumnKind, Condition, CounterExample, Error,
-    ExplainOptions, Explainer, Explanation, Feature, FeatureEffect, FnModel, InputFn, InputModel,
-    Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Op, Outputs, Part, Predictions,
-    Progress, Record, Result, Row, RowCheck, Rule, Run, Scale, Schema, Status, Stop, Table,
-    TableBuilder, Value, Warning, WarningKind, ndarray, predict,
+    ExplainOptions, Explainer, Explanation, Feature, FeatureEffect, Fingerprint, FnModel, InputFn,
+    InputModel, Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Op, Outputs, Part,
+    Predictions, Progress, Record, Result, Row, RowCheck, Rule, Run, Scale, Schema, Status, Stop,
+    Table, TableBuilder, Value, Warning, WarningKind, ndarray, predict,
 };

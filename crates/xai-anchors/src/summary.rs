@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use xai_core::{
-    Anchor, Result, Rule, Run, Status, Stop, Warning, WarningKind, internal::construct,
+    Anchor, Result, Rule, Run, Status, Stop, Warning, WarningKind,
+    internal::{construct, contract::Noise},
 };
 
 use crate::{
@@ -23,6 +24,7 @@ pub(crate) async fn summarise(
     verdict: Verdict,
     classes: &[Arc<str>],
     run: Run,
+    noise: Option<Noise>,
 ) -> Result<Anchor> {
     let (space, label, rule) = (trials.space, trials.label, &verdict.rule);
     let schema = space.schema();
@@ -64,6 +66,7 @@ pub(crate) async fn summarise(
         _ if verdict.cut_short => Stop::BudgetSpent,
         _ => Stop::Finished,
     };
+    noise.inspect(|noise| noise.withhold_certificate(&mut anchor));
     Ok(anchor)
 }
 

@@ -85,4 +85,10 @@ pub enum Error {
     /// The run was stopped through its [`Monitor`](crate::Monitor).
     #[error("the run was cancelled")]
     Cancelled,
+    /// The model no longer gives the answers that it gave when the explainer was built.
+    #[error(
+        "the model's answers have changed since the explainer was built, as they do after a \
+         refit; build a new explainer"
+    )]
+    ModelChanged,
 }

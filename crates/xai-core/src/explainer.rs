@@ -24,12 +24,19 @@ pub struct ExplainOptions {
     pub all_outputs: bool,
     /// The monitor of this call, if it is not the one that the explainer was built with.
     pub monitor: Option<Monitor>,
+    /// Whether this call checks the model, if that is not as the explainer was built.
+    pub check: Option<bool>,
 }
 
 impl ExplainOptions {
     /// Explains every output. A rule is always about the predicted class, so Anchors ignores this.
     pub fn all_outputs(self, all_outputs: bool) -> Self {
         Self { all_outputs, ..self }
+    }
+
+    /// Whether this call checks that the model has not changed and is not random.
+    pub fn check(self, check: bool) -> Self {
+        Self { check: Some(check), ..self }
     }
 
     /// Reports this call's progress to `monitor`, and stops when it is cancelled.

@@ -8,6 +8,7 @@ use xai_core::{
     internal::{
         batch::{ScoredRows, Wanted, as_explanations, explain_one, require_reference},
         construct,
+        contract::Contract,
         evaluator::Evaluator,
         saved,
         settings::require,
@@ -37,6 +38,7 @@ use crate::{
 #[derive(Debug, Clone)]
 pub struct Lime<M: ?Sized> {
     sampler: Sampler,
+    contract: Contract,
     target: Option<usize>,
     run: Run,
     model: M,
@@ -66,7 +68,8 @@ impl<M: Model> Lime<M> {
         let neighbourhood =
             Neighbourhood::new(data, &settings.sampling, settings.surrogate, &labels)?;
         let sampler = Sampler::new(settings.clone(), neighbourhood, &evaluator)?;
-        Ok(Self { run: settings.describe(), model, sampler, target })
+        let contract = Contract::new(&evaluator, data)?;
+        Ok(Self { run: contract.stamp(settings.describe()), model, sampler, contract, target })
     }
 
     /// Explains one row of any table, or bare cells in the reference data's order and coding.
@@ -147,7 +150,7 @@ impl Lime<dyn Model + '_> {
         let (wanted, resources) =
             (Wanted::new(options, self.target), settings.resources.under(options));
         let evaluator = Evaluator::new(model, schema, &resources)?;
-        let rows = &ScoredRows::new(&evaluator, schema, rows)?;
+        let (rows, noise) = &self.contract.score(&evaluator, rows)?;
         evaluator.run(rows.table().len(), sampler.largest_request(), |index, scorer| async move {
             let row = rows.cells(index);
             let encodings = neighbourhood.encodings(row);
@@ -161,7 +164,11 @@ impl Lime<dyn Model + '_> {
                 attribution.prediction = rows.scores(index)[output];
                 (output, attribution)
             };
-            locality.explain(wanted.of(rows, index).into_iter().map(blank))
+            let mut surrogates = locality.explain(wanted.of(rows, index).into_iter().map(blank))?;
+            if let Some(noise) = noise {
+                surrogates.iter_mut().for_each(|s| noise.withhold_errors(&mut s.attribution));
+            }
+            Ok(surrogates)
         })
     }
 }

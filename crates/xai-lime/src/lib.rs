@@ -30,8 +30,8 @@ pub use xai_core::image;
 pub use xai_core::text;
 pub use xai_core::{
     AsRow, Attribution, Basis, CategoricalCell, Column, ColumnKind, Condition, Error,
-    ExplainOptions, Explainer, Explanation, Feature, FeatureAttribution, Fidelity, FnModel,
-    InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,
+    ExplainOptions, Explainer, Explanation, Feature, FeatureAttribution, Fidelity, Fingerprint,
+    FnModel, InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,
     NumericCell, Op, Outputs, Part, PathStep, Predictions, Progress, Record, Result, Row, RowCheck,
     Rule, Run, Scale, Schema, Stop, Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit,
     Table, TableBuilder, Target, Term, TreeSurrogate, Value, Warning, WarningKind, ndarray,

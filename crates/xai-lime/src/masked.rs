@@ -5,8 +5,9 @@ use rand::{RngExt, seq::index};
 use xai_core::{
     InputModel, Masker, Model, Result, Surrogate,
     internal::{
-        batch::{ScoredRows, Wanted},
+        batch::Wanted,
         construct,
+        contract::Contract,
         evaluator::Evaluator,
         masked::{Masked, PRESENT},
         predicate::Predicate,
@@ -42,7 +43,8 @@ impl LimeBuilder {
         settings.complete(parts, 0.25, 0.0)?;
         let evaluator = Evaluator::new(&masked, schema, &settings.resources)?;
         let target = construct::target_index(&settings.target, masked.outputs())?;
-        let whole = ScoredRows::new(&evaluator, schema, &masked.uniform_row(true)?)?;
+        let contract = Contract::new(&evaluator, &masked.uniform_row(false)?)?;
+        let (whole, noise) = contract.score(&evaluator, &masked.uniform_row(true)?)?;
         let (row, output) = (whole.cells(0), Wanted::One(target).of(&whole, 0)[0]);
 
         let masks = draw_masks(
@@ -62,7 +64,8 @@ impl LimeBuilder {
         masked.locate(&mut attribution);
         let locality =
             Locality::new(schema, &settings, &samples, row, &encodings, Distance::Cosine);
-        let surrogate = locality.explain([(output, attribution)])?.remove(0);
+        let mut surrogate = locality.explain([(output, attribution)])?.remove(0);
+        noise.inspect(|noise| noise.withhold_errors(&mut surrogate.attribution));
         settings.resources.count_explained(1);
         Ok(surrogate)
     }

@@ -53,7 +53,7 @@ impl SubmodularPick {
     ///
     /// # Errors
     /// If a setting is out of range; if there is no attribution, one is not finite, or they differ
-    /// in method or scale; or if the distinct sets of kept features hold over 1,000,000 features.
+    /// in method, scale, model or reference rows; or if the distinct sets of kept features hold over 1,000,000 features.
     pub fn among<'a>(&self, rows: impl IntoIterator<Item = &'a Attribution>) -> Result<Pick> {
         let mut picker = Picker::new(self.budget, self.top_features)?;
         (0..).zip(rows).try_for_each(|(row, attribution)| picker.push(row, attribution))?;

@@ -3,11 +3,13 @@
 
 mod dispatch;
 mod method;
+mod mixtures;
 mod prepared;
 mod request;
 mod subject;
 
 pub use method::{Answer, Method};
+pub use mixtures::with_mixtures;
 pub use prepared::{Prepared, Reference};
 pub use request::Request;
 pub use subject::{FrontEnd, SharedModel, Subject, default_scale, offered_scales};

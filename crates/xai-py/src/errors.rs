@@ -39,7 +39,7 @@ impl From<Error> for Raised {
             | Error::Schema(_)
             | Error::Cell { .. } => DataError::new_err(message),
             Error::Setting { .. } => SettingError::new_err(message),
-            Error::ModelOutput(_) => ModelOutputError::new_err(message),
+            Error::ModelOutput(_) | Error::ModelChanged => ModelOutputError::new_err(message),
             Error::Unsupported(_) => UnsupportedError::new_err(message),
             Error::Numeric(_) => NumericError::new_err(message),
             Error::Format(_) => FormatError::new_err(message),

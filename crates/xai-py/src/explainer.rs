@@ -65,10 +65,12 @@ impl Explainer {
         host: Host,
         rows: &Table,
         all_outputs: bool,
+        check: bool,
     ) -> Raises<Vec<Vec<String>>> {
         // Each run has a monitor of its own, as one that is cancelled stays so.
         host.run(py, |monitor| {
-            let options = ExplainOptions::default().all_outputs(all_outputs).monitor(monitor);
+            let options =
+                ExplainOptions::default().all_outputs(all_outputs).check(check).monitor(monitor);
             let records = |row: Vec<Explanation>| row.into_iter().map(json::record).collect();
             Ok(self
                 .prepared

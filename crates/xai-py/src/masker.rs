@@ -99,11 +99,13 @@ impl Masker {
         host: Host,
         request: &Request,
         outputs: &str,
+        check: bool,
     ) -> Raises<String> {
-        let model = Hosted(json::read(outputs)?);
+        let (model, request) =
+            (Hosted(json::read(outputs)?), request.0.clone().with("check", check)?);
         let explanation = host.run(py, |monitor| match &self.0 {
-            Input::Text(masker) => request.0.explain_masked(&model, masker, monitor),
-            Input::Image(masker) => request.0.explain_masked(&model, masker, monitor),
+            Input::Text(masker) => request.explain_masked(&model, masker, monitor),
+            Input::Image(masker) => request.explain_masked(&model, masker, monitor),
         });
         explanation.map(json::record)
     }

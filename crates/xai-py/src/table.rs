@@ -31,6 +31,11 @@ impl Table {
         Ok(Self(xai_core::Table::new(self.0.schema().clone(), by_rows(&cells))?))
     }
 
+    /// These rows, followed by some that mix them with `reference` rows.
+    fn with_mixtures(&self, reference: &Self) -> Raises<Self> {
+        Ok(Self(xai_methods::with_mixtures(&self.0, &reference.0)?))
+    }
+
     /// Each row's value of each feature as an explanation shows it, in JSON.
     fn feature_values(&self, py: Python<'_>) -> Raises<String> {
         let schema = self.0.schema();

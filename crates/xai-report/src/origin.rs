@@ -1,6 +1,8 @@
 //! What an explanation shows of the model and the reference group behind it.
 
-use xai_core::{Anchor, Attribution, Error, Result, Run, internal::text::printable};
+use std::sync::Arc;
+
+use xai_core::{Anchor, Attribution, Error, Fingerprint, Result, Run, internal::text::printable};
 
 use crate::margin;
 
@@ -32,6 +34,7 @@ pub(crate) struct Origin {
     /// The model's mean over the reference rows, where the explanation holds it.
     base: Option<f64>,
     rounding: f64,
+    fingerprint: Option<Arc<Fingerprint>>,
 }
 
 impl Origin {
@@ -43,6 +46,7 @@ impl Origin {
             reference: reference_of(&attribution.run).map(Into::into),
             base: is_shapley.then_some(attribution.base),
             rounding: margin::rounding(attribution),
+            fingerprint: attribution.run.fingerprint.clone(),
         }
     }
 
@@ -51,11 +55,12 @@ impl Origin {
             reference: reference_of(&anchor.run).map(Into::into),
             base: (!is_of_masks(anchor)).then_some(anchor.base_rate),
             rounding: 0.0,
+            fingerprint: anchor.run.fingerprint.clone(),
         }
     }
 
     /// Fails if `later`, an explanation of `output` too, is of another model or reference group.
-    pub fn admit(&self, later: &Self, output: &str) -> Result<()> {
+    pub fn admit(&mut self, later: &Self, output: &str) -> Result<()> {
         let fault = match (later.base, self.base) {
             _ if later.reference != self.reference => {
                 let [own, first] = [later, self]
@@ -71,11 +76,25 @@ impl Origin {
                      rows differ"
                 )
             }
-            _ => return Ok(()),
+            _ => return self.admit_model(later, output),
         };
-        Err(Error::Unsupported(format!(
-            "this explanation of {output:?} {fault}; a summary needs one model and one reference \
-             group, so report them apart"
-        )))
+        Err(refusal(output, &fault))
     }
+
+    /// Fails if the fingerprints show that `later`, which may be of any output, is of another model
+    /// or other reference rows. The first fingerprint that comes is kept, as older records have none.
+    pub fn admit_model(&mut self, later: &Self, output: &str) -> Result<()> {
+        let Some(own) = &later.fingerprint else { return Ok(()) };
+        let other = self.fingerprint.get_or_insert_with(|| own.clone()).mismatch(own);
+        other.map_or(Ok(()), |other| {
+            Err(refusal(output, &format!("is of {other} than earlier ones")))
+        })
+    }
+}
+
+fn refusal(output: &str, fault: &str) -> Error {
+    Error::Unsupported(format!(
+        "this explanation of {output:?} {fault}; a summary needs one model and one reference \
+         group, so report them apart"
+    ))
 }

@@ -114,7 +114,8 @@ impl Summary {
     /// # Errors
     /// If the record is an anchor, is of a text or an image, is malformed, or differs from the
     /// first in its output, scale, method or features. Also if it is of another model or reference
-    /// group, as far as it shows: by the base of Shapley values, or by a setting named `reference`.
+    /// group, as far as it shows: by its fingerprint, by the base of Shapley values, or by a setting
+    /// named `reference`.
     /// The summary is then unchanged.
     pub fn push(&mut self, record: &Record) -> Result<()> {
         check::explanation(&record.explanation)?;
@@ -175,8 +176,9 @@ impl Summary {
         self.share_memory_among(1);
     }
 
-    fn admit(&self, attribution: &Attribution) -> Result<()> {
-        let ((expected, origin), found) = (self.first()?, Subject::of(attribution));
+    fn admit(&mut self, attribution: &Attribution) -> Result<()> {
+        let Some((expected, origin)) = &mut self.first else { return Ok(()) };
+        let found = Subject::of(attribution);
         if *expected != found {
             return Err(Error::Unsupported(format!(
                 "attributions of {found} by {:?} cannot be averaged with those of {expected} by {:?}",

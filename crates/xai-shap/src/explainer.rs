@@ -6,8 +6,9 @@ use xai_core::{
     AsRow, Attribution, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Run, Scale,
     Stop, Table, Warning, WarningKind,
     internal::{
-        batch::{ScoredRows, Wanted, as_explanations, explain_one, require_reference},
+        batch::{Wanted, as_explanations, explain_one, require_reference},
         construct,
+        contract::Contract,
         evaluator::Evaluator,
         random::StreamKey,
         saved,
@@ -34,6 +35,7 @@ pub struct Shap<M: ?Sized> {
     settings: ShapBuilder,
     data: Table,
     background: Background,
+    contract: Contract,
     target: Option<usize>,
     budget: u64,
     run: Run,
@@ -68,7 +70,9 @@ impl<M: Model> Shap<M> {
         require(budget >= least, "budget", budget, format_args!("at least {least} for this data"))?;
         let run =
             describe_run(estimator.method_name(), settings.seed, &settings.clone().budget(budget));
-        Ok(Self { model, settings, data: data.clone(), background, target, budget, run })
+        let contract = Contract::new(&evaluator, data)?;
+        let run = contract.stamp(run);
+        Ok(Self { model, settings, data: data.clone(), background, contract, target, budget, run })
     }
 
     /// Explains one row of any table, or bare cells in the reference data's order and coding.
@@ -148,7 +152,7 @@ impl Shap<dyn Model + '_> {
         let (wanted, resources) =
             (Wanted::new(options, self.target), settings.resources.under(options));
         let evaluator = Evaluator::new(model, schema, &resources)?;
-        let rows = &ScoredRows::new(&evaluator, schema, rows)?;
+        let (rows, noise) = &self.contract.score(&evaluator, rows)?;
         evaluator.run(
             rows.table().len(),
             background.largest_request(*budget),
@@ -172,6 +176,7 @@ impl Shap<dyn Model + '_> {
                     attribution.prediction = game.predictions()[slot];
                     attribution.base = background.base()[output];
                     estimates[slot].write_to(&mut attribution);
+                    noise.inspect(|noise| noise.withhold_errors(&mut attribution));
                     construct::finite(attribution)
                 };
                 game.outputs().iter().enumerate().map(attribute).collect()

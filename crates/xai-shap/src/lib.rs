@@ -22,9 +22,9 @@ pub use xai_core::image;
 pub use xai_core::text;
 pub use xai_core::{
     AsRow, Attribution, CategoricalCell, Column, ColumnKind, Error, ExplainOptions, Explainer,
-    Explanation, Feature, FeatureAttribution, FnModel, InputFn, InputModel, Link, Masker, Model,
-    ModelAnswer, ModelError, Monitor, NumericCell, Outputs, Part, Predictions, Progress, Record,
-    Result, Row, RowCheck, Run, Scale, Schema, Stop, Table, TableBuilder, Target, Value, Warning,
-    WarningKind, ndarray, predict,
+    Explanation, Feature, FeatureAttribution, Fingerprint, FnModel, InputFn, InputModel, Link,
+    Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Outputs, Part, Predictions,
+    Progress, Record, Result, Row, RowCheck, Run, Scale, Schema, Stop, Table, TableBuilder, Target,
+    Value, Warning, WarningKind, ndarray, predict,
 };
 pub use xai_core::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};

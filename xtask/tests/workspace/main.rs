@@ -2,6 +2,7 @@
 
 mod battery;
 mod compare;
+mod contract;
 mod layout;
 mod masked;
 mod mixed_versions;

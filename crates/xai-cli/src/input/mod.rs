@@ -2,6 +2,7 @@
 
 mod columns;
 mod csv_flags;
+mod empty_columns;
 mod ids;
 #[cfg(feature = "onnx")]
 mod image;
@@ -143,7 +144,7 @@ impl InputFlags {
             Some(path) => Rows::File(RowsFile {
                 path: path.clone(),
                 reader: self.columns.ignoring(self.csv.rows_reader()),
-                schema: data.schema().clone(),
+                data: data.clone(),
                 takes_unknown_levels,
             }),
             None if is_read_twice => {

@@ -3,11 +3,12 @@
 use std::{io::Read, ops::ControlFlow, path::PathBuf};
 
 use anyhow::{Result, ensure};
-use xai_core::{Schema, Table};
+use xai_core::Table;
 use xai_datasets::{CsvChunks, CsvReader, Note};
 
 use super::{
     csv_flags::worded,
+    empty_columns::EmptyColumns,
     source::open,
     unknown_levels::{RowWarnings, Watch},
 };
@@ -21,7 +22,8 @@ pub enum Rows {
 pub struct RowsFile {
     pub path: PathBuf,
     pub reader: CsvReader,
-    pub schema: Schema,
+    /// All of `--data`, whose columns the rows must have.
+    pub data: Table,
     pub takes_unknown_levels: bool,
 }
 
@@ -74,9 +76,10 @@ impl RowsFile {
         let step = if watch.is_some() { 1 } else { size };
         let mut chunks = self
             .reader
-            .stream_from(&name, source, &self.schema, step)
+            .stream_from(&name, source, self.data.schema(), step)
             .map_err(worded("--rows-"))?;
         let (mut start, mut told) = (0, Vec::<Note>::new());
+        let mut empty_columns = EmptyColumns::new(&self.data);
         while let Some((table, warnings)) =
             self.next(&mut chunks, watch.as_mut(), size).map_err(worded("--rows-"))?
         {
@@ -89,6 +92,7 @@ impl RowsFile {
                     told.push(note);
                 }
             }
+            empty_columns.watch(&table);
             let chunk = Chunk { start, table, warnings };
             start += chunk.table.len() as u64;
             if visit(chunk, console)?.is_break() {
@@ -98,6 +102,9 @@ impl RowsFile {
         ensure!(start > 0, "{name} has no rows");
         for note in chunks.notes().iter().filter(|note| !told.contains(note)) {
             console.note(format_args!("{name}, in all the rows read: {note}"));
+        }
+        for warning in empty_columns.warnings(&self.data) {
+            console.warn(format_args!("{name}: {warning}"));
         }
         Ok(())
     }
@@ -120,6 +127,6 @@ impl RowsFile {
         if rows.is_empty() {
             return Ok(None);
         }
-        Ok(Some((Table::from_rows(self.schema.clone(), rows)?, warnings)))
+        Ok(Some((Table::from_rows(self.data.schema().clone(), rows)?, warnings)))
     }
 }

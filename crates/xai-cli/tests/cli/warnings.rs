@@ -81,3 +81,18 @@ fn a_category_read_as_missing_is_warned_of_on_its_own_row() {
         assert_eq!(csv.matches(",warned,unseen_value").count(), 4 * 5);
     }
 }
+
+#[test]
+fn a_column_that_is_empty_in_every_row_is_warned_of() {
+    let folder = Folder::of("xgboost-binary");
+    let table = |debt: fn(usize) -> &'static str| {
+        let rows = (0..40).map(|row| format!("{row},1,{}\n", debt(row)));
+        String::from("age,net income,debt\n") + &String::from_iter(rows)
+    };
+    folder.write("data.csv", table(|row| ["0.5", "0.1", "0.2", ""][row % 4]));
+    folder.write("empty.csv", table(|_| ""));
+    let warning = "debt is missing in every row that was read, but in only 10 of the 40 rows";
+    let outcome = folder.explain("--rows empty.csv --format html").succeeded();
+    assert!(outcome.stderr.contains(warning) && outcome.stdout.contains(warning));
+    assert!(!folder.explain("--rows data.csv").succeeded().stderr.contains("in every row"));
+}

@@ -61,7 +61,8 @@ pub enum Status {
     Certified,
     /// The label is so common that the empty rule does.
     NoConditionNeeded,
-    /// It passed the thesis's test, which reuses the search's samples and guarantees nothing.
+    /// It passed a test that guarantees nothing: the thesis's, which reuses the search's samples,
+    /// or any test of a model that is random.
     Accepted,
     /// No rule could be shown to. This is the best one found.
     NotReached,

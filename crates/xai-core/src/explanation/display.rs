@@ -4,6 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use crate::{
     Anchor, Attribution, Basis, Explanation, Run, Stop, Surrogate, SurrogateModel, Value,
+    WarningKind,
     internal::text::{decimals_for, printable, short_r2, short_value},
 };
 
@@ -29,7 +30,12 @@ impl Display for Surrogate {
         write_heading(f, &self.attribution, digits)?;
         let (local, r2) = (self.local_prediction, short_r2(self.fidelity.held_out_r2));
         writeln!(f, "; the surrogate gives {local:.digits$}, held-out R² {r2}")?;
-        write_model(f, &self.model, digits)?;
+        write_model(
+            f,
+            &self.model,
+            digits,
+            !self.attribution.run.has_warning(WarningKind::RandomModel),
+        )?;
         self.attribution.run.fmt(f)
     }
 }
@@ -87,11 +93,17 @@ fn write_heading(f: &mut Formatter<'_>, attribution: &Attribution, digits: usize
     write!(f, "{} ({scale}) is {prediction:.digits$}", printable(output))
 }
 
-fn write_model(f: &mut Formatter<'_>, model: &SurrogateModel, digits: usize) -> Result {
+fn write_model(
+    f: &mut Formatter<'_>,
+    model: &SurrogateModel,
+    digits: usize,
+    has_errors: bool,
+) -> Result {
     match model {
         SurrogateModel::Linear(linear) => {
             let terms = linear.terms.iter().map(|term| {
-                let weight = format!("{:+.digits$} (se {:.digits$})", term.weight, term.std_error);
+                let error = has_errors.then(|| format!(" (se {:.digits$})", term.std_error));
+                let weight = format!("{:+.digits$}{}", term.weight, error.unwrap_or_default());
                 match &term.basis {
                     Basis::Holds(rule) => (rule.to_string(), weight),
                     Basis::Standardised { column, .. } => {

@@ -3,6 +3,7 @@
 mod anchor;
 mod attribution;
 mod display;
+mod fingerprint;
 mod pick;
 mod record;
 mod run;
@@ -13,6 +14,8 @@ mod warning;
 
 pub use anchor::{Anchor, CounterExample, FeatureEffect, Status};
 pub use attribution::{Attribution, FeatureAttribution};
+pub use fingerprint::Fingerprint;
+pub(crate) use fingerprint::row_hashes;
 pub use pick::{Pick, PickedRow};
 pub use record::{Explanation, Record};
 pub use run::{Run, Stop};

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Warning, WarningKind};
+use crate::{Fingerprint, Warning, WarningKind};
 
 /// The method, settings and cost of one explanation, and the reasons to doubt it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,12 +17,17 @@ pub struct Run {
     /// Every other setting that bears on the result, written for people.
     pub settings: Arc<BTreeMap<String, String>>,
     /// The model rows that it rests on, whether or not other explanations shared them. The one
-    /// pass over the reference data when an explainer is built is not counted.
+    /// pass over the reference data when an explainer is built is not counted, nor are the few
+    /// rows that check the model.
     pub model_rows: u64,
     /// Why it stopped.
     pub stop: Stop,
     /// What to know before relying on it.
     pub warnings: Vec<Warning>,
+    /// Which model and reference rows it is of. There is none for a text or an image, for a model
+    /// that is random, or in a record of release 0.1.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Arc<Fingerprint>>,
 }
 
 impl Run {
@@ -35,6 +40,7 @@ impl Run {
             model_rows: 0,
             stop: Stop::Finished,
             warnings: Vec::new(),
+            fingerprint: None,
         }
     }
 

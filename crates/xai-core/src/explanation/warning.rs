@@ -95,6 +95,8 @@ pub enum WarningKind {
     CutShort,
     /// Hiding some parts of the input barely changes it, so their effect cannot be seen.
     NotHidden,
+    /// The model gave different answers for one input, so error bars and certificates are withheld.
+    RandomModel,
     /// A kind from a later release. [`Warning::kind_name`] has its name.
     Other,
 }
@@ -114,7 +116,7 @@ impl WarningKind {
             | Self::Uncertified
             | Self::CutShort
             | Self::NotHidden => 1,
-            Self::Other => 2,
+            Self::RandomModel | Self::Other => 2,
         }
     }
 
@@ -132,6 +134,7 @@ impl WarningKind {
             Self::Uncertified => "Not certified",
             Self::CutShort => "Rule not fully shortened",
             Self::NotHidden => "Parts not hidden",
+            Self::RandomModel => "Model is random",
             Self::Other => "Other",
         }
     }

@@ -94,7 +94,7 @@ impl de::Error for Variants {
     }
 }
 
-/// Declares a method's builder, which also gets a seed, a batch memory and a monitor.
+/// Declares a method's builder, which also gets `seed`, `batch_memory`, `check` and `monitor`.
 ///
 /// Each entry is `setter(its argument): the field's type = the default`, and then if need be:
 /// - `meaning "..."`: what a default of `None` comes to;
@@ -138,6 +138,13 @@ macro_rules! settings {
         impl $builder {
             $crate::common_setters!();
 
+            /// Whether each call also scores a few rows again, to check that the model has not
+            /// changed since the explainer was built and is not random. Default: `true`.
+            pub fn check(mut self, check: bool) -> Self {
+                self.resources.check = check;
+                self
+            }
+
             $(
                 #[doc = $help]
                 $(#[doc = $more])*
@@ -178,6 +185,7 @@ macro_rules! settings {
                 use $crate::internal::catalogue::read;
                 match name {
                     "seed" => self.seed = read("seed", value, "")?,
+                    "check" => self.resources.check = read("check", value, "")?,
                     "batch_memory" => self.resources.batch_memory = read("batch_memory", value, "")?,
                     $(stringify!($name) => {
                         self.$name = read(stringify!($name), value, stringify!($($($range)+)?))?;

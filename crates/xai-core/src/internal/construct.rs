@@ -5,9 +5,10 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView2};
 
 use crate::{
-    Anchor, Attribution, Basis, Condition, CounterExample, FeatureEffect, Fidelity,
+    Anchor, Attribution, Basis, Condition, CounterExample, FeatureEffect, Fidelity, Fingerprint,
     LinearSurrogate, Outputs, PathStep, Result, Rule, Run, Scale, Schema, Status, Surrogate,
-    SurrogateModel, SurrogateNode, SurrogateSplit, Target, Term, TreeSurrogate,
+    SurrogateModel, SurrogateNode, SurrogateSplit, Table, Target, Term, TreeSurrogate,
+    explanation::row_hashes,
 };
 
 /// An attribution of `row` whose numbers are all 0, to be filled in.
@@ -29,6 +30,16 @@ pub fn finite(attribution: Attribution) -> Result<Attribution> {
 /// A target's index among the outputs, or `None` where it is each row's predicted class.
 pub fn target_index(target: &Target, outputs: &Outputs) -> Result<Option<usize>> {
     target.resolve(outputs)
+}
+
+/// `run` with the fingerprint of a model that is these `parameters`, and of its `reference` rows.
+pub fn stamp(
+    run: Run,
+    parameters: impl IntoIterator<Item = f64>,
+    reference: Option<&Table>,
+) -> Run {
+    let fingerprint = Fingerprint::new(parameters, reference.map(row_hashes).as_deref());
+    Run { fingerprint: Some(fingerprint.into()), ..run }
 }
 
 /// The outputs of the margins that a link turns into `outputs`.

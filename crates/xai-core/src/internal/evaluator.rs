@@ -47,6 +47,10 @@ impl<'a> Evaluator<'a> {
         self.model.outputs()
     }
 
+    pub(super) fn checks_model(&self) -> bool {
+        self.resources.check
+    }
+
     /// The checked scores of these rows: rows × outputs.
     pub fn score(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         if let Some(model) = self.model.as_sync() {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::settings::require;
 use crate::{
     Anchor, Attribution, Column, Error, InputModel, Masker, Model, ModelError, Outputs, Result,
-    Schema, Table,
+    Run, Schema, Table,
 };
 
 /// The cell of a part that is shown. A hidden one's is 0.
@@ -52,9 +52,15 @@ impl<'a, K: Masker> Masked<'a, K> {
         Table::from_rows(self.schema.clone(), [vec![f64::from(present); self.masker.parts().len()]])
     }
 
+    fn describe(&self, run: &mut Run) {
+        run.warnings.extend(self.masker.warnings());
+        // It would tell one input from another, and not one model from another.
+        run.fingerprint = None;
+    }
+
     /// Gives each feature its part's spans, and the run the masker's warnings.
     pub fn locate(&self, attribution: &mut Attribution) {
-        attribution.run.warnings.extend(self.masker.warnings());
+        self.describe(&mut attribution.run);
         for (feature, part) in attribution.features.iter_mut().zip(self.masker.parts()) {
             feature.spans.clone_from(&part.spans);
         }
@@ -62,7 +68,7 @@ impl<'a, K: Masker> Masked<'a, K> {
 
     /// Gives each of a rule's features its part's spans, and the run the masker's warnings.
     pub fn locate_rule(&self, anchor: &mut Anchor) -> Result<()> {
-        anchor.run.warnings.extend(self.masker.warnings());
+        self.describe(&mut anchor.run);
         anchor.effects.iter_mut().try_for_each(|effect| {
             effect
                 .spans

@@ -6,6 +6,7 @@ pub mod bins;
 pub mod catalogue;
 pub mod columns;
 pub mod construct;
+pub mod contract;
 pub mod evaluator;
 pub mod kind;
 pub mod linalg;

@@ -9,7 +9,7 @@ use super::{
     settings::{require, require_between},
     stats::argmax,
 };
-use crate::{Attribution, Error, FeatureAttribution, Pick, PickedRow, Result, Scale};
+use crate::{Attribution, Error, FeatureAttribution, Fingerprint, Pick, PickedRow, Result, Scale};
 
 /// The features that a row keeps unless told otherwise.
 pub const DEFAULT_TOP_FEATURES: usize = 5;
@@ -28,6 +28,8 @@ pub struct Picker {
     top_features: usize,
     /// The method and scale of the first attribution.
     kind: Option<(Arc<str>, Scale)>,
+    /// The first fingerprint among the attributions.
+    fingerprint: Option<Arc<Fingerprint>>,
     /// Σ_i |W_ij| for each feature's name.
     sums: BTreeMap<Arc<str>, f64>,
     candidates: BTreeMap<Vec<Arc<str>>, PickedRow>,
@@ -43,7 +45,17 @@ impl Picker {
         require(top_features >= 1, "top_features", top_features, "at least 1")?;
         let (sums, candidates) = Default::default();
         let (held, explanations, warned) = (0, 0, 0);
-        Ok(Self { budget, top_features, kind: None, sums, candidates, held, explanations, warned })
+        Ok(Self {
+            budget,
+            top_features,
+            kind: None,
+            fingerprint: None,
+            sums,
+            candidates,
+            held,
+            explanations,
+            warned,
+        })
     }
 
     /// Fails if [`Picker::push`] would.
@@ -55,6 +67,7 @@ impl Picker {
     pub fn push(&mut self, row: u64, attribution: &Attribution) -> Result<()> {
         let features = self.admit(attribution)?;
         self.kind.get_or_insert_with(|| (attribution.run.method.clone(), attribution.scale));
+        self.fingerprint = self.fingerprint.take().or_else(|| attribution.run.fingerprint.clone());
         self.explanations += 1;
         self.warned += u64::from(!attribution.run.warnings.is_empty());
         for feature in &features {
@@ -90,6 +103,13 @@ impl Picker {
                 "a pick needs attributions of one method and scale, but got {method:?} on the \
                  {unit} scale and {:?} on the {scale} scale",
                 run.method
+            )));
+        }
+        let prints = self.fingerprint.as_ref().zip(run.fingerprint.as_ref());
+        if let Some(other) = prints.and_then(|(first, own)| first.mismatch(own)) {
+            return Err(Error::Unsupported(format!(
+                "an explanation is of {other} than earlier ones; a pick needs one model and one \
+                 reference group"
             )));
         }
         let ranked = attribution.ranked();

@@ -38,6 +38,11 @@ impl StreamKey {
         self.with_all(row.iter().map(|cell| cell.to_bits()))
     }
 
+    /// The key itself, which is a hash of all that went into it.
+    pub fn word(self) -> u64 {
+        self.0
+    }
+
     /// The stream that this key names, from its start.
     pub fn stream(self) -> Stream {
         Stream::seed_from_u64(self.0)

@@ -2,7 +2,7 @@
 
 use crate::{Error, ExplainOptions, Monitor, Result};
 
-/// What a run may use, and who watches it. None of it bears on a result.
+/// What a run may use, and who watches it. None of it bears on a fixed model's results.
 #[derive(Debug, Clone)]
 pub struct Resources {
     /// About how many bytes of model input and output may exist at once.
@@ -11,6 +11,8 @@ pub struct Resources {
     pub rendered_bytes: usize,
     /// About how many bytes of work may be kept for later rows.
     pub cache_memory: usize,
+    /// Whether each call checks that the model has not changed and is not random.
+    pub check: bool,
     /// Receives counts, and may cancel.
     pub monitor: Monitor,
 }
@@ -21,6 +23,7 @@ impl Default for Resources {
             batch_memory: 64 << 20,
             rendered_bytes: 0,
             cache_memory: 256 << 20,
+            check: true,
             monitor: Monitor::new(),
         }
     }
@@ -30,7 +33,11 @@ impl Resources {
     /// The resources of one call.
     #[must_use]
     pub fn under(&self, options: &ExplainOptions) -> Self {
-        Self { monitor: options.monitor.as_ref().unwrap_or(&self.monitor).clone(), ..*self }
+        Self {
+            check: options.check.unwrap_or(self.check),
+            monitor: options.monitor.as_ref().unwrap_or(&self.monitor).clone(),
+            ..*self
+        }
     }
 
     /// Fails if the run has been cancelled.

@@ -7,6 +7,7 @@ use xai_core::{
     Attribution, Error, Explanation, Link, Model, Result, Row, Scale, Table,
     internal::{
         batch::{ScoredRows, require_reference},
+        contract::{Contract, Noise},
         evaluator::{Evaluator, Resources},
         random::StreamKey,
         settings::require_between,
@@ -31,6 +32,7 @@ type Ranker<'a> = dyn Fn(usize, &[f64], usize) -> Result<Ranking> + 'a;
 pub struct Faithfulness<M: ?Sized> {
     settings: FaithfulnessBuilder,
     background: Background,
+    contract: Contract,
     budget: u64,
     model: M,
 }
@@ -72,7 +74,8 @@ impl FaithfulnessBuilder {
         require_between("budget", budget, audit::least_budget(features), 10_000_000_000)?;
         let evaluator = Evaluator::new(&model, data.schema(), &self.resources)?;
         let background = Background::new(&evaluator, data, self.link == Link::Logit)?;
-        Ok(Faithfulness { model, settings: self, background, budget })
+        let contract = Contract::new(&evaluator, data)?;
+        Ok(Faithfulness { model, settings: self, background, contract, budget })
     }
 }
 
@@ -101,7 +104,7 @@ impl<M: Model> Faithfulness<M> {
     /// LIME does not aim at Shapley values, so for it this is a difference and not an error.
     ///
     /// # Errors
-    /// If an attribution is of another row, output or scale, or the model fails.
+    /// If an attribution is of another row, output or scale, or the model fails or is random.
     pub fn audit(&self, rows: &Table, attributions: &[Attribution]) -> Result<Vec<Audit>> {
         Faithfulness::<dyn Model>::audit_each(self, rows, attributions)
     }
@@ -141,7 +144,12 @@ impl<M: Model> Faithfulness<M> {
 // Compiled once, and not again for each type of model.
 impl Faithfulness<dyn Model + '_> {
     fn audit_each(&self, rows: &Table, attributions: &[Attribution]) -> Result<Vec<Audit>> {
-        let (evaluator, rows) = &self.score(rows)?;
+        let (evaluator, rows, noise) = &self.score(rows)?;
+        if let Some(noise) = noise {
+            return Err(Error::Unsupported(
+                noise.message("there are no true values to audit against"),
+            ));
+        }
         require_one_each(attributions.len(), rows.table().len())?;
         let scale = if self.settings.link == Link::Logit {
             Scale::LogOdds
@@ -179,7 +187,7 @@ impl Faithfulness<dyn Model + '_> {
     }
 
     fn trace(&self, rows: &Table, rank: &Ranker<'_>) -> Result<Vec<Curves>> {
-        let (evaluator, rows) = &self.score(rows)?;
+        let (evaluator, rows, _) = &self.score(rows)?;
         let rankings = rows
             .table()
             .rows()
@@ -205,9 +213,9 @@ impl Faithfulness<dyn Model + '_> {
         )
     }
 
-    fn score(&self, rows: &Table) -> Result<(Evaluator<'_>, ScoredRows)> {
+    fn score(&self, rows: &Table) -> Result<(Evaluator<'_>, ScoredRows, Option<Noise>)> {
         let schema = self.background.schema();
         let evaluator = Evaluator::new(&self.model, schema, &self.settings.resources)?;
-        ScoredRows::new(&evaluator, schema, rows).map(|scored| (evaluator, scored))
+        self.contract.score(&evaluator, rows).map(|(scored, noise)| (evaluator, scored, noise))
     }
 }

@@ -60,6 +60,9 @@ class Adapter:
             answer = self.call(declared, all_inputs())
         return Outputs.of_answer(answer, declared, classes, needs_classes)
 
+    def require_same_names(self) -> None:
+        """Refuses a model that was refitted to other classes or columns since it was adapted."""
+
     def call(self, scale: Scale | None, rows: Any) -> Any:
         return self.model(rows)
 

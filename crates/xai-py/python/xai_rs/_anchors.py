@@ -150,6 +150,6 @@ class Anchors(Explainer):
         described = Description(output, classes, feature_names, categorical, groups)
         super().__init__(model, data, described, settings)
 
-    def explain(self, rows: Any, *, progress: Listener = True) -> AnchorsResult:
-        """Explains the rows, which are given as to `Shap.explain`."""
-        return AnchorsResult(*self._explain(rows, progress))
+    def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> AnchorsResult:
+        """Explains the rows. The arguments are those of `Shap.explain`."""
+        return AnchorsResult(*self._explain(rows, progress, check))

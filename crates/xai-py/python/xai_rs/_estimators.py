@@ -1,16 +1,20 @@
 """Classifiers and regressors with scikit-learn's interface, Pipelines included."""
 
+import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from . import _lightgbm, _native, _sklearn_trees
 from ._adapter import Adapter
-from ._errors import UnsupportedError
+from ._errors import ModelOutputError, UnsupportedError
 from ._layout import Layout, is_frame
 from ._outputs import Outputs
 from ._stored_models import XGBOOST_ROUNDING, bind
 from ._types import Scale
+from ._wrappers import column_names
 
 METHODS: dict[Scale | None, str] = {
     "probability": "predict_proba",
@@ -21,10 +25,12 @@ METHODS: dict[Scale | None, str] = {
 
 
 class Estimator(Adapter):
+    # Whether a model that has no column names is given frames. None until it has been tried.
+    _takes_frames: bool | None = None
+
     def __init__(self, model: Any, is_classifier: bool) -> None:
         self.model = model
-        names = getattr(model, "feature_names_in_", None)
-        self.trained_on = None if names is None else [str(name) for name in names]
+        self.trained_on = column_names(model)
         self.is_readable = _sklearn_trees.is_made_of_trees(model)
         self.is_boosted = _sklearn_trees.is_boosted(model)
         self.scales = ("value",)
@@ -36,23 +42,55 @@ class Estimator(Adapter):
             self.scales = tuple(scale for scale in scales if hasattr(model, METHODS[scale]))
 
     def call(self, scale: Scale | None, rows: Any) -> Any:
-        return getattr(self.model, METHODS[scale])(self._as_trained(rows))
+        return self._call(getattr(self.model, METHODS[scale]), rows)
+
+    def require_same_names(self) -> None:
+        classes = None if self.classes is None else self.model.classes_.tolist()
+        # An older pickle may lack the names of a wrapper's columns.
+        columns = self.trained_on and column_names(self.model)
+        if (classes, columns) != (self.classes, self.trained_on):
+            raise ModelOutputError(
+                "the model's classes or columns have changed since the explainer was built; "
+                "build a new explainer"
+            )
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         return _sklearn_trees.read(
             self.model, layout, data, Outputs(self.scales[0], outputs.classes)
         )
 
-    def _as_trained(self, rows: Any) -> Any:
+    def _call(self, predict: Callable[[Any], Any], rows: Any) -> Any:
         if self.trained_on is not None and not is_frame(rows):
             import pandas as pd
 
-            return pd.DataFrame(rows, columns=self.trained_on).infer_objects()
+            return predict(pd.DataFrame(rows, columns=self.trained_on).infer_objects())
         # A frame whose columns are numbered leaves no names either, so one like that is kept.
         named = is_frame(rows) and all(isinstance(label, str) for label in rows.columns)
         if self.trained_on is None and named and hasattr(self.model, "n_features_in_"):
-            return rows.to_numpy()
-        return rows
+            if self._takes_frames is None:
+                self._takes_frames = _takes_frames(predict, rows)
+            return predict(rows if self._takes_frames else rows.to_numpy())
+        return predict(rows)
+
+
+def _takes_frames(predict: Callable[[Any], Any], frame: Any) -> bool:
+    """Whether to give a frame as it is, as the user would, to a model that shows no column names.
+
+    A part of it may still need the frame's names or categories. An array is given only to a model
+    that fails on the frame, or that complains of it and answers the same without it.
+    """
+    with warnings.catch_warnings(record=True) as complaints:
+        warnings.simplefilter("always")
+        try:
+            answer = predict(frame.copy())
+        except Exception:
+            return False
+        if not complaints:
+            return True
+        try:
+            return not np.array_equal(answer, predict(frame.to_numpy(copy=True)))
+        except Exception:
+            return True
 
 
 class BoostedEstimator(Estimator):
@@ -66,7 +104,7 @@ class BoostedEstimator(Estimator):
 
     def call(self, scale: Scale | None, rows: Any) -> Any:
         if scale == "margin":
-            return self.model.predict(self._as_trained(rows), **{self.margin_flag: True})
+            return self._call(partial(self.model.predict, **{self.margin_flag: True}), rows)
         return super().call(scale, rows)
 
 
@@ -84,7 +122,6 @@ class LightgbmEstimator(BoostedEstimator):
 
     def __init__(self, model: Any, is_classifier: bool) -> None:
         super().__init__(model, is_classifier)
-        self.trained_on = _lightgbm.column_names(model.booster_)
         self._rounds_averaged = _lightgbm.rounds_averaged(model.booster_)
 
     def call(self, scale: Scale | None, rows: Any) -> Any:

@@ -34,27 +34,29 @@ class Explainer(Versioned):
             require_target(target, Outputs.from_json(binding.model.outputs).names)
             self._engine(binding)
 
-    def _explain(self, rows: Any, progress: Listener, check: bool = True) -> tuple[Any, Sources]:
+    def _explain(self, rows: Any, progress: Listener, check: bool) -> tuple[Any, Sources]:
         """The rows in the explained columns, and each one's explanations."""
         if isinstance(self._subject, MaskedSubject):
-            return self._subject.explain(rows, self._method.request(), self._target, progress)
+            return self._subject.explain(
+                rows, self._method.request(), self._target, progress, check
+            )
         rows = self._subject.layout.select(rows)
         sources: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:
             for group in self._subject.split(rows, check):
                 host = Host(group.binding.host.predict, meter.next_run())
-                explained = self._explain_group(group, host)
+                explained = self._explain_group(group, host, check)
                 if len(group.positions) == len(rows):
                     return rows, explained
                 for position, source in zip(group.positions.tolist(), explained, strict=True):
                     sources[position] = source
         return rows, sources
 
-    def _explain_group(self, group: Group, host: Host) -> Sources:
+    def _explain_group(self, group: Group, host: Host, check: bool) -> Sources:
         binding, _, cells, rows, predictions = group
         engine = self._engine(binding)
         if (run := engine.tree_run) is None:
-            return list(engine.explain(host, rows, self._target is None))
+            return list(engine.explain(host, rows, self._target is None, check))
         values, base, warned_runs = engine.explain_exactly(host, rows)
         if predictions is None:
             predictions = binding.predict(rows)

@@ -124,6 +124,6 @@ class Lime(Explainer):
         described = Description(output, classes, feature_names, categorical, groups)
         super().__init__(model, data, described, settings, target)
 
-    def explain(self, rows: Any, *, progress: Listener = True) -> LimeResult:
-        """Explains the rows, which are given as to `Shap.explain`."""
-        return LimeResult(*self._explain(rows, progress))
+    def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> LimeResult:
+        """Explains the rows. The arguments are those of `Shap.explain`."""
+        return LimeResult(*self._explain(rows, progress, check))

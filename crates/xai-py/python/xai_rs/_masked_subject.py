@@ -14,7 +14,7 @@ from ._progress import Listener, Meter
 from ._result import Source
 from ._settings import require_target
 from ._text import Text
-from ._text_cache import cached
+from ._text_cache import TextCache
 from ._types import Floats
 
 
@@ -33,7 +33,7 @@ class MaskedSubject:
         self._classes = described.classes
 
     def explain(
-        self, given: Any, request: _native.Request, target: Any, progress: Listener
+        self, given: Any, request: _native.Request, target: Any, progress: Listener, check: bool
     ) -> tuple[Any, list[Source]]:
         """The input as the one entry of an array, and its explanation."""
         given = self._parts._checked(given)
@@ -54,6 +54,7 @@ class MaskedSubject:
             return outputs.matrix(self._adapter.call(outputs.scale, inputs))
 
         with Meter(1, progress) as meter:
-            host = Host(cached(predict) if isinstance(given, str) else predict, meter.next_run())
-            record = masker.explain(host, request, outputs.to_json())
+            model = TextCache(predict, outputs.scale, check) if isinstance(given, str) else predict
+            host = Host(model, meter.next_run())
+            record = masker.explain(host, request, outputs.to_json(), check)
         return np.fromiter([given], dtype=object), [[record]]

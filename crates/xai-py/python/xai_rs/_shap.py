@@ -86,8 +86,11 @@ class Shap(Explainer):
         """Explains a frame, an array or one row; or one text or image.
 
         A frame's columns are matched by name. `progress` is False for silence, or a callable that
-        takes each `Progress`. Where a library's trees are read, the library also predicts each row,
-        to `check` that reading. For one row that can take longer than the explanation.
+        takes each `Progress`.
+
+        With `check`, the model is also asked about a few rows, to make sure that it has not changed
+        since the explainer was built and is not random. Where a library's trees are read, the library
+        predicts each row and some mixtures too. For one row that can take longer than the explanation.
         """
         return ShapResult(*self._explain(rows, progress, check))
 

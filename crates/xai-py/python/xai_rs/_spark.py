@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from ._anchors import Anchors
 from ._errors import DataError, UnsupportedError
-from ._layout import Layout
 from ._lime import Lime
 from ._shap import Shap
 from ._spark_input import KEPT, KeptColumns, feature_columns, feature_rows
+from ._spark_nulls import null_markers
 from ._spark_output import output_frames, output_types
 from ._subject import Subject
 
@@ -32,15 +32,15 @@ def explain_spark(
         frame: the rows to explain. Columns are matched by name, and a null is a missing value.
         keep: the columns that are copied to each of a row's lines, such as its id.
     """
-    layout = _layout(explainer)
+    subject = _subject(explainer)
     if not hasattr(frame, "mapInPandas"):
         raise DataError(f"expected a Spark DataFrame, found a {type(frame).__name__}")
     types = output_types(explainer)
     kept = KeptColumns(frame, keep, taken=types)
-    inputs = frame.select(kept.packed(), *feature_columns(frame, layout))
+    inputs = frame.select(kept.packed(), *feature_columns(frame, subject.layout))
     shipped = frame.sparkSession.sparkContext.broadcast(_Cloudpickled(explainer))
     schema = ", ".join(f"`{name}` {kind}" for name, kind in {KEPT: "string", **types}.items())
-    lines = inputs.mapInPandas(partial(_explain_partition, shipped), schema)
+    lines = inputs.mapInPandas(partial(_explain_partition, shipped, null_markers(subject)), schema)
     return lines.select(*kept.unpacked(), *types)
 
 
@@ -56,18 +56,18 @@ class _Cloudpickled:
         return pickle.loads, (self._stored,)
 
 
-def _layout(explainer: Any) -> Layout:
+def _subject(explainer: Any) -> Subject:
     if not isinstance(explainer, Shap | Lime | Anchors):
         raise UnsupportedError(
             f"expected a Shap, Lime or Anchors, found a {type(explainer).__name__}"
         )
     if not isinstance(explainer._subject, Subject):
         raise UnsupportedError("explain_spark explains tables, not texts or images")
-    return explainer._subject.layout
+    return explainer._subject
 
 
 def _explain_partition(
-    shipped: Any, batches: Iterable["pandas.DataFrame"]
+    shipped: Any, nulls: dict[str, Any], batches: Iterable["pandas.DataFrame"]
 ) -> Iterator["pandas.DataFrame"]:
     from pyspark import TaskContext
 
@@ -80,7 +80,8 @@ def _explain_partition(
             continue
         kept = batch[KEPT].to_numpy()
         try:
-            result = explainer.explain(feature_rows(batch, _layout(explainer)), progress=False)
+            rows = feature_rows(batch, _subject(explainer).layout, nulls)
+            result = explainer.explain(rows, progress=False)
         except DataError as error:
             if error._row is None:
                 raise

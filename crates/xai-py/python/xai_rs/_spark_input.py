@@ -72,15 +72,22 @@ def feature_columns(frame: Any, layout: Layout) -> list[Any]:
     return selected
 
 
-def feature_rows(batch: "pandas.DataFrame", layout: Layout) -> "pandas.DataFrame":
-    """A batch's features under their own names, with NaN for every null."""
+def feature_rows(
+    batch: "pandas.DataFrame", layout: Layout, nulls: dict[str, Any]
+) -> "pandas.DataFrame":
+    """A batch's features under their own names. `nulls` has the markers of missing categories."""
     import pandas as pd
 
     rows = {}
     for column, (name, cells) in zip(layout.columns, batch.drop(columns=KEPT).items(), strict=True):
         if isinstance(column, Levels):
             present = cells.notna().to_numpy()
-            levels = np.full(len(cells), np.nan, dtype=object)
+            if column.name not in nulls and not present.all():
+                raise DataError(
+                    f"column {column.name!r} has a null, and the model answers differently for None "
+                    "and for NaN there; put a row with the right one in the reference data"
+                )
+            levels = np.full(len(cells), nulls.get(column.name), dtype=object)
             given = cells[present].tolist()
             read = map(int, given) if name.startswith(DIGITS) else given
             levels[present] = np.fromiter(read, dtype=object)

@@ -98,29 +98,36 @@ class Subject:
         """The binding of rows like the reference data's."""
         return self._bound(self.layout, self._reads_trees)
 
+    def some_reference_rows(self, count: int) -> Any:
+        """About `count` of them, as the model takes them."""
+        return self.layout.decode(self._cells[:: max(1, len(self._cells) // count)])
+
+    def finest_answers(self, rows: Any) -> Any:
+        """The model's own answers on its usual scale, which for a classifier is not its labels."""
+        return self._own.matrix(self._adapter.call(self._own.scale, rows))
+
     def split(self, rows: Any, check: bool = True) -> Iterator[Group]:
-        """Selected rows in groups. With `check`, those that the trees get wrong are set apart."""
+        """Selected rows in groups. With `check`, the model is called where its trees are wrong."""
         for layout, positions, cells in self.layout.split(rows):
             binding = self._bound(layout, self._reads_trees)
-            table = binding.data.with_cells(cells)
-            off: list[int] = []
-            found = None
-            for ours, theirs, size in binding.checks if check else ():
-                found = ours.predict(theirs.host, table)
-                off += self._rows_off(found, theirs.predict(table), size)
-            if not off:
-                yield Group(binding, positions, cells, table, found)
-                continue
-            differs = np.isin(np.arange(len(cells)), off)
-            if not differs.all():
-                kept = cells[~differs]
-                yield Group(binding, positions[~differs], kept, table.with_cells(kept))
-            warn(
-                f"the model is called for {differs.sum()} of the rows, such as row "
-                f"{positions[differs][0]}, as its trees do not give its predictions for them"
+            table, found, is_off = binding.data.with_cells(cells), None, False
+            if check and binding.checks:
+                trial = table.with_mixtures(binding.data)
+                for ours, theirs, size in binding.checks:
+                    found = ours.predict(theirs.host, trial)
+                    is_off |= bool(self._rows_off(found, theirs.predict(trial), size))
+            if is_off:
+                # A value that is misread may leave a row's own prediction right, and only spoil
+                # its explanation. So no row of the group is trusted.
+                warn(
+                    f"the model is called for {len(cells)} of the rows, as the trees that were read "
+                    "do not give its predictions for them or for rows mixed with them; if the "
+                    "model was refitted, build a new explainer"
+                )
+                binding, found = self._bound(layout, False), None
+            yield Group(
+                binding, positions, cells, table, found if found is None else found[: len(cells)]
             )
-            called, others = self._bound(layout, False), cells[differs]
-            yield Group(called, positions[differs], others, table.with_cells(others))
 
     def _bound(self, layout: Layout, native: bool) -> Binding:
         if layout is not self.layout:
@@ -130,6 +137,7 @@ class Subject:
         return self._bindings[native]
 
     def _bind(self, layout: Layout, native: bool) -> Binding:
+        self._adapter.require_same_names()
         known = self._table if layout is self.layout else None
         called = self._called(layout, known or layout.table(self._cells), self._scale)
         if not native:
@@ -157,14 +165,17 @@ class Subject:
         # Labels that agree say little about the trees, so scores are compared too.
         finest: Scale = "margin" if "margin" in self._adapter.scales else self._own.scale
         off: list[int] = []
+        trial = data.with_mixtures(data)
         for scale in [finest, self._scale] if self._scale == "label" else [self._scale]:
             ours, theirs = self._on_scale(own, scale), self._called(layout, data, scale)
-            found = ours.predict(theirs.host, data)
+            found = ours.predict(theirs.host, trial)
             size = float(np.max(abs(found)))
-            off += self._rows_off(found, theirs.predict(data), size)
+            off += self._rows_off(found, theirs.predict(trial), size)
             binding.checks.append((ours, theirs, size))
         if count := len(set(off)):
-            raise XaiError(f"they do not give its predictions for {count} of the reference rows")
+            raise XaiError(
+                f"they do not give its predictions for {count} of the reference rows or their mixtures"
+            )
         return binding
 
     def _on_scale(self, own: _native.Model, scale: Scale) -> _native.Model:

@@ -6,24 +6,53 @@ from hashlib import blake2b
 import numpy as np
 
 from ._errors import ModelOutputError
-from ._types import Floats
+from ._types import Floats, Scale
+
+# How many repeated texts the model must answer alike before its answers are reused. A label hides
+# most of the noise in a score, so labels need more.
+TRIALS, TRIALS_OF_LABELS = 32, 256
+# A model's rounding may depend on its batch. Rust's check for noise allows at least this much.
+ROUNDING = 1e-5
 
 
-def cached(predict: Callable[[list[str]], Floats]) -> Callable[[list[str]], Floats]:
-    # By digest, as the versions of a long document would fill the memory.
-    answers: dict[bytes, Floats] = {}
+class TextCache:
+    """Reuses answers once the model has been seen to repeat them, as a random one would not."""
 
-    def predict_once(texts: list[str]) -> Floats:
+    def __init__(self, predict: Callable[[list[str]], Floats], scale: Scale, check: bool) -> None:
+        self._predict = predict
+        # By digest, as the versions of a long document would fill the memory.
+        self._answers: dict[bytes, Floats] = {}
+        self._trials = (TRIALS_OF_LABELS if scale == "label" else TRIALS) if check else 0
+        self._is_random = False
+
+    def __call__(self, texts: list[str]) -> Floats:
+        if self._is_random:
+            return self._predict(texts)
         keys = [blake2b(text.encode()).digest() for text in texts]
-        new = {key: text for key, text in zip(keys, texts, strict=True) if key not in answers}
-        if new:
-            scores = predict(list(new.values()))
-            if len(scores) != len(new):
-                raise ModelOutputError(f"the model gave {len(scores)} rows for {len(new)} texts")
-            answers.update(zip(new, scores, strict=True))
-        rows = [answers[key] for key in keys]
+        asked = self._to_ask(keys)
+        fresh = dict(zip(asked, self._ask([texts[place] for place in asked]), strict=True))
+        for place, answer in fresh.items():
+            first = self._answers.setdefault(keys[place], answer)
+            if first is not answer and len(first) == len(answer):
+                self._is_random |= bool(abs(answer - first).max() > ROUNDING * abs(first).max())
+        rows = [fresh.get(place, self._answers[key]) for place, key in enumerate(keys)]
         if len({len(row) for row in rows}) > 1:
             raise ModelOutputError("the model's number of outputs changed between batches")
         return np.array(rows)
 
-    return predict_once
+    def _to_ask(self, keys: list[bytes]) -> list[int]:
+        """The positions of the new texts, and of repeated ones while the trials last."""
+        asked, new = [], set()
+        for place, key in enumerate(keys):
+            is_repeat = key in self._answers or key in new
+            if not is_repeat or self._trials:
+                self._trials -= is_repeat
+                asked.append(place)
+                new.add(key)
+        return asked
+
+    def _ask(self, texts: list[str]) -> list[Floats]:
+        scores = list(self._predict(texts)) if texts else []
+        if len(scores) != len(texts):
+            raise ModelOutputError(f"the model gave {len(scores)} rows for {len(texts)} texts")
+        return scores

@@ -1,7 +1,7 @@
 //! A surrogate itself: a line's weights, or a tree's path and importances.
 
 use xai_core::{
-    Basis, LinearSurrogate, Surrogate, Term, TreeSurrogate,
+    Basis, LinearSurrogate, Surrogate, Term, TreeSurrogate, WarningKind,
     internal::{kind::Family, stats::t_95, text::short_r2},
 };
 
@@ -15,9 +15,7 @@ use crate::wording::{self, Digits};
 pub(super) fn describe(surrogate: &Surrogate, top: usize) -> (String, Vec<Block>) {
     let output = wording::output(&surrogate.attribution);
     let (kind, blocks) = match Family::of(surrogate) {
-        Family::Linear(linear) => {
-            ("Linear", weights(linear, surrogate.fidelity.effective_samples, &output, top))
-        }
+        Family::Linear(linear) => ("Linear", weights(linear, surrogate, &output, top)),
         Family::Tree(tree) => ("Tree", path_and_importances(tree, &output, top)),
     };
     let blocks = [fit(surrogate)].into_iter().chain(blocks).collect();
@@ -40,7 +38,7 @@ pub(super) fn fit(surrogate: &Surrogate) -> Block {
 
 fn weights(
     linear: &LinearSurrogate,
-    effective_samples: f64,
+    surrogate: &Surrogate,
     output: &str,
     top: usize,
 ) -> Vec<Block> {
@@ -49,8 +47,11 @@ fn weights(
     let digits = Digits::of(terms.iter().map(|term| term.weight));
     let (shown, rest) = split_top(&terms, top);
     // As LIME does for the margins of the shares, so that the two plots agree.
-    let reach = t_95(effective_samples - terms.len() as f64 - 1.0);
-    let bar = |t: &&Term| change(term_label(t), t.weight, Some(t.std_error * reach), digits);
+    let reach = t_95(surrogate.fidelity.effective_samples - terms.len() as f64 - 1.0);
+    let has_errors = !surrogate.attribution.run.has_warning(WarningKind::RandomModel);
+    let bar = |t: &&Term| {
+        change(term_label(t), t.weight, has_errors.then_some(t.std_error * reach), digits)
+    };
     let bars = Bars::from_zero(shown.iter().map(bar).collect(), format!("Weight on {output}"));
 
     let mut notes = vec![format!("Intercept {}.", digits.level(linear.intercept))];
@@ -63,7 +64,7 @@ fn weights(
     if shown.iter().any(|term| matches!(term.basis, Basis::Standardised { .. })) {
         notes.push("A weight per sd is a slope near this row, not the feature's share.".into());
     }
-    if shown.iter().any(|term| term.std_error > 0.0) {
+    if has_errors && shown.iter().any(|term| term.std_error > 0.0) {
         notes.push("± and whiskers: 95% interval, given the features selected.".into());
     }
     let bars = if terms.is_empty() {

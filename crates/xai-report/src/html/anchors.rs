@@ -57,6 +57,9 @@ impl Anchors {
             require_room_for_an_output(self.classes.len())?;
         }
         let origin = Origin::of_anchor(anchor);
+        self.origins
+            .values_mut()
+            .try_for_each(|first| first.admit_model(&origin, &anchor.label))?;
         let first = self.origins.entry(anchor.label.clone()).or_insert_with(|| origin.clone());
         first.admit(&origin, &anchor.label)?;
         let standing = match Verdict::of_anchor(anchor) {

@@ -92,7 +92,9 @@ impl LinearShap {
             })
             .collect();
         let target = construct::target_index(&settings.target, &settings.outputs)?;
-        let mut run = describe_run(METHOD, 0, &settings);
+        let numbers = lines.iter().flat_map(|line| line.weights.iter().chain([&line.intercept]));
+        let mut run =
+            construct::stamp(describe_run(METHOD, 0, &settings), numbers.copied(), Some(data));
         run.stop = Stop::Exact;
         Ok(Self { settings, background: data.clone(), lines, means, target, run })
     }

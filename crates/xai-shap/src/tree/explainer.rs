@@ -138,7 +138,8 @@ impl TreeShap {
         let bases = bases.map(|(sum, base)| Ok(base + Plan::mean(&engine, sum)?));
         let sums = Sums::new(bases.collect::<Result<_>>()?, margins.outputs().names().len())?;
         let method = if background.is_some() { "tree-shap" } else { "tree-path" };
-        let mut run = describe_run(method, 0, &settings);
+        let mut run =
+            construct::stamp(describe_run(method, 0, &settings), parameters(ensemble), background);
         (run.model_rows, run.stop) = (1, Stop::Exact);
         Ok(Self {
             ensemble: ensemble.clone(),
@@ -291,6 +292,14 @@ impl Explainer for TreeShap {
         }
         Ok(as_explanations(shap.explain_batch(rows)?.into_iter().map(Some)))
     }
+}
+
+/// The numbers that tell one ensemble from another: its base, and each leaf's values.
+fn parameters(ensemble: &TreeEnsemble) -> impl Iterator<Item = f64> {
+    let nodes = ensemble.trees().iter().flat_map(Tree::nodes);
+    let leaves =
+        nodes.flat_map(|node| if let Node::Leaf { values, .. } = node { &values[..] } else { &[] });
+    ensemble.base().iter().chain(leaves).copied()
 }
 
 /// Without this, a model whose covers were never recorded would be explained as if every split
