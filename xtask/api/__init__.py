@@ -1,0 +1,1 @@
+"""The check of the library crates' public API, which `.ci/api` runs."""
