@@ -5,11 +5,13 @@
 use std::{fs, path::Path};
 
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Value, json};
 use xai_anchors::Anchors;
 use xai_core::{Coefficients, FnModel, Model, Outputs, Pick, Record, Table, ndarray::ArrayView2};
 use xai_lime::{GlobalSurrogate, Lime};
 use xai_shap::{Interactions, LinearShap, Shap, TreeShap};
+
+use crate::agreement::assert_agrees;
 
 fn sample(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/v1").join(name))
@@ -65,25 +67,19 @@ fn explainers() {
             assert_whole(&again, &stored);
             let then = records.iter().find(|r| &*r.explanation.run().method == $method).unwrap();
             let now = explainer.explain_batch(&rows).unwrap().remove(then.row as usize);
-            (then.explanation.clone(), now)
+            let [now, mut then] = [&Record::new(then.row, now), then]
+                .map(|record| serde_json::from_str::<Value>(&record.to_json()).unwrap());
+            // The samples spell some settings otherwise, and `assert_whole` has compared them all.
+            then["settings"] = json!({});
+            assert_agrees(&now, &then, $method);
         }};
     }
-    // A sampler may improve between releases, so only exact values must stay as they were.
-    let exact = [
-        check!("shap", |bytes| Shap::load(bytes, lender())),
-        check!("tree-shap", TreeShap::load),
-        check!("tree-path", TreeShap::load),
-        check!("linear-shap", LinearShap::load),
-    ];
-    for (then, now) in exact {
-        let then = then.attribution().unwrap().values();
-        assert!(then.iter().any(|&value| value != 0.0));
-        assert!(then.iter().zip(now.values()).all(|(then, now)| (then - now).abs() < 1e-12));
-    }
-    let (then, now) = check!("lime", |bytes| Lime::load(bytes, lender()));
-    assert_eq!(then.attribution().unwrap().prediction, now.attribution.prediction);
-    let (then, now) = check!("anchors", |bytes| Anchors::load(bytes, lender()));
-    assert_eq!(then.run().seed, now.run.seed);
+    check!("shap", |bytes| Shap::load(bytes, lender()));
+    check!("tree-shap", TreeShap::load);
+    check!("tree-path", TreeShap::load);
+    check!("linear-shap", LinearShap::load);
+    check!("lime", |bytes| Lime::load(bytes, lender()));
+    check!("anchors", |bytes| Anchors::load(bytes, lender()));
 }
 
 #[test]
