@@ -12,6 +12,9 @@ mod images;
 mod pick;
 mod reasons;
 mod refusals;
+mod released_commands;
+#[cfg(feature = "onnx")]
+mod released_flags;
 mod stored;
 mod tables;
 mod warnings;
