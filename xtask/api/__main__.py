@@ -36,7 +36,7 @@ def documented(metadata: Json, cargo_flags: list[str]) -> dict[str, Crate]:
     for file in files.values():
         file.unlink(missing_ok=True)
     command = ["cargo", "doc", "--quiet", "--locked", "--no-deps", *flags]
-    if subprocess.run(command, env=os.environ | as_json).returncode:
+    if subprocess.run(command, env=os.environ | as_json, check=False).returncode:
         sys.exit("rustdoc failed")
     return {name: Crate(json.loads(file.read_bytes())) for name, file in files.items()}
 

@@ -34,7 +34,7 @@ class Exports:
 
     def __init__(self, crates: dict[str, Crate], released_names: Collection[str]) -> None:
         self.crates = crates
-        self.items = {
+        self.items: dict[Definition, tuple[Crate, Json]] = {
             crate.definition(item["id"]): (crate, item)
             for crate in crates.values()
             for item in crate.json["index"].values()
@@ -65,13 +65,15 @@ class Exports:
             definition = crate.definition(use["id"] if use else item["id"])
             if use and use["is_glob"]:
                 is_local = str(use["id"]) in crate.json["index"]
-                source = (crate, crate.item(use["id"])) if is_local else self.items[definition]
-                yield from self._walk(*source, prefix)
+                owner, source = (
+                    (crate, crate.item(use["id"])) if is_local else self.items[definition]
+                )
+                yield from self._walk(owner, source, prefix)
             elif definition:
                 path = f"{prefix}::{(use or item)['name']}"
                 yield path, definition
                 if any("CfgTrace" in str(attribute) for attribute in item["attrs"]):
                     self.behind_features.add(path)
-                home, target = self.items.get(definition, (None, {}))
+                home, target = self.items.get(definition, (None, item))
                 if home is crate and "module" in target["inner"]:
                     yield from self._walk(crate, target, path)

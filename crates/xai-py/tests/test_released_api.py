@@ -95,9 +95,9 @@ def breaks(then, now):
 
 def test_the_package_has_all_that_each_release_had():
     now = public_api()
-    if version := os.environ.get("XAI_RECORD"):
-        if not (listing := RELEASED / version / "api.json").exists():
-            listing.write_text(json.dumps(now, indent=1) + "\n")
+    version = os.environ.get("XAI_RECORD")
+    if version and not (listing := RELEASED / version / "api.json").exists():
+        listing.write_text(json.dumps(now, indent=1) + "\n")
     listings = sorted(RELEASED.glob("*/api.json"))
     assert listings
     for listing in listings:
