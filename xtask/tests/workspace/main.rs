@@ -1,5 +1,6 @@
 //! Tests of the crates together.
 
+mod agreement;
 mod battery;
 mod compare;
 mod contract;
@@ -7,6 +8,7 @@ mod layout;
 mod masked;
 mod mixed_versions;
 mod released;
+mod released_programs;
 mod reproduce;
 mod row_check;
 mod settings;
