@@ -28,6 +28,10 @@ pub fn times(ratio: f64) -> String {
     }
 }
 
+pub fn megabytes(bytes: u64) -> String {
+    format!("{} MB", grouped(bytes.div_ceil(1_000_000)))
+}
+
 pub fn grouped(count: u64) -> String {
     match count {
         ..1000 => count.to_string(),

@@ -5,6 +5,7 @@ mod figures;
 mod jobs;
 mod machine;
 mod report;
+mod summary;
 mod tables;
 mod targets;
 #[cfg(test)]
@@ -54,7 +55,7 @@ pub struct Options {
     /// Where the environments, models and results go [default: target/compare]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
-    /// Also rewrite the tables of docs/performance.md
+    /// Also rewrite the table of docs/performance.md
     #[arg(long, conflicts_with_all = ["quick", "cpu_time"])]
     write_docs: bool,
 }
@@ -74,7 +75,8 @@ pub fn run(options: &Options) -> Result<()> {
 
     let results = Results::read(&folder)?;
     ensure!(!results.reports.is_empty(), "there are no results in {}", folder.display());
-    let sections = tables::all(&results);
+    let mut sections = tables::all(&results);
+    sections.push(summary::table(&results));
     for section in &sections {
         // A reader that has gone, such as `head`, must not cost the files.
         let _ = writeln!(io::stdout(), "{}", section.to_text()?);
@@ -91,9 +93,14 @@ pub fn run(options: &Options) -> Result<()> {
             absent.is_empty(),
             "--write-docs needs every result, and these are absent: {absent}"
         );
-        page::rewrite_tables(&crate::workspace_root().join("docs/performance.md"), &sections)?;
+        write_docs(&crate::workspace_root().join("docs/performance.md"), &results)?;
     }
     Ok(())
+}
+
+/// The page gets the summary alone. The other tables are only printed, and kept in results.md.
+fn write_docs(path: &Path, results: &Results) -> Result<()> {
+    page::rewrite_tables(path, &[summary::table(results)])
 }
 
 fn measure(options: &Options, out: &Path, folder: &Path) -> Result<()> {

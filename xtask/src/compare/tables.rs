@@ -1,9 +1,9 @@
-//! The tables of docs/performance.md.
+//! The full tables that the command prints: every peer's figures, and the verdicts on our targets.
 
 use std::collections::BTreeMap;
 
 use super::{
-    figures::{duration, grouped, significant, times},
+    figures::{duration, grouped, megabytes, significant, times},
     jobs::Workload,
     report::{Check, Measurement, OURS, Results},
     targets::{MOST_BYTES, Measure, TARGETS, TWO_THREADS, Target, Verdict, with_rows},
@@ -64,11 +64,16 @@ pub fn others(results: &Results) -> Section {
 }
 
 fn verdict_cells(target: &Target<'_>, verdict: &Verdict<'_>) -> Vec<Cell> {
-    let Verdict { ours, theirs, peer, ratio, .. } = *verdict;
-    let is_scaled = target.measure == Measure::Time && prefix(peer).is_some();
-    let theirs = format!("{}{}", target.measure.show(theirs), if is_scaled { " †" } else { "" });
+    let Verdict { ours, peer, ratio, .. } = *verdict;
+    let theirs = peer_figure(target.measure, verdict);
     let figures = [target.measure.show(ours), peer.tool.clone(), theirs];
     figures.into_iter().chain(against(ratio, target.ratio)).map(Cell::from).collect()
+}
+
+/// The peer's figure, with † if it is a time that was scaled up from the first rows.
+pub fn peer_figure(measure: Measure, verdict: &Verdict<'_>) -> String {
+    let is_scaled = measure == Measure::Time && prefix(verdict.peer).is_some();
+    format!("{}{}", measure.show(verdict.theirs), if is_scaled { " †" } else { "" })
 }
 
 fn against(ratio: f64, target: f64) -> [String; 3] {
@@ -98,7 +103,6 @@ fn threads(results: &Results) -> Section {
 pub fn memory(results: &Results) -> Section {
     let header = ["job", "time", "peak", "input and output", "beyond them", "target", "verdict"];
     let mut section = Section::new("memory", "Memory, on the adult workload".into(), header);
-    let megabytes = |bytes: u64| format!("{} MB", grouped(bytes.div_ceil(1_000_000)));
     for (_, m) in results.measurements() {
         let Some((peak, needed)) = m.peak_bytes.zip(m.input_output_bytes) else { continue };
         let beyond = peak.saturating_sub(needed);

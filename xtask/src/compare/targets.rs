@@ -43,6 +43,8 @@ pub enum Measure {
     Time,
     Error,
     Coverage,
+    /// The rows that the model is asked about for one explanation.
+    ModelRows,
 }
 
 impl Measure {
@@ -51,11 +53,16 @@ impl Measure {
             Self::Time => Some(measurement.seconds),
             Self::Error => measurement.rmse,
             Self::Coverage => measurement.coverage,
+            Self::ModelRows => measurement.model_rows,
         }
     }
 
     pub fn show(self, figure: f64) -> String {
-        if self == Self::Time { duration(figure) } else { significant(figure) }
+        match self {
+            Self::Time => duration(figure),
+            Self::Error | Self::Coverage => significant(figure),
+            Self::ModelRows => grouped(figure.round() as u64),
+        }
     }
 
     /// How many times better our figure is.
@@ -63,7 +70,7 @@ impl Measure {
         match self {
             _ if ours == theirs => 1.0,
             Self::Coverage => ours / theirs,
-            Self::Time | Self::Error => theirs / ours,
+            Self::Time | Self::Error | Self::ModelRows => theirs / ours,
         }
     }
 }
@@ -113,6 +120,7 @@ impl<'a> Target<'a> {
             Measure::Time => with_rows(own),
             Measure::Error => format!("{case}: RMSE"),
             Measure::Coverage => format!("{case}: coverage"),
+            Measure::ModelRows => format!("{case}: model rows for one rule"),
         };
         Some(Verdict { label, ours, theirs, peer, ratio })
     }

@@ -7,9 +7,9 @@ use super::{
     figures::{duration, grouped, times},
     jobs::Workload::{self, Adult, Forest},
     report::{Check, Measurement, OURS, Report, Results},
-    tables,
+    summary, tables, write_docs,
 };
-use crate::{page, section::Section};
+use crate::section::Section;
 
 fn timed(case: &str, tool: &str, seconds: f64) -> Measurement {
     Measurement { case: case.into(), tool: tool.into(), seconds, rows: 1000, ..Default::default() }
@@ -131,14 +131,56 @@ fn results_from_several_commits_name_them_all() {
 }
 
 #[test]
-fn the_page_has_a_place_for_every_table() {
+fn the_page_gets_the_summary_and_no_verdict() {
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("performance.md");
     fs::copy(crate::workspace_root().join("docs/performance.md"), &copy).unwrap();
     let all =
         [timed("LIME, model object", OURS, 0.125), timed("LIME, model object", "lime", 987.0)];
-    page::rewrite_tables(&copy, &tables::all(&results(Adult, all))).unwrap();
-    assert!(fs::read_to_string(copy).unwrap().contains("7,896×"));
+    write_docs(&copy, &results(Adult, all)).unwrap();
+    let page = fs::read_to_string(copy).unwrap();
+    assert!(page.contains("7,896×") && !page.contains("| verdict"), "{page}");
+}
+
+#[test]
+fn the_summary_marks_a_loss_on_any_workload() {
+    let pair = |case, ours| [timed(case, OURS, ours), timed(case, "peer", 2.0)];
+    let mut all = results(Adult, pair("both", 1.0));
+    let on_forest = pair("both", 4.0).into_iter().chain(pair("forest alone", 8.0));
+    all.reports.extend(results(Forest, Vec::from_iter(on_forest)).reports);
+    assert_eq!(
+        lines(&summary::table(&all)),
+        [
+            "both: 1,000 rows | 1.00 s | peer, 2.00 s | 2.00× |  | ▼ 0.50× | ",
+            "forest alone: 1,000 rows |  |  |  |  | ▼ 0.25× | ",
+        ]
+    );
+}
+
+#[test]
+fn the_summary_sets_rules_beside_the_best_peer_in_each_test() {
+    let anchors = |tool, model_rows, claimed, on_samples, on_reference| Measurement {
+        coverage: Some(0.5),
+        model_rows: Some(model_rows),
+        claimed: Some(claimed),
+        hold_on_samples: Some(on_samples),
+        hold_on_reference: Some(on_reference),
+        ..timed("Anchors", tool, 1.0)
+    };
+    let all = [
+        anchors(OURS, 8000.0, 10, 10, 9),
+        anchors("a", 2000.0, 3, 2, 1),
+        anchors("b", 4000.0, 8, 3, 8),
+        anchors("claims nothing", 9000.0, 0, 0, 0),
+    ];
+    assert_eq!(
+        lines(&summary::table(&results(Adult, all)))[2..],
+        [
+            "Anchors: model rows for one rule | 8,000 | a, 2,000 | ▼ 0.25× |  |  | ",
+            "Anchors: rules that hold on samples | 10 of 10 | a, 2 of 3 | 100% / 66% |  |  | ",
+            "Anchors: rules that hold on reference rows | 9 of 10 | b, 8 of 8 | ▼ 90% / 100% |  |  | ",
+        ]
+    );
 }
 
 #[test]
