@@ -1,5 +1,9 @@
-//! The README's example, as a doctest. The tasks themselves are in the binary.
+//! The Rust programs of the README and the guide, as doctests. The tasks are in the binary.
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guide-rust.md")]
+struct Guide;
