@@ -145,7 +145,7 @@ def command_line(path, x, flags):
         data,
         "--format=jsonl",
     ]
-    done = subprocess.run([*command, *flags.split()], capture_output=True, text=True)
+    done = subprocess.run([*command, *flags.split()], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()]
 

@@ -5,6 +5,7 @@ mod demo;
 mod evaluate;
 mod explain;
 mod files;
+mod guides;
 mod harness;
 mod ids;
 #[cfg(feature = "onnx")]

@@ -81,15 +81,16 @@ def _takes_frames(predict: Callable[[Any], Any], frame: Any) -> bool:
     """
     with warnings.catch_warnings(record=True) as complaints:
         warnings.simplefilter("always")
+        # A model may refuse its input with an exception of any type.
         try:
             answer = predict(frame.copy())
-        except Exception:
+        except Exception:  # noqa: BLE001
             return False
         if not complaints:
             return True
         try:
             return not np.array_equal(answer, predict(frame.to_numpy(copy=True)))
-        except Exception:
+        except Exception:  # noqa: BLE001
             return True
 
 

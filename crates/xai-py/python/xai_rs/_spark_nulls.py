@@ -27,7 +27,8 @@ def null_markers(subject: Subject) -> dict[str, Any]:
         elif None in column.levels:
             markers[column.name] = None
         else:
-            markers.update({column.name: marker for marker in _known_to_model(subject, position)})
+            for marker in _known_to_model(subject, position):
+                markers[column.name] = marker
     return markers
 
 
@@ -48,5 +49,5 @@ def _answers(subject: Subject, position: int, level: Any) -> Any:
     cells[:, subject.layout.model_order.index(position)] = np.full(len(rows), level, dtype=object)
     try:
         return subject.finest_answers(rows)
-    except Exception:
+    except Exception:  # noqa: BLE001
         return None
