@@ -66,7 +66,8 @@ impl ModelFile {
                         booster.trees.len()
                     )
                 }));
-                Engine::Trees(booster.bind(schema, &sources, self.outputs())?)
+                let trees = booster.bind(schema, &sources, self.outputs())?;
+                Engine::Trees { trees, cut: booster.cut }
             }
             #[cfg(feature = "onnx")]
             Body::Onnx(graph) => {

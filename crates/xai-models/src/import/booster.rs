@@ -16,6 +16,8 @@ pub(super) struct Booster {
     pub trees: Vec<Tree>,
     /// How many of the trees early stopping chose, if not all.
     pub best_trees: Option<usize>,
+    /// The margin above which the library predicts the second of two classes, if that is not 0.
+    pub cut: Option<f64>,
 }
 
 impl Booster {

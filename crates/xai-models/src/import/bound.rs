@@ -3,6 +3,8 @@
 use ndarray::{Array2, ArrayView2};
 use xai_core::{Model, ModelError, Outputs, Result, Schema, TreeEnsemble};
 
+use super::cut::Cut;
+
 /// A [`ModelFile`](crate::ModelFile) that takes a table's own columns and level indices. Made by
 /// [`ModelFile::bind`](crate::ModelFile::bind).
 #[derive(Debug, Clone)]
@@ -13,7 +15,12 @@ pub struct BoundModel {
 
 #[derive(Debug, Clone)]
 pub(super) enum Engine {
-    Trees(TreeEnsemble),
+    Trees {
+        trees: TreeEnsemble,
+        /// The margin above which the second of two classes is predicted, if that is not 0.
+        cut: Option<f64>,
+    },
+    Cut(Cut),
     #[cfg(feature = "onnx")]
     Onnx(std::sync::Arc<super::onnx::Runner>),
 }
@@ -23,7 +30,8 @@ impl BoundModel {
     /// [`margins`](TreeEnsemble::margins).
     pub fn ensemble(&self) -> Option<&TreeEnsemble> {
         match &self.engine {
-            Engine::Trees(trees) => Some(trees),
+            Engine::Trees { trees, .. } => Some(trees),
+            Engine::Cut(_) => None,
             #[cfg(feature = "onnx")]
             Engine::Onnx(_) => None,
         }
@@ -35,9 +43,26 @@ impl BoundModel {
         &self.notes
     }
 
+    /// The model's own decision on the label scale, if the file has one apart from its scores: an
+    /// ONNX graph's label output, or the cut at 0.5 that `XGBClassifier.predict` makes under
+    /// `binary:logitraw`. That decision need not be the class with the highest score, so explain
+    /// it wherever the question is which class the model predicts, as in Anchors.
+    ///
+    /// It is `None` for a regression, and where the highest score is the decision by definition.
+    pub fn labels(&self) -> Option<Self> {
+        let engine = match &self.engine {
+            Engine::Trees { trees, cut } => Engine::Cut(Cut::new(trees, (*cut)?)),
+            Engine::Cut(_) => self.engine.clone(),
+            #[cfg(feature = "onnx")]
+            Engine::Onnx(runner) => Engine::Onnx(runner.labels()?.into()),
+        };
+        Some(Self { engine, notes: self.notes.clone() })
+    }
+
     fn model(&self) -> &dyn Model {
         match &self.engine {
-            Engine::Trees(trees) => trees,
+            Engine::Trees { trees, .. } => trees,
+            Engine::Cut(cut) => cut,
             #[cfg(feature = "onnx")]
             Engine::Onnx(runner) => runner,
         }

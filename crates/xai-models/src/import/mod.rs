@@ -11,6 +11,7 @@ mod booster;
 mod bound;
 mod bytes;
 mod contents;
+mod cut;
 mod file;
 mod format;
 mod input;

@@ -1,10 +1,13 @@
 //! Adding what a model file does not say.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use xai_core::{Error, Outputs, Result, Scale, internal::settings::require};
 
-use super::{Format, InputColumn, ModelFile, contents::Body, input::Takes, levels::Levels};
+use super::{InputColumn, ModelFile, contents::Body, input::Takes, levels::Levels};
 
 impl ModelFile {
     /// Names its columns, in their order in training, in place of any names in the file.
@@ -56,26 +59,37 @@ impl ModelFile {
         match self.outputs().scale() {
             Scale::Probability => self.with_outputs(Outputs::probabilities(names)),
             Scale::Margin => self.with_outputs(Outputs::margins(names)),
+            Scale::Label => self.with_outputs(Outputs::labels(names)),
             _ => Err(Error::Unsupported("the model is a regression, and has no classes".into())),
         }
     }
 
     /// Names the outputs, and states their scale where the file cannot: for an ONNX graph, or for
-    /// trees that were trained with an objective of the user's own.
+    /// trees that were trained with an objective of the user's own. A graph that has a label output
+    /// may also be put on the label scale.
     ///
     /// # Errors
     /// If there is not one distinct name for each output, a name is the file's for another output,
     /// or the file rules the scale out.
     pub fn with_outputs(mut self, outputs: Outputs) -> Result<Self> {
         let (old, scale, count) = (self.outputs(), outputs.scale(), outputs.names().len());
-        let settled = old.is_classifier() && self.format() != Format::Onnx;
-        require(!settled || scale == old.scale(), "the outputs' scale", scale, old.scale())?;
-        require(scale != Scale::Label, "the outputs' scale", scale, "one of numbers")?;
-        // A lone number may be the second of two classes.
-        let expected = old.names().len().max(if outputs.is_classifier() { 2 } else { 1 });
+        let expected = match &self.contents.body {
+            Body::Trees(_) => {
+                let fits = !old.is_classifier() || scale == old.scale();
+                require(fits, "the outputs' scale", scale, old.scale())?;
+                require(scale != Scale::Label, "the outputs' scale", scale, "one of numbers")?;
+                // A lone number may be the second of two classes.
+                old.names().len().max(if outputs.is_classifier() { 2 } else { 1 })
+            }
+            #[cfg(feature = "onnx")]
+            Body::Onnx(graph) => graph.output_count(scale)?,
+        };
         require(count == expected, "the number of output names", count, expected)?;
+        // Even classes that are only numbered are swapped if their own numbers come in a new order.
+        let given: HashSet<_> = outputs.names().iter().collect();
+        let are_the_same = old.names().iter().all(|name| given.contains(name));
         let own = old.names().iter().map(|name| &**name).enumerate();
-        require_no_swap(outputs.names(), own.filter(is_a_name))?;
+        require_no_swap(outputs.names(), own.filter(|own| are_the_same || is_a_name(own)))?;
         self.contents.outputs = outputs;
         self.checked()
     }

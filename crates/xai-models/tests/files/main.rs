@@ -4,6 +4,8 @@
 
 mod agreement;
 mod binding;
+#[cfg(feature = "onnx")]
+mod classes;
 mod fixture;
 #[cfg(all(feature = "onnx", feature = "image"))]
 mod images;

@@ -41,7 +41,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents> {
     let trees = (sections.trees.iter().enumerate())
         .map(|(index, fields)| tree::convert(fields, index % sums, weight).map_err(in_tree(index)));
     let trees = trees.collect::<Result<_>>()?;
-    let booster = Booster { link: objective.link, base: vec![0.0; sums], trees, best_trees: None };
+    let booster =
+        Booster { link: objective.link, base: vec![0.0; sums], trees, best_trees: None, cut: None };
     Ok(Contents {
         columns: columns(&sections)?,
         outputs: objective.outputs,

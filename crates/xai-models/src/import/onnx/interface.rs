@@ -3,19 +3,20 @@
 use std::collections::HashSet;
 
 use prost::Message;
-use xai_core::{Error, Outputs, Result};
+use xai_core::{Error, Result};
 
 use super::{
-    graph::{Graph, Input, Scores},
-    proto::{self, BOOL, DOUBLE, FLOAT, INT32, INT64, Node, Outlet, STRING},
+    graph::{Graph, Input},
+    meaning::Meaning,
+    proto::{self, BOOL, DOUBLE, FLOAT, INT32, INT64, Outlet, STRING},
     strings::vocabularies,
 };
 use crate::import::{
-    InputColumn, MAX_COLUMNS, MAX_OUTPUTS,
+    InputColumn, MAX_COLUMNS,
     contents::{Body, Contents},
     damaged,
     input::Takes,
-    listed, numbered, unnamed_values, unsupported, within_limit,
+    unsupported, within_limit,
 };
 
 /// The name of an input is repeated in that of each of its columns.
@@ -24,12 +25,13 @@ const MAX_NAME_BYTES: u64 = 64 << 20;
 pub(in crate::import) fn read(bytes: &[u8]) -> Result<Contents> {
     let graph = decode(bytes)?;
     let inputs: Vec<Input> = free_inputs(&graph).into_iter().map(input).collect::<Result<_>>()?;
-    let (scores, outputs) = scores(&graph)?;
+    let Meaning { outputs, scores, label, why_no_class_scores } = Meaning::of(&graph)?;
+    let note = why_no_class_scores.iter().map(|why| format!("{why}, so only its labels are used"));
     Ok(Contents {
         columns: columns(&graph, &inputs)?,
         outputs,
-        body: Body::Onnx(Graph { bytes: bytes.into(), inputs, scores }),
-        notes: Vec::new(),
+        notes: note.collect(),
+        body: Body::Onnx(Graph { bytes: bytes.into(), inputs, scores, label, why_no_class_scores }),
     })
 }
 
@@ -89,60 +91,6 @@ fn columns(graph: &proto::Graph, inputs: &[Input]) -> Result<Vec<InputColumn>> {
         }));
     }
     Ok(columns)
-}
-
-/// The one output that is not a label, and what it means.
-fn scores(graph: &proto::Graph) -> Result<(Scores, Outputs)> {
-    let is_label = |outlet: &&Outlet| matches!(outlet.element(), Some(INT32 | INT64 | STRING));
-    let (labels, others): (Vec<&Outlet>, Vec<&Outlet>) = graph.output.iter().partition(is_label);
-    let [outlet] = others[..] else {
-        let names = listed(&Vec::from_iter(graph.output.iter().map(|outlet| &outlet.name)));
-        return Err(Error::Unsupported(format!(
-            "an ONNX model needs exactly one output of scores, but this has {} among [{names}]",
-            others.len()
-        )));
-    };
-    let (name, producer) = (outlet.name.clone(), producer(graph, &outlet.name));
-    let operation = producer.map_or("", |node| &node.op_type);
-    if let Some(classes) = producer.filter(|_| operation == "ZipMap").and_then(Node::classes) {
-        let width = within_limit(classes.len(), MAX_OUTPUTS, "outputs")?;
-        let places = Some(classes.iter().cloned().zip(0..).collect());
-        return Ok((Scores { name, width, places }, Outputs::probabilities(classes)));
-    }
-    let classes = labels.first().and_then(|label| self::producer(graph, &label.name)?.classes());
-    let width = match (outlet.element(), &outlet.sizes()[..], &classes) {
-        (Some(FLOAT | DOUBLE), [_], _) => 1,
-        (Some(FLOAT | DOUBLE), &[_, Some(width)], _) => width,
-        (Some(FLOAT | DOUBLE), [] | [_, None], Some(classes)) => classes.len(),
-        _ => {
-            return Err(Error::Unsupported(format!(
-                "the ONNX output {name:?} is neither a ZipMap nor rows of a stated number of floats"
-            )));
-        }
-    };
-    let width = within_limit(width, MAX_OUTPUTS, "outputs")?;
-    // A label beside one number, as an outlier detector gives, does not make that a probability.
-    let outputs = match classes {
-        Some(classes) if classes.len() == width && width > 1 => Outputs::probabilities(classes),
-        _ if width > 1 && (operation == "Softmax" || !labels.is_empty()) => {
-            Outputs::probabilities(numbered(width))
-        }
-        _ => unnamed_values(width),
-    };
-    Ok((Scores { name, width, places: None }, outputs))
-}
-
-/// The node that computes a value, looking past copies. Nodes are stored in the order they run.
-pub(super) fn producer<'a>(graph: &'a proto::Graph, mut value: &'a str) -> Option<&'a Node> {
-    for node in graph.node.iter().rev() {
-        if node.output.iter().any(|output| output == value) {
-            match (node.op_type.as_str(), node.input.first()) {
-                ("Identity" | "Cast", Some(source)) => value = source,
-                _ => return Some(node),
-            }
-        }
-    }
-    None
 }
 
 #[cfg(test)]

@@ -6,6 +6,8 @@
 
 use prost::Message;
 
+use crate::import::MAX_OUTPUTS;
+
 /// Element types, from `TensorProto.DataType`.
 pub(super) const FLOAT: i32 = 1;
 pub(super) const INT32: i32 = 6;
@@ -52,6 +54,12 @@ pub(super) struct Attribute {
     pub name: String,
     #[prost(int64, tag = "3")]
     pub int: i64,
+    #[prost(bytes = "vec", tag = "4")]
+    pub text: Vec<u8>,
+    #[prost(message, optional, tag = "5")]
+    pub tensor: Option<Constant>,
+    #[prost(float, repeated, tag = "7")]
+    pub floats: Vec<f32>,
     #[prost(int64, repeated, tag = "8")]
     pub ints: Vec<i64>,
     #[prost(bytes = "vec", repeated, tag = "9")]
@@ -62,6 +70,12 @@ pub(super) struct Attribute {
 pub(super) struct Constant {
     #[prost(int32, tag = "2")]
     pub element: i32,
+    #[prost(float, repeated, tag = "4")]
+    pub floats: Vec<f32>,
+    #[prost(int32, repeated, tag = "5")]
+    pub short_ints: Vec<i32>,
+    #[prost(bytes = "vec", repeated, tag = "6")]
+    pub strings: Vec<Vec<u8>>,
     #[prost(int64, repeated, tag = "7")]
     pub ints: Vec<i64>,
     #[prost(string, tag = "8")]
@@ -69,6 +83,8 @@ pub(super) struct Constant {
     /// The values in little-endian order, if they are not listed by type.
     #[prost(bytes = "vec", tag = "9")]
     pub raw: Vec<u8>,
+    #[prost(double, repeated, tag = "10")]
+    pub doubles: Vec<f64>,
     /// Not 0 if the values are in another file.
     #[prost(int32, tag = "14")]
     pub data_location: i32,
@@ -129,6 +145,33 @@ impl Constant {
         let raw = self.raw.as_chunks().0.iter().map(|bytes| i64::from_le_bytes(*bytes));
         (self.element == INT64).then(|| self.ints.iter().copied().chain(raw))
     }
+
+    /// Its values, if they are floats of either width. Otherwise there are none.
+    pub fn fractions(&self) -> impl Iterator<Item = f64> {
+        let raw = |element| if self.element == element { &self.raw[..] } else { &[] };
+        let floats = raw(FLOAT).as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes));
+        let doubles = raw(DOUBLE).as_chunks().0.iter().map(|bytes| f64::from_le_bytes(*bytes));
+        let floats = self.floats.iter().copied().chain(floats).map(f64::from);
+        floats.chain(self.doubles.iter().copied()).chain(doubles)
+    }
+
+    /// Its values as the names of classes, if there are few enough to be those.
+    pub fn names(&self) -> Option<Vec<String>> {
+        let short = self.raw.as_chunks().0.iter().map(|bytes| i32::from_le_bytes(*bytes));
+        let listed = self.short_ints.iter().copied();
+        match self.element {
+            STRING => few_names(self.strings.iter().map(|name| String::from_utf8_lossy(name))),
+            INT64 => few_names(self.whole_numbers()?),
+            INT32 => few_names(listed.chain(short)),
+            BOOL => few_names(listed.chain(self.raw.iter().map(|&truth| truth.into()))),
+            _ => few_names(self.fractions()),
+        }
+    }
+}
+
+fn few_names(values: impl Iterator<Item: ToString>) -> Option<Vec<String>> {
+    let names = Vec::from_iter(values.take(MAX_OUTPUTS + 1).map(|value| value.to_string()));
+    (1..=MAX_OUTPUTS).contains(&names.len()).then_some(names)
 }
 
 impl Node {
@@ -136,13 +179,28 @@ impl Node {
         self.attribute.iter().find(|attribute| attribute.name == name)
     }
 
-    /// The classes of a classifier or a ZipMap, in the order of its scores.
-    pub fn classes(&self) -> Option<Vec<String>> {
-        let lists = self.attribute.iter().filter(|a| a.name.starts_with("classlabels_"));
+    /// The strings or whole numbers of the attribute whose name starts with `prefix`.
+    pub fn names(&self, prefix: &str) -> Option<Vec<String>> {
+        let lists = self.attribute.iter().filter(|list| list.name.starts_with(prefix));
         let mut lists = lists.map(|list| {
             let strings = list.strings.iter().map(|name| String::from_utf8_lossy(name).into());
             strings.chain(list.ints.iter().map(i64::to_string)).collect::<Vec<String>>()
         });
-        lists.find(|classes| !classes.is_empty())
+        lists.find(|names| !names.is_empty())
+    }
+
+    /// The classes of a classifier or a ZipMap, in the order of its scores.
+    pub fn classes(&self) -> Option<Vec<String>> {
+        self.names("classlabels_")
+    }
+
+    /// The floats of an attribute. There are none if it is absent.
+    pub fn floats(&self, name: &str) -> &[f32] {
+        self.attribute(name).map_or(&[], |list| &list.floats)
+    }
+
+    /// Whether a classifier gives its scores as they are, with no sigmoid or softmax.
+    pub fn is_untransformed(&self) -> bool {
+        self.attribute("post_transform").is_none_or(|transform| transform.text == b"NONE")
     }
 }

@@ -1,16 +1,17 @@
 //! A graph as a model of a table's rows.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use ndarray::{Array2, ArrayView2, Axis};
 use ort::{
     session::{OutputSelector, RunOptions, Session},
-    value::{DynValue, DynValueTypeMarker, Tensor, TensorElementType, ValueType},
+    value::{DynValue, Tensor},
 };
-use xai_core::{Error, Model, ModelError, Outputs, Result, Schema};
+use xai_core::{Error, Model, ModelError, Outputs, Result, Scale, Schema};
 
 use super::{
-    graph::{Graph, Input, Scores},
+    answers::{self, Classes},
+    graph::{Graph, Input},
     proto::{BOOL, DOUBLE, FLOAT, INT32, INT64},
     runtime::Sessions,
 };
@@ -19,12 +20,15 @@ use crate::import::matching::Source;
 /// Whole numbers up to here are exact as `f64`.
 const EXACT: f64 = (1_u64 << 53) as f64;
 
+#[derive(Clone)]
 pub(in crate::import) struct Runner {
     graph: Graph,
     schema: Schema,
     sources: Vec<Source>,
     outputs: Outputs,
-    sessions: Sessions,
+    /// How to read the graph's label, if it has one and its classes are known.
+    classes: Option<Classes>,
+    sessions: Arc<Sessions>,
 }
 
 impl Runner {
@@ -39,27 +43,64 @@ impl Runner {
             schema: schema.clone(),
             sources,
             outputs: outputs.clone(),
-            sessions: Sessions::new(graph.bytes.clone())?,
+            classes: graph.label.as_ref().and_then(|label| Classes::new(label, outputs)),
+            sessions: Sessions::new(graph.bytes.clone())?.into(),
         })
     }
 
-    /// Appends the scores of `rows`.
+    /// The same graph as a model of its label output, if it has one.
+    pub fn labels(&self) -> Option<Self> {
+        Some(Self { outputs: Outputs::labels(self.classes.as_ref()?.names()), ..self.clone() })
+    }
+
+    /// Appends the answers for `rows`.
     fn run(
         &self,
         session: &mut Session,
         rows: ArrayView2<'_, f64>,
-        scores: &mut Vec<f64>,
+        all: &mut Vec<f64>,
     ) -> Result<(), ModelError> {
         let (mut tensors, mut sources) = (Vec::new(), &self.sources[..]);
         for input in &self.graph.inputs {
             let own = sources.split_off(..input.columns()).expect("one for each column");
             tensors.push((input.name.as_str(), self.tensor(input, own, rows)?));
         }
-        let wanted = &self.graph.scores;
-        let selector = OutputSelector::no_default().with(&wanted.name);
+        let scale = self.outputs.scale();
+        let scores = self.graph.scores.as_ref().filter(|_| scale != Scale::Label);
+        let classes = self.classes.as_ref().filter(|classes| classes.are_needed_on(scale));
+        let wanted =
+            scores.map(|scores| &*scores.name).into_iter().chain(classes.map(Classes::output));
+        let selector = wanted.fold(OutputSelector::no_default(), |all, name| all.with(name));
         let options = RunOptions::new()?.with_outputs(selector);
         let answers = session.run_with_options(tensors, &options)?;
-        extract(answers.get(&wanted.name).ok_or("it gave no scores")?, wanted, scores)
+        let answer = |name: &str| answers.get(name).ok_or("it left out one of its outputs");
+
+        let labels = classes.map(|classes| classes.read(answer(classes.output())?, rows.nrows()));
+        let labels = labels.transpose()?;
+        let Some(scores) = scores else {
+            all.extend(labels.into_iter().flatten().map(|class| class as f64));
+            return Ok(());
+        };
+        let mut numbers = answers::scores(answer(&scores.name)?, scores)?;
+        if scores.is_negated && scale != Scale::Value {
+            numbers.iter_mut().for_each(|score| *score = -*score);
+        }
+        if let (Some(classes), Some(labels)) = (classes, labels) {
+            classes.require_agreement(&labels, &numbers, scores, scale)?;
+        }
+        all.extend(numbers);
+        Ok(())
+    }
+
+    /// How many columns `count` answers for `rows` rows have.
+    fn width(&self, count: usize, rows: usize) -> usize {
+        let stated = self.graph.scores.as_ref().map_or(1, |scores| scores.width);
+        match (self.outputs.scale(), self.outputs.names().len(), count.checked_div(rows)) {
+            (Scale::Label, ..) => 1,
+            // For two classes, exporters state one column where they give two, and the reverse.
+            (Scale::Probability | Scale::Margin, 2, Some(found @ (1 | 2))) => found,
+            _ => stated,
+        }
     }
 
     fn tensor(
@@ -126,36 +167,6 @@ fn level(cell: f64) -> Option<usize> {
     (cell >= 0.0 && cell.fract() == 0.0).then_some(cell as usize)
 }
 
-fn extract(answer: &DynValue, wanted: &Scores, scores: &mut Vec<f64>) -> Result<(), ModelError> {
-    let Some(places) = &wanted.places else {
-        match answer.dtype().tensor_type() {
-            Some(TensorElementType::Float64) => {
-                scores.extend(answer.try_extract_tensor::<f64>()?.1)
-            }
-            _ => scores.extend(answer.try_extract_tensor::<f32>()?.1.iter().map(|&x| f64::from(x))),
-        }
-        return Ok(());
-    };
-    for map in answer.try_extract_sequence::<DynValueTypeMarker>()? {
-        let pairs = match map.dtype() {
-            ValueType::Map { key: TensorElementType::String, .. } => {
-                map.try_extract_key_values::<String, f32>()?
-            }
-            _ => {
-                let pairs = map.try_extract_key_values::<i64, f32>()?;
-                pairs.into_iter().map(|(class, score)| (class.to_string(), score)).collect()
-            }
-        };
-        // A map is sorted by its keys, which the classes need not be.
-        let start = scores.len();
-        scores.resize(start + wanted.width, f64::NAN);
-        for (class, score) in pairs {
-            scores[start + places.get(&class).ok_or("it gave an unknown class")?] = score.into();
-        }
-    }
-    Ok(())
-}
-
 impl Model for Runner {
     fn outputs(&self) -> &Outputs {
         &self.outputs
@@ -173,7 +184,8 @@ impl Model for Runner {
         self.sessions.with_one(|session| {
             batches.try_for_each(|batch| self.run(session, batch, &mut scores))
         })?;
-        let (count, shape) = (scores.len(), (rows.nrows(), self.graph.scores.width));
+        let count = scores.len();
+        let shape = (rows.nrows(), self.width(count, rows.nrows()));
         let misshapen = |_| format!("it gave {count} scores for {} rows of {}", shape.0, shape.1);
         Ok(Array2::from_shape_vec(shape, scores).map_err(misshapen)?)
     }

@@ -48,12 +48,19 @@ fn convert(document: Document) -> Result<Contents> {
         base: objective.base(&counts.base_score, sums)?,
         trees: trees.collect::<Result<_>>()?,
         best_trees: best_trees(&learner, forest, sums)?,
+        cut: objective.cut,
     };
+    let cut_note = objective.cut.map(|cut| {
+        format!(
+            "under binary:logitraw, XGBClassifier predicts the second class where its margin is \
+             above {cut}, and not above 0"
+        )
+    });
     Ok(Contents {
         columns: columns(&learner, forest, &booster, width, version)?,
         outputs: objective.outputs,
         body: Body::Trees(booster),
-        notes: Vec::from_iter(missing_marker_note(&learner)),
+        notes: cut_note.into_iter().chain(missing_marker_note(&learner)).collect(),
     })
 }
 

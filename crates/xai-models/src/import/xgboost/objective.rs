@@ -13,6 +13,8 @@ const CLIPPED: f32 = 1e-6;
 pub(super) struct Objective {
     pub link: TreeLink,
     pub outputs: Outputs,
+    /// The margin above which the second of two classes is predicted, if that is not 0.
+    pub cut: Option<f64>,
 }
 
 impl Objective {
@@ -49,7 +51,9 @@ impl Objective {
             | "rank:map" => (TreeLink::Identity, unnamed_values(sums)),
             _ => return Err(unsupported(format_args!("the XGBoost objective {name:?}"))),
         };
-        Ok(Self { link, outputs })
+        // XGBClassifier cuts whatever its booster returns at 0.5, even when that is a margin.
+        let cut = (name == "binary:logitraw" && sums == 1).then_some(0.5);
+        Ok(Self { link, outputs, cut })
     }
 
     /// The margins that `score` stands for. It is a number or a list, bare or inside a string.

@@ -14,9 +14,10 @@ use crate::import::{
     bytes::{read_bytes, require_size},
     numbered,
     onnx::{
-        interface::{decode, free_inputs, producer},
+        interface::{decode, free_inputs},
         proto::{FLOAT, Graph, Outlet},
         runtime::Sessions,
+        wiring::Wiring,
     },
     within_limit,
 };
@@ -152,7 +153,7 @@ impl ImageClassifierBuilder {
         let classes = self.classes.clone().unwrap_or_else(|| numbered(count).collect());
         require(classes.len() == count, "the number of class names", classes.len(), count)?;
 
-        let last = producer(graph, &output.name).map_or("", |node| &node.op_type);
+        let last = Wiring::new(graph).producer(&output.name).map_or("", |node| &node.op_type);
         if self.scores != ImageScores::Probabilities && ["Softmax", "Sigmoid"].contains(&last) {
             let cause = format!("the graph ends in a {last}, so it returns probabilities");
             return Err(Error::Unsupported(cause));
