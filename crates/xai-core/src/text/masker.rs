@@ -2,8 +2,8 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use super::words;
-use crate::{Masker, Part, Result, internal::settings::require};
+use super::{unspaced::Cutting, words};
+use crate::{Masker, Part, Result, Warning, internal::settings::require};
 
 /// One text, split into parts. Their spans are ranges of its bytes.
 ///
@@ -15,7 +15,8 @@ pub struct TextMasker {
     /// Every span in the text's order, with the index of its part.
     occurrences: Vec<(Range<usize>, usize)>,
     mask_token: String,
-    keeps_words_apart: bool,
+    /// How the words were found, unless the spans were given.
+    cutting: Option<Cutting>,
 }
 
 /// The settings of a [`TextMasker`].
@@ -29,7 +30,9 @@ pub struct TextMaskerBuilder {
 
 impl TextMaskerBuilder {
     /// The ranges of bytes that can be hidden, in any order, such as a tokeniser's offsets. Nothing
-    /// is added where one is hidden. Default: the words, numbers and emoji.
+    /// is added where one is hidden. Default: the words, numbers and emoji. Thai, Chinese and
+    /// the like are cut at their spaces if those part the words, and otherwise into letters, with
+    /// a warning.
     pub fn spans(mut self, spans: impl IntoIterator<Item = Range<usize>>) -> Self {
         self.spans = Some(spans.into_iter().collect());
         self
@@ -53,9 +56,13 @@ impl TextMaskerBuilder {
     /// # Errors
     /// If a given span is empty, ends beyond the text, cuts a character or overlaps another.
     pub fn build(&self, text: &str) -> Result<TextMasker> {
-        let spans = match &self.spans {
-            Some(spans) => checked(spans.clone(), text)?,
-            None => words::spans(text),
+        let (spans, cutting) = match &self.spans {
+            Some(spans) => (checked(spans.clone(), text)?, None),
+            None => {
+                let pieces = words::spans(text);
+                let cutting = Cutting::of(text, &pieces);
+                (cutting.apply(text, pieces), Some(cutting))
+            }
         };
         let (mut parts, mut occurrences) = (Vec::<(String, Vec<_>)>::new(), Vec::new());
         let mut known = HashMap::new();
@@ -74,7 +81,7 @@ impl TextMaskerBuilder {
             parts: parts.into_iter().map(|(name, spans)| Part::new(name, spans)).collect(),
             occurrences,
             mask_token: self.mask_token.clone(),
-            keeps_words_apart: self.spans.is_none(),
+            cutting,
         })
     }
 }
@@ -112,7 +119,9 @@ impl TextMasker {
 
     /// Hiding the emoji of "good👍film" must not hide both words too, by making them one.
     fn append(&self, rendered: &mut String, piece: &str) {
-        if self.keeps_words_apart && words::would_fuse(rendered, piece) {
+        if let Some(cutting) = self.cutting
+            && (words::would_fuse(rendered, piece) || cutting.would_fuse(rendered, piece))
+        {
             rendered.push(' ');
         }
         rendered.push_str(piece);
@@ -143,5 +152,9 @@ impl Masker for TextMasker {
         let token_and_spaces = self.mask_token.len() + 2;
         let growth = self.occurrences.iter().map(|(s, _)| token_and_spaces.saturating_sub(s.len()));
         size_of::<String>() + self.text.len() + growth.sum::<usize>()
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        Vec::from_iter(self.cutting.and_then(Cutting::warning))
     }
 }

@@ -13,6 +13,7 @@
 mod masker;
 #[cfg(test)]
 mod tests;
+mod unspaced;
 mod words;
 
 pub use masker::{TextMasker, TextMaskerBuilder};

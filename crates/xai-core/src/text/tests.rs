@@ -1,6 +1,6 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::TextMasker;
+use super::{TextMasker, unspaced::Cutting};
 use crate::Masker;
 
 fn names(masker: &TextMasker) -> Vec<&str> {
@@ -22,6 +22,44 @@ fn words_numbers_and_whole_emoji_are_parts() {
     for (text, words) in cases {
         assert_eq!(names(&TextMasker::new(text)), words);
     }
+}
+
+#[test]
+fn words_that_the_writer_has_parted_with_spaces_stay_whole() {
+    for text in [
+        "อาหาร อร่อย มาก ไม่ แพง",
+        "ອາຫານ ແຊບ ຫຼາຍ",
+        "ម្ហូប ឆ្ងាញ់ ណាស់",
+        "ម្ហូប\u{200b}ឆ្ងាញ់\u{200b}ណាស់",
+        "这件 T恤 质量 不错",
+        "喜欢 iPhone 手机",
+        "この ラーメン屋 は とても 美味しい",
+    ] {
+        let masker = TextMasker::new(text);
+        assert_eq!(names(&masker), Vec::from_iter(text.split([' ', '\u{200b}'])));
+        assert_eq!(masker.warnings(), []);
+    }
+    let masker = TextMasker::new("质量 不错👍推荐，真的");
+    assert_eq!(names(&masker), ["质量", "不错", "👍", "推荐", "真的"]);
+    assert_eq!(masker.render(&[true, true, false, true, true]), "质量 不错 推荐，真的");
+}
+
+#[test]
+fn parts_that_are_not_words_get_a_warning() {
+    for (text, first, fact) in [
+        ("这部电影不好看", "这", "single letters"),
+        ("我买了 iPhone 手机很好用", "我", "single letters"),
+        ("อาหารร้านนี้อร่อยมาก แต่ราคาแพงเกินไปหน่อย", "อ", "single letters"),
+        ("质量 不错 但是 送货实在太慢了", "质量", "several words"),
+    ] {
+        let masker = TextMasker::new(text);
+        let [warning] = &masker.warnings()[..] else { panic!("{text}") };
+        assert_eq!(names(&masker)[0], first);
+        assert!(warning.message.contains(fact) && warning.message.contains("`spans`"), "{text}");
+    }
+    let given = TextMasker::builder().spans([0..6, 6..12]).build("电影好看").unwrap();
+    assert_eq!(given.warnings(), []);
+    assert_eq!(TextMasker::new("a plain 好 text, カメラ 좋다").warnings(), []);
 }
 
 #[test]
@@ -87,8 +125,11 @@ proptest! {
         text in "[ab1 .,'👍好]{0,20}",
         present in prop::collection::vec(any::<bool>(), 20),
     ) {
+        // What is left of a text is cut in the same way as the whole.
+        let cutting = Cutting::of(&text, &super::words::spans(&text));
         let words = |text: &str| {
-            Vec::from_iter(super::words::spans(text).into_iter().map(|span| text[span].to_owned()))
+            let spans = cutting.apply(text, super::words::spans(text));
+            Vec::from_iter(spans.into_iter().map(|span| text[span].to_owned()))
         };
         let masker = TextMasker::builder().by_position(true).build(&text).unwrap();
         let kept = words(&text).into_iter().zip(&present).filter(|(_, present)| **present);

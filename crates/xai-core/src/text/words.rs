@@ -11,12 +11,15 @@ const CONTEXT: usize = 2;
 
 /// The bytes of each word, number and emoji.
 pub(super) fn spans(text: &str) -> Vec<Range<usize>> {
-    // `#` and `*` are listed as emoji, but are only so with a keycap.
-    let is_emoji = |c: char| c == KEYCAP || (!c.is_ascii() && c.is_emoji_char());
     text.split_word_bound_indices()
         .filter(|(_, piece)| piece.chars().any(|c| c.is_alphanumeric() || is_emoji(c)))
         .map(|(start, word)| start..start + word.len())
         .collect()
+}
+
+/// `#` and `*` are listed as emoji, but are only so with a keycap.
+pub(super) fn is_emoji(c: char) -> bool {
+    c == KEYCAP || (!c.is_ascii() && c.is_emoji_char())
 }
 
 /// Whether one word would run across the join of `left` and `right`.
