@@ -8,13 +8,14 @@ use super::{
     decimal::Notation,
     inference::Tally,
     known_levels::KnownLevels,
+    known_spellings::KnownSpellings,
     missing::MissingMarkers,
     note::Notes,
     number::{self, resembles_number, truth_value},
     records::Record,
     seen_levels::SeenLevels,
     selection::Selected,
-    spelling::{quoted, quoted_list},
+    spelling::{quoted, quoted_list, trimmed},
 };
 
 /// Above this, floats skip whole numbers.
@@ -41,6 +42,7 @@ pub struct ColumnReader {
     field: usize,
     stated: Option<Kind>,
     content: Content,
+    spellings: Option<KnownSpellings>,
     notation: Notation,
     notes: Notes,
 }
@@ -54,12 +56,15 @@ pub fn column_readers(
 ) -> (Vec<ColumnReader>, Shared) {
     let markers = MissingMarkers::new(options);
     let mut columns = Vec::new();
-    for Selected { name, field, kind } in selected {
+    for Selected { name, field, kind, spellings } in selected {
+        let spellings = spellings.map(|known| KnownSpellings::new(known, options.match_case));
         let cells =
             || sample.iter().map(|row| row.cell(field)).filter(|cell| !markers.covers(cell));
         let content = match &kind {
             Some(Kind::Levels(names)) => {
-                Content::Known(KnownLevels::new(names.clone(), options.match_case))
+                let names =
+                    spellings.iter().fold(names.clone(), |n, known| known.with_lookalikes(n));
+                Content::Known(KnownLevels::new(names, options.match_case))
             }
             Some(Kind::Categorical) => Content::Seen(SeenLevels::default()),
             Some(Kind::Numeric | Kind::Continuous | Kind::Integer) => Content::Numbers,
@@ -71,7 +76,15 @@ pub fn column_readers(
             cells().filter_map(number::parse).for_each(|number| _ = notation.learn(number));
         }
         let notes = Notes::default();
-        columns.push(ColumnReader { name, field, stated: kind, content, notation, notes });
+        columns.push(ColumnReader {
+            name,
+            field,
+            stated: kind,
+            content,
+            spellings,
+            notation,
+            notes,
+        });
     }
     let mut notations = Vec::from_iter(columns.iter().map(|column| column.notation));
     Notation::share(&mut notations, separator);
@@ -105,7 +118,7 @@ impl ColumnReader {
     /// This column's cell of `record`: a number, a level's code, or NaN.
     pub fn read(&mut self, record: &Record, shared: &mut Shared) -> Result<f64, ReadError> {
         let line = record.line();
-        let cell = self.read_cell(record.cell(self.field), line, shared);
+        let cell = self.read_cell(record.padded_cell(self.field), line, shared);
         cell.map_err(|error| error.on_line(line).in_column(&self.name))
     }
 
@@ -125,7 +138,10 @@ impl ColumnReader {
                 if stated.is_none() {
                     seen.review_inference(&mut self.notes).map_err(|e| e.in_column(&self.name))?;
                 }
-                let (levels, indices) = seen.finish(shared.match_case, &mut self.notes);
+                let (levels, indices) = match &self.spellings {
+                    Some(known) => seen.finish_with(known, &mut self.notes),
+                    None => seen.finish(shared.match_case, &mut self.notes),
+                };
                 for cell in cells.iter_mut().filter(|cell| !cell.is_nan()) {
                     *cell = indices[*cell as usize] as f64;
                 }
@@ -140,16 +156,24 @@ impl ColumnReader {
         })
     }
 
-    fn read_cell(&mut self, cell: &str, line: u64, shared: &mut Shared) -> Result<f64, ReadError> {
+    fn read_cell(
+        &mut self,
+        padded: &str,
+        line: u64,
+        shared: &mut Shared,
+    ) -> Result<f64, ReadError> {
+        let cell = trimmed(padded);
         if let Content::Known(known) = &self.content
-            && let [level] = known.spelled(cell)
+            && let [level] = known.spelled(padded)
         {
-            if cell.is_empty() {
-                let name = &known.names[*level];
-                let message = || format!("read an empty cell as {}, not as missing", quoted(name));
-                self.notes.add(NoteKind::LevelSpelling, line, message);
-            }
+            note_if_empty(cell, &known.names[*level], line, &mut self.notes);
             return Ok(*level as f64);
+        }
+        if let (Content::Seen(seen), Some(known)) = (&mut self.content, &self.spellings)
+            && let Some(spelling) = known.find(padded)?
+        {
+            note_if_empty(cell, spelling, line, &mut self.notes);
+            return Ok(seen.code(spelling, line, &mut shared.level_bytes)? as f64);
         }
         if shared.markers.covers(cell) {
             return Ok(self.missing(cell, line));
@@ -219,6 +243,13 @@ impl ColumnReader {
                 .add(NoteKind::MissingMarker, line, || format!("read {} as missing", quoted(cell)));
         }
         f64::NAN
+    }
+}
+
+fn note_if_empty(cell: &str, level: &str, line: u64, notes: &mut Notes) {
+    if cell.is_empty() {
+        let message = || format!("read an empty cell as {}, not as missing", quoted(level));
+        notes.add(NoteKind::LevelSpelling, line, message);
     }
 }
 

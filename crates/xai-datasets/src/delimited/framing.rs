@@ -45,6 +45,10 @@ pub struct Framing<R> {
     record_bytes: usize,
     finished: VecDeque<Lines>,
     fault: Option<ReadError>,
+    /// The padding that opens the present field. It is passed on unless a quote follows it.
+    padding: Vec<u8>,
+    /// What has been let through, and not yet read.
+    passed: VecDeque<u8>,
 }
 
 impl<R> Framing<R> {
@@ -61,6 +65,8 @@ impl<R> Framing<R> {
             record_bytes: 0,
             finished: VecDeque::new(),
             fault: None,
+            padding: Vec::new(),
+            passed: VecDeque::new(),
         }
     }
 
@@ -74,8 +80,8 @@ impl<R> Framing<R> {
         self.finished.pop_front().unwrap_or(unfinished)
     }
 
-    /// Whether to pass `byte` on, or else why the record is refused.
-    fn step(&mut self, byte: u8) -> Result<bool, &'static str> {
+    /// Passes `byte` on, holds it back or drops it, or else says why the record is refused.
+    fn step(&mut self, byte: u8) -> Result<(), &'static str> {
         use State::*;
         let ends_line = matches!(byte, b'\n' | b'\r');
         let ends_crlf = byte == b'\n' && self.recent as u8 == b'\r';
@@ -116,7 +122,18 @@ impl<R> Framing<R> {
             }
         };
         self.line += u64::from(ends_line && !ends_crlf);
-        Ok(passes)
+        if is_padding && matches!(self.state, BetweenRecords | FieldStart) {
+            self.padding.extend((self.padding.len() < limits::LEVEL_BYTES).then_some(byte));
+        } else if !self.padding.is_empty() {
+            if passes && self.state != Quoted {
+                self.passed.extend(&self.padding);
+            }
+            self.padding.clear();
+        }
+        if passes {
+            self.passed.push_back(byte);
+        }
+        Ok(())
     }
 
     fn refuse(&mut self, cause: &str) {
@@ -127,8 +144,7 @@ impl<R> Framing<R> {
 
 impl<R: Read> Read for Framing<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut kept = 0;
-        while kept == 0 {
+        while self.passed.is_empty() {
             // Raised only once the records before it have been passed on.
             if let Some(fault) = &self.fault {
                 return Err(io::Error::other(fault.clone()));
@@ -142,17 +158,10 @@ impl<R: Read> Read for Framing<R> {
                 0 => break,
                 _ => {}
             }
-            for index in 0..filled {
-                buffer[kept] = buffer[index];
-                match self.step(buffer[index]) {
-                    Ok(passes) => kept += usize::from(passes),
-                    Err(cause) => {
-                        self.refuse(cause);
-                        break;
-                    }
-                }
+            if let Err(cause) = buffer[..filled].iter().try_for_each(|&byte| self.step(byte)) {
+                self.refuse(cause);
             }
         }
-        Ok(kept)
+        self.passed.read(buffer)
     }
 }

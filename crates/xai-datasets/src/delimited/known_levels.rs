@@ -19,9 +19,18 @@ impl KnownLevels {
         Self { names, exact, loose, match_case }
     }
 
-    /// The levels that read just as `cell` does.
-    pub fn spelled(&self, cell: &str) -> &[usize] {
-        if cell.is_ascii() { self.exact.of(cell) } else { self.exact.of(&canonical(cell)) }
+    /// The level that `padded` is, or else those that differ from it in nothing that can be seen.
+    pub fn spelled(&self, padded: &str) -> &[usize] {
+        let cell = trimmed(padded);
+        let alike =
+            if cell.is_ascii() { self.exact.of(cell) } else { self.exact.of(&canonical(cell)) };
+        let written_as = |text: &str| alike.iter().find(|&&level| self.names[level] == text);
+        match alike {
+            [] | [_] => alike,
+            _ => {
+                written_as(padded).or_else(|| written_as(cell)).map_or(alike, std::slice::from_ref)
+            }
+        }
     }
 
     /// The levels that `cell` is another spelling of.

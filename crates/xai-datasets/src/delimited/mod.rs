@@ -10,6 +10,7 @@ mod error;
 mod framing;
 mod inference;
 mod known_levels;
+mod known_spellings;
 mod layout;
 mod limits;
 mod missing;

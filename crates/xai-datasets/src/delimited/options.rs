@@ -65,6 +65,7 @@ pub struct CsvReader {
     pub(super) ignore: Vec<String>,
     pub(super) only: Option<Vec<String>>,
     pub(super) kinds: Vec<(String, Kind)>,
+    pub(super) spellings: Vec<(String, Vec<String>)>,
     pub(super) match_case: bool,
     pub(super) unknown_levels_as_missing: bool,
     pub(super) max_cells: usize,
@@ -92,6 +93,7 @@ impl CsvReader {
             ignore: Vec::new(),
             only: None,
             kinds: Vec::new(),
+            spellings: Vec::new(),
             match_case: false,
             unknown_levels_as_missing: false,
             max_cells: limits::DEFAULT_CELLS,
@@ -152,6 +154,20 @@ impl CsvReader {
     /// Sets a column's kind. Of two settings for one column the later holds.
     pub fn kind(mut self, column: impl AsRef<str>, kind: Kind) -> Self {
         self.kinds.push((column.as_ref().into(), kind));
+        self
+    }
+
+    /// The strings that a model tells apart in a categorical column, which may hold others too.
+    ///
+    /// Each stays a level of its own, even if it differs from another only in letter case, padding
+    /// or Unicode form, or is a missing marker. Any other spelling is kept as it is written, unless
+    /// it resembles just one of these and the file has that one too.
+    pub fn known_spellings(
+        mut self,
+        column: impl AsRef<str>,
+        spellings: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Self {
+        self.spellings.push((column.as_ref().into(), strings(spellings)));
         self
     }
 

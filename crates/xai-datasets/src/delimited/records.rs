@@ -38,6 +38,11 @@ impl Record {
         self.fields.get(index).map_or("", trimmed)
     }
 
+    /// A cell with its padding, which a model may tell apart from the cell without.
+    pub fn padded_cell(&self, index: usize) -> &str {
+        self.fields.get(index).unwrap_or_default()
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = &str> {
         self.fields.iter().map(trimmed)
     }

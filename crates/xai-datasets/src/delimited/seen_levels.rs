@@ -2,13 +2,14 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
 };
 
 use super::{
     CsvOption::{Ignore, Kind, MissingMarkers},
     NoteKind, ReadError,
     inference::Tally,
+    known_spellings::KnownSpellings,
     limits,
     note::Notes,
     number::{resembles_number, truth_value},
@@ -93,6 +94,30 @@ impl SeenLevels {
         Ok(())
     }
 
+    /// As [`SeenLevels::finish`], with each spelling merged only as the `known` ones allow.
+    pub fn finish_with(
+        &self,
+        known: &KnownSpellings,
+        notes: &mut Notes,
+    ) -> (Vec<String>, Vec<usize>) {
+        let mut seen = Vec::from_iter(self.0.iter().map(|(text, seen)| (&**text, seen)));
+        seen.sort_by_key(|(_, seen)| seen.code);
+        let name = |(text, seen): (&str, &Spelling)| {
+            let Some(usual) = known.usual(text).filter(|&usual| self.0.contains_key(usual)) else {
+                return known.level_name(text).to_owned();
+            };
+            let message = || format!("read {} as {}", quoted(text), quoted(usual));
+            notes.add(NoteKind::LevelSpelling, seen.first_line, message);
+            known.level_name(usual).to_owned()
+        };
+        let names = Vec::from_iter(seen.into_iter().map(name));
+        let mut levels = known.with_lookalikes(Vec::from_iter(BTreeSet::from_iter(names.clone())));
+        sort_levels(&mut levels, |name| name);
+        let indices: HashMap<&String, usize> = levels.iter().zip(0..).collect();
+        let indices = names.iter().map(|name| indices[name]).collect();
+        (levels, indices)
+    }
+
     /// The levels in order, and for each provisional code the index of its level.
     pub fn finish(&self, match_case: bool, notes: &mut Notes) -> (Vec<String>, Vec<usize>) {
         let key = if match_case { canonical } else { folded };
@@ -120,17 +145,21 @@ impl SeenLevels {
             levels.push((if is_boolean { key.as_str() } else { name }, spellings));
         }
 
-        // The order that pandas gives, so that codes agree with a model trained from it.
-        levels.sort_by_key(|(name, _)| *name);
-        let number = |name: &str| name.parse::<f64>().unwrap_or(f64::NAN);
-        if levels.iter().all(|(name, _)| number(name).is_finite()) {
-            levels.sort_by(|(a, _), (b, _)| number(a).total_cmp(&number(b)));
-        }
+        sort_levels(&mut levels, |(name, _)| name);
         let mut indices = vec![0; self.0.len()];
         for (index, (_, spellings)) in levels.iter().enumerate() {
             spellings.iter().for_each(|(_, seen)| indices[seen.code] = index);
         }
         (levels.into_iter().map(|(name, _)| name.into()).collect(), indices)
+    }
+}
+
+/// The order that pandas gives, so that codes agree with a model trained from it.
+fn sort_levels<T>(levels: &mut [T], name: impl Fn(&T) -> &str) {
+    levels.sort_by(|a, b| name(a).cmp(name(b)));
+    let number = |level: &T| name(level).parse::<f64>().unwrap_or(f64::NAN);
+    if levels.iter().all(|level| number(level).is_finite()) {
+        levels.sort_by(|a, b| number(a).total_cmp(&number(b)));
     }
 }
 

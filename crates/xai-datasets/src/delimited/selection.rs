@@ -16,6 +16,7 @@ pub struct Selected {
     pub name: String,
     pub field: usize,
     pub kind: Option<Kind>,
+    pub spellings: Option<Vec<String>>,
 }
 
 /// For each field, whether the options leave it out.
@@ -56,6 +57,10 @@ pub fn select(
     for (name, kind) in &options.kinds {
         kinds.insert(header.one(name)?, kind);
     }
+    let mut spellings = BTreeMap::new();
+    for (name, known) in &options.spellings {
+        spellings.insert(header.one(name)?, known);
+    }
     let mut taken = vec![None; layout.names.len()];
     let mut selected = Vec::new();
     for name in &names {
@@ -73,7 +78,8 @@ pub fn select(
             notes.add(NoteKind::NameSpelling, layout.header_line, message);
         }
         let kind = kinds.get(&field).map(|&kind| kind.clone());
-        selected.push(Selected { name: name.clone(), field, kind });
+        let spellings = spellings.remove(&field).cloned();
+        selected.push(Selected { name: name.clone(), field, kind, spellings });
     }
 
     let extra =

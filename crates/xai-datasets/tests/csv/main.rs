@@ -7,6 +7,7 @@ mod numbers;
 mod properties;
 mod real_files;
 mod selection;
+mod spellings;
 mod streaming;
 
 use xai_datasets::{CsvOption, CsvReader, CsvTable, Error, NoteKind, ReadError, Table};
