@@ -59,6 +59,7 @@ def scikit_learn() -> Iterator[Export]:
         ("ridge", RidgeClassifier(), TWO, bare, "margin"),
         ("linear-svc", LinearSVC(), TWO, None, "margin"),
         ("hinge", SGDClassifier(random_state=0), THREE, bare, "margin"),
+        ("hinge-two", SGDClassifier(random_state=0), TWO, bare, "margin"),
         ("one-against-one", OneVsOneClassifier(LogisticRegression()), THREE, None, "margin"),
         ("svc", SVC(), TWO, bare, "margin"),
         ("svc-zipmap", SVC(), TWO, None, "margin"),

@@ -99,19 +99,23 @@ impl Meaning {
             return meaning.ok_or(Error::Unsupported(why));
         }
 
-        let are_margins = scores.are_votes || are_unbounded(tensor, wiring);
-        let is_softmax = wiring.producer(tensor).is_some_and(|node| node.op_type == "Softmax");
+        let are_margins =
+            scores.are_votes || are_opposites(tensor, wiring) || are_unbounded(tensor, wiring);
+        let last = wiring.producer(tensor).map_or("", |node| &node.op_type);
         let operator = trail.map_or("", Trail::operator);
         let classes = match classes {
             // The nearest cluster has the lowest distance, which is no score of a class.
             _ if operator == "ArgMin" => None,
             Some(classes) if classes.len() == width && width > 1 => Some(classes),
-            // A lone number beside a label, as an outlier detector gives, is not a class's score
-            // unless the classifier that decides gave it.
+            // A lone number beside a label, as an outlier detector gives, is no class's score. The
+            // exceptions are a classifier's own margin, and onnxmltools's export of binary:hinge,
+            // which states one column and gives two.
             Some(classes) if (classes.len(), width) == (2, 1) => {
-                operator.ends_with("Classifier").then_some(classes)
+                let is_own = operator.ends_with("Classifier") && (are_margins || last == "Where");
+                is_own.then_some(classes)
             }
-            _ => (width > 1 && (is_softmax || label.is_some())).then(|| numbered(width).collect()),
+            _ => (width > 1 && (last == "Softmax" || label.is_some()))
+                .then(|| numbered(width).collect()),
         };
         let outputs = match classes {
             Some(classes) if are_margins => Outputs::margins(classes),
@@ -172,22 +176,13 @@ fn is_pairwise(node: &Node) -> bool {
 /// are not the classes' own.
 fn read_machine<'a>(
     machine: &'a Node,
-    mut tensor: &'a str,
+    tensor: &'a str,
     scores: &mut Scores,
     wiring: &Wiring<'a>,
 ) -> Option<String> {
     // skl2onnx's option `raw_scores` negates whatever the machine gives, even probabilities.
-    let mut is_negated = false;
-    if let Some(node) = wiring.producer(tensor) {
-        let is_minus_one = |name| wiring.constant(name).is_some_and(|c| c.fractions().eq([-1.0]));
-        match (node.op_type.as_str(), &node.input[..]) {
-            ("Neg", [source]) => (tensor, is_negated) = (source, true),
-            ("Mul", [source, factor]) if is_minus_one(factor) => {
-                (tensor, is_negated) = (source, true)
-            }
-            _ => {}
-        }
-    }
+    let negated = negated(tensor, wiring);
+    let (tensor, is_negated) = (negated.unwrap_or(tensor), negated.is_some());
     if wiring.original(tensor) != machine.output.get(1)? {
         return None;
     }
@@ -208,6 +203,24 @@ fn read_machine<'a>(
         return Some("the ONNX graph's scores are a transform of the other class's".into());
     }
     None
+}
+
+/// The value that `value` is the negation of, if it is one.
+fn negated<'a>(value: &'a str, wiring: &Wiring<'a>) -> Option<&'a str> {
+    let is_minus_one = |name| wiring.constant(name).is_some_and(|c| c.fractions().eq([-1.0]));
+    let node = wiring.producer(value)?;
+    match (node.op_type.as_str(), &node.input[..]) {
+        ("Neg", [source]) => Some(source),
+        ("Mul", [source, factor]) if is_minus_one(factor) => Some(source),
+        _ => None,
+    }
+}
+
+/// Whether `scores` are a number's negation beside that number, as the margins of two classes are.
+fn are_opposites<'a>(scores: &'a str, wiring: &Wiring<'a>) -> bool {
+    let pair = wiring.producer(scores).filter(|node| node.op_type == "Concat");
+    let Some([first, second]) = pair.map(|node| &node.input[..]) else { return false };
+    negated(first, wiring).is_some_and(|source| wiring.original(source) == wiring.original(second))
 }
 
 /// Whether `scores` are votes plus a scaled confidence, as skl2onnx sums up contests of pairs.
