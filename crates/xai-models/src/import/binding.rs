@@ -27,7 +27,7 @@ impl ModelFile {
                 Takes::Number => Ok(Column::continuous(name)),
                 Takes::Codes => Ok(Column::integer(name)),
                 Takes::Levels(levels) => Ok(Column::categorical(name, levels.names())),
-                Takes::Text(_) | Takes::OneOf { .. } => {
+                Takes::Text(_) | Takes::Undecided => {
                     Err(Error::Schema(format!("the file does not give the levels of {name:?}")))
                 }
             }
@@ -52,29 +52,38 @@ impl ModelFile {
     ///
     /// # Errors
     /// As [`ModelFile::select_columns`]; if a column is not of the [kind](crate::InputKind) that
-    /// the model takes, or has a level that the source library would refuse; and if ONNX Runtime
+    /// the model takes, or has a level that the source library would refuse; as
+    /// [`ModelFile::with_levels_placed_by`]; and if ONNX Runtime
     /// is needed and is absent or refuses the graph.
     pub fn bind(&self, schema: &Schema) -> Result<BoundModel> {
+        self.settled(schema, None)?.bind_settled(schema)
+    }
+
+    fn bind_settled(&self, schema: &Schema) -> Result<BoundModel> {
         let mut notes = self.contents.notes.clone();
         let sources = self.sources(schema, &mut notes)?;
-        let engine = match &self.contents.body {
-            Body::Trees(booster) => {
-                notes.extend(booster.best_trees.map(|best| {
+        let engine =
+            match &self.contents.body {
+                Body::Trees(booster) => {
+                    notes.extend(booster.best_trees.map(|best| {
                     format!(
                         "training stopped early, so the first {best} of {} trees are used, as in \
                          XGBoost's scikit-learn interface; Booster.predict uses them all",
                         booster.trees.len()
                     )
                 }));
-                let trees = booster.bind(schema, &sources, self.outputs())?;
-                Engine::Trees { trees, cut: booster.cut }
-            }
-            #[cfg(feature = "onnx")]
-            Body::Onnx(graph) => {
-                let runner = super::onnx::Runner::new(graph, schema, sources, self.outputs())?;
-                Engine::Onnx(runner.into())
-            }
-        };
+                    notes.extend(booster.marker.map(|marker| {
+                        format!("the model takes {} for a missing value", marker.value)
+                    }));
+                    let trees = booster.bind(schema, &sources, self.outputs())?;
+                    Engine::Trees { trees, cut: booster.cut }
+                }
+                #[cfg(feature = "onnx")]
+                Body::Onnx(graph) => {
+                    let runner = super::onnx::Runner::new(graph, schema, sources, self.outputs())?;
+                    Engine::Onnx(runner.into())
+                }
+            };
         Ok(BoundModel { engine, notes })
     }
 

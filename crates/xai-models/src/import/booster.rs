@@ -6,7 +6,7 @@ use xai_core::{
     Error, Node, Outputs, Result, Schema, Split, SplitTest, Tree, TreeEnsemble, TreeLink,
 };
 
-use super::{damaged, matching::Source};
+use super::{damaged, marker::Marker, matching::Source};
 
 /// Trees over the file's own columns and category codes.
 #[derive(Debug, Clone)]
@@ -18,6 +18,8 @@ pub(super) struct Booster {
     pub best_trees: Option<usize>,
     /// The margin above which the library predicts the second of two classes, if that is not 0.
     pub cut: Option<f64>,
+    /// The number that stands for a missing value, if one does.
+    pub marker: Option<Marker>,
 }
 
 impl Booster {
@@ -47,6 +49,10 @@ impl Booster {
         sources: &[Source],
         outputs: &Outputs,
     ) -> Result<TreeEnsemble> {
+        let mut sources = sources.to_vec();
+        let codes = sources.iter_mut().flat_map(|source| source.recoding.iter_mut().flatten());
+        let marked = codes.filter(|cell| self.marker.is_some_and(|marker| marker.covers(**cell)));
+        marked.for_each(|cell| *cell = f64::NAN);
         let columns: Vec<TableColumn<'_>> = sources.iter().map(TableColumn::new).collect();
         let translate = |node: &Node| match *node {
             Node::Branch { ref split, left, right, cover } => {
@@ -60,7 +66,10 @@ impl Booster {
                 tree.nodes().iter().map(translate).collect::<Result<_>>()?,
             )
         });
-        let trees = trees.collect::<Result<_>>()?;
+        let mut trees: Vec<Tree> = trees.collect::<Result<_>>()?;
+        if let Some(marker) = self.marker {
+            trees = marker.rewrite(&trees, |column| schema.columns()[column].levels().is_none())?;
+        }
         TreeEnsemble::new(schema.clone(), outputs.clone(), self.link, self.base.clone(), trees)
     }
 }

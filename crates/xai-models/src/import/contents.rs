@@ -1,10 +1,13 @@
 //! What the readers of all formats make of a file.
 
-use std::collections::HashSet;
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use xai_core::{Error, Outputs, Result};
 
-use super::{InputColumn, booster::Booster};
+use super::{InputColumn, booster::Booster, levels::Levels, placement::Placements};
 
 #[derive(Clone)]
 pub(super) struct Contents {
@@ -13,16 +16,30 @@ pub(super) struct Contents {
     pub outputs: Outputs,
     pub body: Body,
     pub notes: Vec<String>,
+    /// The ways to place LightGBM's lists of levels, until a table has chosen among them.
+    pub placements: Option<Arc<Placements>>,
+    /// The levels that the user has stated, by column.
+    pub stated_levels: HashMap<usize, Arc<Levels>>,
 }
 
 #[derive(Clone)]
 pub(super) enum Body {
     Trees(Booster),
     #[cfg(feature = "onnx")]
-    Onnx(super::onnx::graph::Graph),
+    Onnx(Box<super::onnx::graph::Graph>),
 }
 
 impl Contents {
+    pub fn new(
+        columns: Vec<InputColumn>,
+        outputs: Outputs,
+        body: Body,
+        note: Option<String>,
+    ) -> Self {
+        let notes = Vec::from_iter(note);
+        Self { columns, outputs, body, notes, placements: None, stated_levels: HashMap::new() }
+    }
+
     pub fn booster(&self) -> Option<&Booster> {
         match &self.body {
             Body::Trees(booster) => Some(booster),

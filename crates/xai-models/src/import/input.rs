@@ -19,7 +19,8 @@ pub enum InputKind {
     /// Strings. The table's column must be categorical, and the model receives its levels' names.
     Text,
     /// Numbers or categories: the file has level names that may belong to this column or to
-    /// another. The table's own levels settle it.
+    /// another. The table settles it, as in
+    /// [`ModelFile::with_levels_placed_by`](crate::ModelFile::with_levels_placed_by).
     Undecided,
 }
 
@@ -36,11 +37,7 @@ pub(super) enum Takes {
     Levels(Arc<Levels>),
     Codes,
     Text(Vocabulary),
-    /// One of these lists, or else numbers (or `codes`).
-    OneOf {
-        lists: Vec<Arc<Levels>>,
-        codes: bool,
-    },
+    Undecided,
 }
 
 impl InputColumn {
@@ -56,8 +53,18 @@ impl InputColumn {
             Takes::Levels(_) => InputKind::Levels,
             Takes::Codes => InputKind::Codes,
             Takes::Text(_) => InputKind::Text,
-            Takes::OneOf { .. } => InputKind::Undecided,
+            Takes::Undecided => InputKind::Undecided,
         }
+    }
+
+    /// The strings that the model looks a [`Text`](InputKind::Text) column's cells up among, as far
+    /// as its file lists them. It tells them apart, however little they differ.
+    pub fn known_strings(&self) -> impl Iterator<Item = &str> {
+        let lists = match &self.takes {
+            Takes::Text(vocabulary) => &vocabulary.lists[..],
+            _ => &[],
+        };
+        lists.iter().flat_map(|list| list.names()).map(|name| &**name)
     }
 
     /// The names of its categories, in the order of the model's codes, if they are known.

@@ -38,6 +38,11 @@ impl Levels {
         self.exact.get(name).copied().or_else(|| *self.loose.get(&loosely(name, self.numeric))?)
     }
 
+    /// Whether the names are 0, 1, 2 and so on, or false and true.
+    pub fn are_their_codes(&self) -> bool {
+        self.names.iter().enumerate().all(|(code, name)| number(name) == Some(code as f64))
+    }
+
     /// Whether a number in a table could be a name here, and stand for a code other than itself.
     pub fn renumbers(&self) -> bool {
         let renumbered = |(code, name): (usize, &Arc<str>)| {

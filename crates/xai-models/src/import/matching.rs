@@ -95,13 +95,7 @@ fn recoding(takes: &Takes, column: &Column, notes: &mut Vec<String>) -> Result<O
         ));
     }
     match (takes, column.levels()) {
-        (Takes::OneOf { lists, codes }, _) => match decide(lists, *codes, column) {
-            Some(takes) => recoding(&takes, column, notes),
-            None => refuse(
-                "may have been a pandas category, but the model file does not say which of its \
-                 lists of levels that would be; state the column's levels in their order in training",
-            ),
-        },
+        (Takes::Undecided, _) => refuse("may have been a pandas category; state its levels"),
         (Takes::Number, None) | (Takes::Text(_), Some(_)) => Ok(None),
         (Takes::Codes, None) if *column.kind() == ColumnKind::Integer => Ok(None),
         (Takes::Codes, None) => refuse(
@@ -125,20 +119,6 @@ fn recoding(takes: &Takes, column: &Column, notes: &mut Vec<String>) -> Result<O
                 )),
             }
         }
-    }
-}
-
-/// Which of `lists` is `column`'s, or that none is. `None` if its cells do not tell.
-fn decide(lists: &[Arc<Levels>], codes: bool, column: &Column) -> Option<Takes> {
-    let plain = if codes { Takes::Codes } else { Takes::Number };
-    let names = column.levels().unwrap_or_default();
-    if names.iter().all(|name| number(name).is_some()) {
-        return (!lists.iter().any(|list| list.renumbers())).then_some(plain);
-    }
-    let mut known = lists.iter().filter(|list| names.iter().any(|name| list.code(name).is_some()));
-    match known.next() {
-        None => Some(plain),
-        Some(first) => known.all(|other| other == first).then(|| Takes::Levels(first.clone())),
     }
 }
 

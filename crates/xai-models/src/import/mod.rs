@@ -18,10 +18,14 @@ mod input;
 mod levels;
 #[cfg(feature = "lightgbm")]
 mod lightgbm;
+mod marker;
 mod matching;
 mod naming;
+mod narrow;
 #[cfg(feature = "onnx")]
 mod onnx;
+mod placement;
+mod settling;
 mod vocabulary;
 #[cfg(feature = "xgboost")]
 mod xgboost;

@@ -7,7 +7,9 @@ use std::{
 
 use xai_core::{Error, Outputs, Result, Scale, internal::settings::require};
 
-use super::{InputColumn, ModelFile, contents::Body, input::Takes, levels::Levels};
+use super::{
+    Format, InputColumn, ModelFile, contents::Body, input::Takes, levels::Levels, marker::Marker,
+};
 
 impl ModelFile {
     /// Names its columns, in their order in training, in place of any names in the file.
@@ -28,6 +30,7 @@ impl ModelFile {
 
     /// States that the model was trained on 0 for the first of `levels`, 1 for the second and so
     /// on, in the column at index `column` of [`ModelFile::columns`]. Other levels are refused.
+    /// If they are one of the lists in a LightGBM file, that list is known to be this column's.
     ///
     /// # Errors
     /// If there is no such column, it takes strings, a level is repeated or has another place in
@@ -43,11 +46,14 @@ impl ModelFile {
         let takes_strings = matches!(input.takes, Takes::Text(_));
         require(!takes_strings, "column", column, "one that does not take strings")?;
         let names: Vec<Arc<str>> = levels.into_iter().map(|level| level.as_ref().into()).collect();
-        require_no_swap(
-            &names,
-            input.levels().into_iter().flatten().map(|own| &**own).enumerate(),
-        )?;
-        input.takes = Takes::Levels(Arc::new(Levels::new(names, false)?));
+        // Levels that are only presumed to be this column's do not bind the user.
+        let ways = self.contents.placements.as_ref();
+        let is_certain = ways.is_none_or(|ways| ways.choices(column).len() == 1);
+        let own = input.levels().filter(|_| is_certain).unwrap_or_default();
+        require_no_swap(&names, own.iter().map(|own| &**own).enumerate())?;
+        let levels = Arc::new(Levels::new(names, false)?);
+        input.takes = Takes::Levels(levels.clone());
+        self.contents.stated_levels.insert(column, levels);
         self.checked()
     }
 
@@ -92,6 +98,30 @@ impl ModelFile {
         require_no_swap(outputs.names(), own.filter(|own| are_the_same || is_a_name(own)))?;
         self.contents.outputs = outputs;
         self.checked()
+    }
+
+    /// States the number that an XGBoost model takes for a missing value, as under `missing=-999`.
+    /// A cell that equals it in 32 bits then goes the way of missing cells at every split. NaN
+    /// states that there is no such number, even if the file has one.
+    ///
+    /// Binding copies the subtrees under each split that the marker bears on, so it is quicker to
+    /// explain a table in which those cells have been made missing. It refuses to add more than
+    /// 4,000,000 nodes.
+    ///
+    /// # Errors
+    /// If the model is not XGBoost's, or the marker is infinite in 32 bits.
+    pub fn with_missing(mut self, marker: f64) -> Result<Self> {
+        let rounded = marker as f32;
+        require(!rounded.is_infinite(), "the missing marker", marker, "finite in 32 bits")?;
+        match (self.format(), &mut self.contents.body) {
+            (Format::XgboostJson | Format::XgboostUbjson, Body::Trees(booster)) => {
+                booster.marker = (!rounded.is_nan()).then(|| Marker::new(rounded));
+                Ok(self)
+            }
+            _ => Err(Error::Unsupported(
+                "only XGBoost models have a marker of missing values".into(),
+            )),
+        }
     }
 
     /// Uses every round of an XGBoost model that was stopped early, as `Booster.predict` does. By

@@ -118,6 +118,20 @@ fn a_base_score_is_read_in_every_spelling_and_through_the_link() {
 }
 
 #[test]
+fn the_label_of_logitraw_is_cut_where_xgbclassifier_cuts_it() {
+    let expected = Expected::of("logitraw-labels");
+    assert!(expected.margins.iter().any(|margin| 0.0 < margin[0] && margin[0] < 0.5));
+    let model = open("logitraw-labels/model.json").bind(&expected.schema).unwrap();
+    let labels = model.labels().unwrap();
+    assert_eq!(labels.outputs().scale(), Scale::Label);
+    let ours = labels.predict(expected.table().values()).unwrap();
+    assert_eq!(Vec::from_iter(ours), expected.predictions.concat());
+
+    let plain = open("xgboost-binary/model.json");
+    assert!(plain.bind(&plain.schema().unwrap()).unwrap().labels().is_none());
+}
+
+#[test]
 fn early_stopping_is_noted_and_can_be_overruled() {
     let file = open("xgboost-early-stopping/model.json");
     let schema = file.schema().unwrap();

@@ -9,9 +9,11 @@ mod classes;
 mod fixture;
 #[cfg(all(feature = "onnx", feature = "image"))]
 mod images;
+mod marker;
 mod mutation;
 #[cfg(feature = "onnx")]
 mod onnx;
+mod placement;
 mod refusal;
 
 const _: () = {

@@ -5,7 +5,6 @@ mod pandas;
 mod sections;
 mod tree;
 
-use pandas::Observed;
 use sections::Sections;
 use xai_core::Result;
 
@@ -13,7 +12,9 @@ use super::{
     InputColumn, MAX_COLUMNS, MAX_OUTPUTS,
     booster::{Booster, in_tree},
     contents::{Body, Contents},
-    damaged, unsupported, within_limit,
+    damaged,
+    placement::{Observed, Placements},
+    unsupported, within_limit,
 };
 
 pub(super) fn read(bytes: &[u8]) -> Result<Contents> {
@@ -41,29 +42,33 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents> {
     let trees = (sections.trees.iter().enumerate())
         .map(|(index, fields)| tree::convert(fields, index % sums, weight).map_err(in_tree(index)));
     let trees = trees.collect::<Result<_>>()?;
-    let booster =
-        Booster { link: objective.link, base: vec![0.0; sums], trees, best_trees: None, cut: None };
-    Ok(Contents {
-        columns: columns(&sections)?,
-        outputs: objective.outputs,
-        body: Body::Trees(booster),
-        notes: Vec::from_iter(objective.note.map(String::from)),
-    })
+    let booster = Booster {
+        link: objective.link,
+        base: vec![0.0; sums],
+        trees,
+        best_trees: None,
+        cut: None,
+        marker: None,
+    };
+    let (columns, placements) = columns(&sections)?;
+    let note = objective.note.map(String::from);
+    let contents = Contents::new(columns, objective.outputs, Body::Trees(booster), note);
+    Ok(Contents { placements: Some(placements.into()), ..contents })
 }
 
-fn columns(sections: &Sections<'_>) -> Result<Vec<InputColumn>> {
+fn columns(sections: &Sections<'_>) -> Result<(Vec<InputColumn>, Placements)> {
     let last: usize = sections.header.one("max_feature_idx")?;
     let width = within_limit(last.saturating_add(1), MAX_COLUMNS, "columns")?;
     let names: Vec<String> = sections.header.list("feature_names", width)?;
     let mut observed: Vec<Observed> = sections.header.list("feature_infos", width)?;
     for index in sections.declared_categorical() {
-        if let Some(Observed::Nothing { categorical }) = observed.get_mut(index) {
-            *categorical = true;
+        if let Some(column) = observed.get_mut(index).filter(|column| column.range.is_none()) {
+            column.is_categorical = true;
         }
     }
-    let takes = pandas::assign(sections.pandas_categorical, &observed)?;
+    let placements = pandas::placements(sections.pandas_categorical, observed)?;
     let named = names.iter().enumerate().any(|(index, name)| *name != format!("Column_{index}"));
     let column =
         |(name, takes): (String, _)| InputColumn { name: named.then(|| name.into()), takes };
-    Ok(names.into_iter().zip(takes).map(column).collect())
+    Ok((names.into_iter().zip(placements.presumed()).map(column).collect(), placements))
 }

@@ -26,13 +26,11 @@ pub(in crate::import) fn read(bytes: &[u8]) -> Result<Contents> {
     let graph = decode(bytes)?;
     let inputs: Vec<Input> = free_inputs(&graph).into_iter().map(input).collect::<Result<_>>()?;
     let Meaning { outputs, scores, label, why_no_class_scores } = Meaning::of(&graph)?;
-    let note = why_no_class_scores.iter().map(|why| format!("{why}, so only its labels are used"));
-    Ok(Contents {
-        columns: columns(&graph, &inputs)?,
-        outputs,
-        notes: note.collect(),
-        body: Body::Onnx(Graph { bytes: bytes.into(), inputs, scores, label, why_no_class_scores }),
-    })
+    let note =
+        why_no_class_scores.as_ref().map(|why| format!("{why}, so only its labels are used"));
+    let columns = columns(&graph, &inputs)?;
+    let graph = Graph { bytes: bytes.into(), inputs, scores, label, why_no_class_scores };
+    Ok(Contents::new(columns, outputs, Body::Onnx(graph.into()), note))
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<proto::Graph> {

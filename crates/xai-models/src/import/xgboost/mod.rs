@@ -16,6 +16,7 @@ use super::{
     contents::{Body, Contents},
     damaged,
     input::Takes,
+    marker::Marker,
     unsupported, within_limit,
 };
 
@@ -49,6 +50,7 @@ fn convert(document: Document) -> Result<Contents> {
         trees: trees.collect::<Result<_>>()?,
         best_trees: best_trees(&learner, forest, sums)?,
         cut: objective.cut,
+        marker: stored_marker(&learner),
     };
     let cut_note = objective.cut.map(|cut| {
         format!(
@@ -56,12 +58,8 @@ fn convert(document: Document) -> Result<Contents> {
              above {cut}, and not above 0"
         )
     });
-    Ok(Contents {
-        columns: columns(&learner, forest, &booster, width, version)?,
-        outputs: objective.outputs,
-        body: Body::Trees(booster),
-        notes: cut_note.into_iter().chain(missing_marker_note(&learner)).collect(),
-    })
+    let columns = columns(&learner, forest, &booster, width, version)?;
+    Ok(Contents::new(columns, objective.outputs, Body::Trees(booster), cut_note))
 }
 
 /// The meaning of fields has changed between releases, so only those that were checked are read.
@@ -148,10 +146,8 @@ fn columns(
 }
 
 /// Only the scikit-learn interface of XGBoost 1 records its `missing` argument.
-fn missing_marker_note(learner: &Learner) -> Option<String> {
+fn stored_marker(learner: &Learner) -> Option<Marker> {
     let settings = learner.attributes.scikit_learn.as_ref()?;
     let marker = json::parse::<serde_json::Value>(settings.as_bytes()).ok()?["missing"].as_f64()?;
-    Some(format!(
-        "the model was trained with {marker} for missing; such cells must be missing here"
-    ))
+    Some(marker as f32).filter(|marker| marker.is_finite()).map(Marker::new)
 }

@@ -8,7 +8,7 @@ use super::{
     count,
     document::{Float, StoredTree},
 };
-use crate::import::{booster::assemble, damaged, unsupported};
+use crate::import::{booster::assemble, damaged, narrow::largest_below, unsupported};
 
 /// XGBoost holds codes as 32-bit floats, and takes one from here on to be in no set.
 const CODE_LIMIT: u32 = 1 << 24;
@@ -91,31 +91,4 @@ fn category_sets(stored: &StoredTree) -> Result<HashMap<usize, &[u32]>> {
         sets.insert(node, rest.split_off(..size).filter(|_| follows_the_last).ok_or_else(faulty)?);
     }
     Ok(sets)
-}
-
-/// The largest 64-bit number that is below `threshold` once it is rounded to 32 bits.
-fn largest_below(threshold: f32) -> f64 {
-    let halfway = f64::from(threshold.next_down()).midpoint(threshold.into());
-    let largest = if (halfway as f32) < threshold { halfway } else { halfway.next_down() };
-    largest.clamp(f64::MIN, f64::MAX)
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::RngExt;
-    use xai_core::internal::random::StreamKey;
-
-    use super::*;
-
-    #[test]
-    fn the_threshold_is_the_last_number_that_xgboost_sends_left() {
-        let mut stream = StreamKey::new(0, "thresholds").stream();
-        let random = (0..100_000).map(|_| f32::from_bits(stream.random()));
-        let edges = [0.0, -0.0, 1.0, -1.0, 1e-45, -1e-45, f32::MIN_POSITIVE, f32::MAX];
-        for threshold in random.chain(edges).filter(|t| t.is_finite() && *t != f32::MIN) {
-            let last = largest_below(threshold);
-            assert!((last as f32) < threshold && last.next_up() as f32 >= threshold, "{threshold}");
-        }
-        assert_eq!([f32::NEG_INFINITY, f32::INFINITY].map(largest_below), [f64::MIN, f64::MAX]);
-    }
 }
