@@ -1,14 +1,14 @@
 //! Which columns of a table the model takes, and how each is read.
 
-use std::str::FromStr;
+use std::{ops::Deref, str::FromStr};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use xai_core::{Schema, Table};
 use xai_datasets::{CsvReader, Kind};
-use xai_models::{InputColumn, InputKind, ModelFile};
+use xai_models::{Format, InputColumn, InputKind, ModelFile};
 
-use super::csv_flags::worded;
+use super::{HEAD_BYTES, csv_flags::worded};
 use crate::{
     failure::{in_flag, usage},
     flag_values::{List, Named},
@@ -46,13 +46,70 @@ impl FromStr for StatedKind {
     }
 }
 
+/// The names to read the model's columns under, in the model's order.
+pub struct InputNames {
+    names: Vec<String>,
+    /// The first rows of those columns, if they have to show which of them were categories.
+    sample: Option<Table>,
+}
+
+impl Deref for InputNames {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.names
+    }
+}
+
 impl ColumnFlags {
     pub fn ignoring(&self, reader: CsvReader) -> CsvReader {
         reader.ignore(&self.ignore)
     }
 
-    /// The names to read the model's columns under, in the model's order. `head` starts the table.
+    /// Finds the model's columns in the table that `head` starts.
     pub fn find_inputs(
+        &self,
+        model: &ModelFile,
+        reader: &CsvReader,
+        table: &str,
+        head: &[u8],
+    ) -> Result<InputNames> {
+        let names = self.find_names(model, reader, table, head)?;
+        let may_have_list = |column: &InputColumn| {
+            matches!(column.kind(), InputKind::Levels | InputKind::Undecided)
+        };
+        let has_lists =
+            model.format() == Format::Lightgbm && model.columns().iter().any(may_have_list);
+        let sample = has_lists.then(|| self.sample(model, reader, &names, head)).flatten();
+        Ok(InputNames { names, sample })
+    }
+
+    /// The rows in `head`, read with no regard to where the model's lists of levels are presumed to
+    /// go. A table that cannot be read gives none, and its fault is told when it is read in earnest.
+    fn sample(
+        &self,
+        model: &ModelFile,
+        reader: &CsvReader,
+        names: &[String],
+        head: &[u8],
+    ) -> Option<Table> {
+        let is_cut = head.len() as u64 == HEAD_BYTES;
+        let last_line_end = head.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
+        let head = &head[..last_line_end.filter(|_| is_cut).unwrap_or(head.len())];
+        let read = |as_categories: &[InputKind]| {
+            let mut reader = self.ignoring(reader.clone()).only(names);
+            for (name, column) in names.iter().zip(model.columns()) {
+                if as_categories.contains(&column.kind()) {
+                    reader = reader.kind(name, Kind::Categorical);
+                }
+            }
+            Some(self.with_stated_kinds(reader).read_from("", head).ok()?.table)
+        };
+        // Levels such as 1, 2 and 3+ are refused unless they are known to be categories.
+        read(&[InputKind::Levels]).or_else(|| read(&[InputKind::Levels, InputKind::Undecided]))
+    }
+
+    fn find_names(
         &self,
         model: &ModelFile,
         reader: &CsvReader,
@@ -81,20 +138,24 @@ impl ColumnFlags {
         })
     }
 
-    pub fn with_levels(&self, mut model: ModelFile, inputs: &[String]) -> Result<ModelFile> {
+    pub fn with_levels(&self, mut model: ModelFile, inputs: &InputNames) -> Result<ModelFile> {
         for Named { name, value: List(levels) } in &self.levels {
             let unknown = || usage(format_args!("--levels: the model has no column {name:?}"));
             let index = inputs.iter().position(|input| input == name).ok_or_else(unknown)?;
             model = match model.columns()[index].kind() {
                 InputKind::Text => model,
-                InputKind::Levels => {
+                // A LightGBM file's levels may be only presumed to be this column's.
+                InputKind::Levels if model.format() != Format::Lightgbm => {
                     let cause = format_args!("--levels: the levels of {name:?} are known already");
                     return Err(usage(cause));
                 }
                 _ => model.with_levels(index, levels).map_err(in_flag("--levels"))?,
             };
         }
-        Ok(model)
+        match &inputs.sample {
+            Some(sample) => Ok(model.with_levels_placed_by(sample)?),
+            None => Ok(model),
+        }
     }
 
     /// A reader of the model's `inputs` as the model takes them, followed by the `extra` column.
@@ -113,7 +174,14 @@ impl ColumnFlags {
             if let Some(kind) = kind_of(column) {
                 reader = reader.kind(name, kind);
             }
+            if column.kind() == InputKind::Text {
+                reader = reader.known_spellings(name, column.known_strings());
+            }
         }
+        self.with_stated_kinds(reader)
+    }
+
+    fn with_stated_kinds(&self, mut reader: CsvReader) -> CsvReader {
         for Named { name, value } in &self.kind {
             let kind = match value {
                 StatedKind::Continuous => Kind::Continuous,

@@ -27,6 +27,9 @@ pub struct ModelFlags {
     /// Use the XGBoost rounds after the best one too, as Booster.predict does
     #[arg(long)]
     all_rounds: bool,
+    /// The number that an XGBoost model takes for a missing value, as under missing=-999
+    #[arg(long, value_name = "NUMBER", allow_hyphen_values = true)]
+    model_missing: Option<f64>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -60,6 +63,9 @@ impl ModelFlags {
             let is_xgboost = matches!(file.format(), Format::XgboostJson | Format::XgboostUbjson);
             require_usage(is_xgboost, "--all-rounds applies only to XGBoost models")?;
             file = file.with_all_rounds();
+        }
+        if let Some(marker) = self.model_missing {
+            file = file.with_missing(marker).map_err(in_flag("--model-missing"))?;
         }
         Ok(file)
     }

@@ -9,6 +9,7 @@ mod harness;
 mod ids;
 #[cfg(feature = "onnx")]
 mod images;
+mod model_files;
 mod pick;
 mod reasons;
 mod refusals;
