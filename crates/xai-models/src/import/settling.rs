@@ -68,8 +68,8 @@ impl ModelFile {
             ways.narrow(|index, list| columns[index].is_within_training(list));
             if open(&ways) != before {
                 file.contents.notes.push(format!(
-                    "the file does not say which of {} were pandas categories, so its lists of \
-                     levels are placed in the way that keeps their values within those of training",
+                    "the file does not say which columns were pandas categories, so its lists of \
+                     levels are placed to keep the values of {} within those of training",
                     names(&before)
                 ));
             }
@@ -79,7 +79,7 @@ impl ModelFile {
         if let Some(&first) = open.first() {
             let list = ways.choices(first).into_iter().flatten().next();
             return Err(Error::Schema(format!(
-                "each of {} may have been a pandas category, as the model file does not say whose \
+                "{} may have been a pandas category, as the model file does not say whose \
                  its lists of levels are, such as [{}]; state the levels of the column that was \
                  one, in their order in training (--levels on the command line, or with_levels)",
                 names(&open),

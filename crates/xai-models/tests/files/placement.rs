@@ -51,7 +51,7 @@ fn a_list_that_fits_either_column_is_placed_only_by_stating_levels() {
     let (file, expected) = case("open");
     let numbers = as_numbers(&expected.table());
     assert_refused(file.clone().with_levels_placed_by(&numbers), "--levels");
-    assert_refused(file.bind(numbers.schema()), "each of \"region\", \"rating\" may have been");
+    assert_refused(file.bind(numbers.schema()), "\"region\", \"rating\" may have been");
 
     let stated = file.clone().with_levels(1, ["2", "0", "1"]).unwrap();
     let stated = stated.with_levels_placed_by(&numbers).unwrap();
