@@ -11,16 +11,21 @@ mod booster;
 mod bound;
 mod bytes;
 mod contents;
+mod cut;
 mod file;
 mod format;
 mod input;
 mod levels;
 #[cfg(feature = "lightgbm")]
 mod lightgbm;
+mod marker;
 mod matching;
 mod naming;
+mod narrow;
 #[cfg(feature = "onnx")]
 mod onnx;
+mod placement;
+mod settling;
 mod vocabulary;
 #[cfg(feature = "xgboost")]
 mod xgboost;

@@ -4,12 +4,16 @@
 
 mod agreement;
 mod binding;
+#[cfg(feature = "onnx")]
+mod classes;
 mod fixture;
 #[cfg(all(feature = "onnx", feature = "image"))]
 mod images;
+mod marker;
 mod mutation;
 #[cfg(feature = "onnx")]
 mod onnx;
+mod placement;
 mod refusal;
 
 const _: () = {
