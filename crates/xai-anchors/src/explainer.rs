@@ -95,7 +95,7 @@ impl<M: Model> Anchors<M> {
         let labels = (0..data.len()).map(|row| scored.label(row)).collect();
         let space = Space::new(population, data, labels, classes, &settings).into();
         let cache = Cache::new(settings.resources.cache_memory / 2, settings.batch_size).into();
-        let contract = Contract::new(&evaluator, data)?;
+        let contract = Contract::of_labels(&evaluator, data)?;
         let run = contract.stamp(describe_run("anchors", settings.seed, &settings));
         Ok(Self { model, cache, settings, space, contract, run })
     }

@@ -3,6 +3,7 @@
 use xai_anchors::AnchorsBuilder;
 use xai_core::{
     Error, Explanation, InputModel, Link, Masker, Monitor, Result, Target, TreeEnsemble,
+    internal::construct,
 };
 use xai_lime::LimeBuilder;
 use xai_shap::{Estimator, ShapBuilder, TreeShap};
@@ -21,7 +22,7 @@ impl Request {
             Answer::Surrogate => (subject.link() == Link::Logit)
                 .then_some("this model returns no margin to fit; explain its probability"),
             Answer::Rule => (!subject.outputs().is_classifier())
-                .then_some("it explains classes, and this model is a regression"),
+                .then_some("it explains classifiers, and this model is a regression"),
         }
     }
 
@@ -58,11 +59,14 @@ impl Request {
                 Engine::calling(self.builder::<LimeBuilder>()?.monitor(monitor).build(model, rows)?)
             }
             Method::Anchors => {
-                let anchors = self.builder::<AnchorsBuilder>()?;
-                Engine::calling(anchors.monitor(monitor).build(model, rows)?)
+                let anchors = self.builder::<AnchorsBuilder>()?.monitor(monitor);
+                Engine::calling(anchors.build(subject.decision().unwrap_or(model), rows)?)
             }
         };
-        Ok(Prepared::new(engine, self.method, reference))
+        let follows_decision = !self.method.explains_decision()
+            && construct::target_index(&self.get("target"), subject.outputs())?.is_none();
+        let decision = subject.decision().filter(|_| follows_decision);
+        Ok(Prepared::new(engine, self.method, reference, decision))
     }
 
     /// Explains one text or image.

@@ -1,11 +1,11 @@
 //! Any method's explainer, with the warnings that every front end gives about a row.
 
 use xai_core::{
-    ExplainOptions, Explainer, Explanation, Result, RowCheck, Table, Warning, WarningKind,
+    ExplainOptions, Explainer, Explanation, Result, RowCheck, Table, Warning, WarningKind, predict,
 };
 use xai_shap::TreeShap;
 
-use crate::Method;
+use crate::{Method, SharedModel};
 
 /// With fewer reference rows, a result says more about them than about the explained row.
 const FEWEST_REFERENCE_ROWS: usize = 10;
@@ -31,6 +31,8 @@ pub struct Prepared {
     engine: Engine,
     check: RowCheck,
     few_reference_rows: Option<Warning>,
+    /// The model's own labels, if the target is the predicted class and the scores do not show it.
+    decision: Option<SharedModel>,
 }
 
 pub(crate) enum Engine {
@@ -45,7 +47,12 @@ impl Engine {
 }
 
 impl Prepared {
-    pub(crate) fn new(engine: Engine, method: Method, reference: Reference<'_>) -> Self {
+    pub(crate) fn new(
+        engine: Engine,
+        method: Method,
+        reference: Reference<'_>,
+        decision: Option<SharedModel>,
+    ) -> Self {
         let count = reference.rows.len();
         let is_few = count < FEWEST_REFERENCE_ROWS && method.uses_reference();
         let few_reference_rows = is_few.then(|| {
@@ -56,7 +63,7 @@ impl Prepared {
             );
             Warning::new(WarningKind::FewSamples, message)
         });
-        Self { engine, check: RowCheck::new(reference.source), few_reference_rows }
+        Self { engine, check: RowCheck::new(reference.source), few_reference_rows, decision }
     }
 
     /// The explainer itself, if it reads exact values from trees.
@@ -81,10 +88,17 @@ impl Explainer for Prepared {
         rows: &Table,
         options: &ExplainOptions,
     ) -> Result<Vec<Vec<Explanation>>> {
+        let decision = self.decision.as_ref().filter(|_| !options.all_outputs);
+        let options = &options.clone().all_outputs(options.all_outputs || decision.is_some());
         let mut explained = match &self.engine {
             Engine::Trees(trees) => trees.explain_rows(rows, options)?,
             Engine::Calling(explainer) => explainer.explain_rows(rows, options)?,
         };
+        if let Some(decision) = decision {
+            for (outputs, label) in explained.iter_mut().zip(predict(decision, rows)?.labels()) {
+                *outputs = vec![outputs.swap_remove(label)];
+            }
+        }
         for (explanations, warnings) in explained.iter_mut().zip(self.row_warnings(rows)?) {
             explanations.iter_mut().for_each(|e| e.run_mut().warnings.extend_from_slice(&warnings));
         }

@@ -56,12 +56,20 @@ pub struct Subject {
     trees: Option<TreeEnsemble>,
     /// Whether the model's outputs are meant, or the log-odds of its probabilities.
     link: Link,
+    /// The class that the model decides on, where that need not be the one with the highest score.
+    decision: Option<SharedModel>,
 }
 
 impl Subject {
     /// A model on its own scale. `trees` are the same function, if it is made of trees.
     pub fn new(model: impl Model + Send + Sync + 'static, trees: Option<TreeEnsemble>) -> Self {
-        Self { model: Arc::new(model), trees, link: Link::Identity }
+        Self { model: Arc::new(model), trees, link: Link::Identity, decision: None }
+    }
+
+    /// The same, with the model's own labels if it has them apart from its scores.
+    #[must_use]
+    pub fn with_decision(self, labels: Option<impl Model + Send + Sync + 'static>) -> Self {
+        Self { decision: labels.map(|labels| Arc::new(labels) as SharedModel), ..self }
     }
 
     /// A model that is these trees.
@@ -76,14 +84,17 @@ impl Subject {
     pub fn on(&self, scale: Scale) -> Result<Self> {
         let own = self.outputs().scale();
         match &self.trees {
-            Some(trees) if scale == Scale::Margin => Ok(Self::of_trees(trees.margins())),
+            Some(trees) if scale == Scale::Margin => {
+                Ok(Self { decision: self.decision.clone(), ..Self::of_trees(trees.margins()) })
+            }
             _ if scale == own => Ok(self.clone()),
             _ if (scale, own) == (Scale::Margin, Scale::Probability) => {
                 Ok(Self { link: Link::Logit, ..self.clone() })
             }
             _ if scale == Scale::Label && self.outputs().is_classifier() => {
                 let outputs = Outputs::labels(self.outputs().names());
-                Ok(Self::new(Winner { scores: self.model(), outputs }, None))
+                let winner = || Arc::new(Winner { scores: self.model(), outputs }) as SharedModel;
+                Ok(Self::new(self.decision().unwrap_or_else(winner), None))
             }
             _ => Err(Error::Unsupported(format!("the model's output is a {own}"))),
         }
@@ -92,6 +103,10 @@ impl Subject {
     /// The model that is called.
     pub fn model(&self) -> SharedModel {
         self.model.clone()
+    }
+
+    pub(crate) fn decision(&self) -> Option<SharedModel> {
+        self.decision.clone()
     }
 
     /// What that model returns.

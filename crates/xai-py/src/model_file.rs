@@ -14,8 +14,10 @@ pub struct ModelFile(xai_models::ModelFile);
 #[pymethods]
 impl ModelFile {
     #[new]
-    fn new(py: Python<'_>, content: &[u8], all_rounds: bool) -> Raises<Self> {
+    #[pyo3(signature = (content, all_rounds, missing = None))]
+    fn new(py: Python<'_>, content: &[u8], all_rounds: bool, missing: Option<f64>) -> Raises<Self> {
         let file = py.detach(|| xai_models::ModelFile::from_bytes(content))?;
+        let file = missing.into_iter().try_fold(file, xai_models::ModelFile::with_missing)?;
         Ok(Self(if all_rounds { file.with_all_rounds() } else { file }))
     }
 
@@ -46,9 +48,9 @@ impl ModelFile {
         if let Some(columns) = columns {
             file = file.with_column_names(columns)?;
         }
-        let bound = py.detach(|| file.bind(data.0.schema()))?;
+        let bound = py.detach(|| file.with_levels_placed_by(&data.0)?.bind(data.0.schema()))?;
         let notes = bound.notes().to_vec();
-        let trees = bound.ensemble().cloned();
-        Ok((Subject::new(bound, trees).into(), notes))
+        let (trees, labels) = (bound.ensemble().cloned(), bound.labels());
+        Ok((Subject::new(bound, trees).with_decision(labels).into(), notes))
     }
 }

@@ -116,10 +116,13 @@ def test_a_model_is_asked_about_each_version_of_a_text_once(method):
         seen.extend(texts)
         return np.array(["good" in text for text in texts])
 
-    result = method(model, xai_rs.Text(), output="label", classes=[False, True]).explain(
-        "a good film"
-    )
+    explainer = method(model, xai_rs.Text(), output="label", classes=[False, True])
+    result = explainer.explain("a good film", check=False)
     assert result.model_rows[0] > 8 >= len(seen) == len(set(seen))
+    # The check asks for some texts again, until the model has been seen to repeat itself.
+    seen.clear()
+    assert explainer.explain("a good film").to_json() == result.to_json()
+    assert len(seen) == 8 + 256
 
 
 def test_too_few_answers_for_texts_are_refused():

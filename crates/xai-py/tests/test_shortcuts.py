@@ -85,8 +85,12 @@ def test_a_booster_that_predicts_in_its_own_way_is_called():
 
 
 def test_one_row_is_still_checked_against_the_library():
+    class Overridden(xgboost.XGBRegressor):
+        def predict(self, rows):
+            return super().predict(rows) + (rows[:, 0] == -999)
+
     x = np.random.default_rng(0).normal(size=(100, 2))
-    model = xgboost.XGBRegressor(n_estimators=3, missing=-999.0).fit(x, x[:, 0])
+    model = Overridden(n_estimators=3).fit(x, x[:, 0])
     explainer = xai_rs.Shap(model, x)
     assert list(explainer.explain(x[0]).methods) == ["tree-shap"]
     with pytest.warns(xai_rs.XaiWarning, match="the model is called for 1 of the rows"):
@@ -146,7 +150,8 @@ def test_lime_asks_the_model_about_a_few_reference_rows_and_its_samples_alone():
         return rows.sum(axis=1)
 
     xai_rs.Lime(model, x, samples=1000).explain(x[:50])
-    assert sizes == [500, 1200, 50]
+    # The check scores 32 rows at the start, and 48 along with the explained ones.
+    assert sizes == [500, 1200, 32, 50 + 48]
 
 
 def test_a_rare_label_is_found_among_all_the_reference_rows():

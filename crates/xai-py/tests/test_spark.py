@@ -17,6 +17,9 @@ from pandas.testing import assert_frame_equal
 from pyspark import TaskContext, cloudpickle
 from pyspark.errors import PythonException
 from pyspark.sql import SparkSession
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 # Workers cannot import this file, so its models travel as a notebook's do.
@@ -295,3 +298,26 @@ def test_what_cannot_work_is_refused_before_any_job_runs(spark, people):
     with pytest.raises(xai_rs.UnsupportedError, match="tables"):
         xai_rs.explain_spark(xai_rs.Shap(len, xai_rs.Text()), frame, keep=["id"])
     assert xai_rs.explain_spark(explainer, frame, keep=["id"]).collect() == []
+
+
+@pytest.mark.parametrize("marker", [None, np.nan])
+def test_a_null_becomes_the_marker_that_the_model_was_trained_on(marker, spark):
+    trained = pd.DataFrame({"city": pd.Series(["Oslo", "Lima", marker] * 20, dtype=object)})
+    encoder = OneHotEncoder(handle_unknown="ignore")
+    model = make_pipeline(encoder, LinearRegression()).fit(trained, [0, 1, 8] * 20)
+    explainer = xai_rs.Shap(model, trained.dropna())
+    rows = spark.createDataFrame([(0, None)], "id long, city string").coalesce(1)
+    (line,) = xai_rs.explain_spark(explainer, rows, keep=["id"]).collect()
+    assert line.prediction == pytest.approx(8)
+
+
+def test_a_null_is_refused_where_the_model_knows_both_markers(spark):
+    def model(rows):
+        return np.array([1.0 if city is None else 2.0 * pd.isna(city) for city in rows["city"]])
+
+    explainer = xai_rs.Shap(
+        model, pd.DataFrame({"city": pd.Series(["Oslo", "Lima"], dtype=object)})
+    )
+    rows = spark.createDataFrame([(0, None)], "id long, city string").coalesce(1)
+    with pytest.raises(PythonException, match="differently for None and for NaN"):
+        xai_rs.explain_spark(explainer, rows, keep=["id"]).collect()

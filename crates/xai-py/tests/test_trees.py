@@ -148,25 +148,32 @@ def test_early_stopping_follows_the_object_that_is_given(numbers):
     assert_adds_up(xai_rs.Shap(model.get_booster(), x[:20]).explain(x), all_rounds)
 
 
-def test_trees_that_predict_otherwise_are_not_used(numbers):
+@pytest.mark.parametrize("reference_has_it", [False, True])
+def test_xgboosts_marker_of_missing_values_is_read(reference_has_it, numbers):
     x, score = numbers
     marked = x.copy()
     marked[score > 1, 3] = -999
     model = xgboost.XGBClassifier(**SMALL, missing=-999).fit(marked, score > 0)
-    row = int(np.argmax(score > 1))
-    margins = model.predict(marked, output_margin=True)
+    data, rows = (marked if reference_has_it else x)[:20], marked[score > 0.5][:10]
 
+    read = xai_rs.Shap(model, data).explain(rows)
+    margins = lambda batch: model.predict(batch, output_margin=True)
+    called = xai_rs.Shap(margins, data, method="exact").explain(rows)
+    assert set(read.methods) == {"tree-shap"}
+    assert_allclose(read.values[:, :, 1:], called.values, rtol=0, atol=1e-5)
+
+
+def test_trees_that_predict_otherwise_on_the_reference_rows_are_not_used(numbers):
+    class Shifted(xgboost.XGBRegressor):
+        def predict(self, rows):
+            return super().predict(rows) + (rows[:, 3] > 1)
+
+    x, score = numbers
+    model = Shifted(**SMALL).fit(x, score)
     with pytest.warns(xai_rs.XaiWarning, match="reference rows"):
-        result = xai_rs.Shap(model, marked[:40]).explain(marked[:3])
-    assert (result.scale, set(result.methods)) == ("margin", {"shap"})
-    assert_adds_up(result, margins[:3])
-
-    # Here the reference data passes the check, and one explained row does not.
-    explainer = xai_rs.Shap(model, x[:40])
-    with pytest.warns(xai_rs.XaiWarning, match="1 of the rows"):
-        result = explainer.explain(marked[: row + 1])
-    assert list(result.methods) == ["tree-shap"] * row + ["shap"]
-    assert_adds_up(result, margins[: row + 1])
+        result = xai_rs.Shap(model, x[:40]).explain(x[:3])
+    assert set(result.methods) == {"shap"}
+    assert_adds_up(result, model.predict(x[:3]))
 
 
 def test_a_model_that_cannot_be_read_is_called(numbers):

@@ -8,6 +8,9 @@ fn sum_is_large(x: &[f64]) -> bool {
     x.iter().sum::<f64>() > 2.2
 }
 
+/// The rows that building an explainer scores, by which a later call can tell a changed model.
+const WITNESSES: u64 = 256;
+
 #[test]
 fn each_setting_changes_the_result() {
     let (data, row) = (uniform(1000, 4), [0.9, 0.8, 0.7, 0.6]);
@@ -59,10 +62,11 @@ fn the_budget_is_never_exceeded_and_running_out_is_said() {
     for settings in [Anchors::builder(), AnchorsBuilder::thesis()] {
         for budget in [1000, 1777, 5000, 20_000] {
             let monitor = Monitor::new();
-            let settings = settings.clone().budget(budget).monitor(monitor.clone());
+            let settings = settings.clone().budget(budget).check(false).monitor(monitor.clone());
             let found = explain(settings, |x| x.iter().all(|&x| x > 0.3), &data, &[0.4; 8]);
             assert!(
-                found.run.model_rows <= budget && monitor.progress().model_rows <= 1000 + budget
+                found.run.model_rows <= budget
+                    && monitor.progress().model_rows <= 1000 + WITNESSES + budget
             );
             assert!(budget > 1000 || found.run.stop == Stop::BudgetSpent, "{found}");
         }
@@ -91,11 +95,11 @@ fn less_memory_for_the_cache_costs_model_rows_and_changes_no_result() {
     let rows = data.select(0..30).unwrap();
     let run = |bytes| {
         let monitor = Monitor::new();
-        let settings = Anchors::builder().cache_memory(bytes).monitor(monitor.clone());
+        let settings = Anchors::builder().cache_memory(bytes).check(false).monitor(monitor.clone());
         let anchors = settings.build(classifier(|x| x[0] + x[1] > 1.2), &data).unwrap();
         // One at a time, as two threads may both miss the same batch.
         let found: Vec<_> = rows.rows().map(|row| anchors.explain(row).unwrap()).collect();
-        (found, monitor.progress().model_rows)
+        (found, monitor.progress().model_rows - WITNESSES)
     };
     let [none, some, ample] = [0, 500_000, 64 << 20].map(run);
     assert!(none.0 == ample.0 && some.0 == ample.0);
@@ -147,9 +151,9 @@ fn a_rule_that_the_budget_left_narrow_says_so() {
 #[test]
 fn under_the_thesis_each_row_has_samples_of_its_own() {
     let (data, monitor) = (uniform(300, 3), Monitor::new());
-    let settings = AnchorsBuilder::thesis().monitor(monitor.clone());
+    let settings = AnchorsBuilder::thesis().check(false).monitor(monitor.clone());
     let anchors = settings.build(classifier(|x| x[0] > 0.6), &data).unwrap();
     let counted: u64 =
         data.rows().take(20).map(|row| anchors.explain(row).unwrap().run.model_rows).sum();
-    assert_eq!(monitor.progress().model_rows, 300 + counted);
+    assert_eq!(monitor.progress().model_rows, 300 + WITNESSES + counted);
 }

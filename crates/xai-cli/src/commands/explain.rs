@@ -48,7 +48,7 @@ pub struct Explain {
     input: InputFlags,
     #[command(flatten)]
     selection: Selection,
-    /// Only the rows whose most probable class is this, such as the declined
+    /// Only the rows for which the model predicts this class, such as the declined
     #[arg(long, value_name = "CLASS", conflicts_with = "row", allow_negative_numbers = true)]
     #[arg(help_heading = "Choosing rows")]
     rows_predicted: Option<String>,
@@ -75,7 +75,8 @@ impl Explain {
         let inputs = self.input.load(console)?;
         let schema = inputs.reference.schema();
         let mut ids = self.id.as_ref().map(|column| self.input.ids(column, schema)).transpose()?;
-        let subject = method::subject(&inputs.model, self.output)?;
+        let subject =
+            method::subject(&inputs.model, self.output)?.with_decision(inputs.model.labels());
         let request = self.settings.request(self.method, &self.target(&subject, &inputs)?)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
         let monitor = console.progress("Explaining", self.selection.count(count));

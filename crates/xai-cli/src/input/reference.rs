@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use clap::Args;
 use xai_core::{Model, Table, Value, predict};
+use xai_models::BoundModel;
 
 use crate::{
     failure::{in_flag, require_usage},
@@ -49,7 +50,7 @@ impl ReferenceFlags {
         &self,
         read: &Table,
         data: &Table,
-        model: &impl Model,
+        model: &BoundModel,
     ) -> Result<(Table, String)> {
         let (group, which) = match (&self.reference_where, &self.reference_predicted) {
             (Some(Named { name, value }), _) => (
@@ -108,15 +109,15 @@ fn some_values(table: &Table, column: &str) -> Result<String> {
     Ok(format!("; its values are {values:?}"))
 }
 
-/// The positions of the rows whose most probable class is the one that `flag` names.
+/// The positions of the rows for which the model predicts the class that `flag` names.
 pub fn rows_predicted(
     table: &Table,
-    model: &impl Model,
+    model: &BoundModel,
     class: &str,
     flag: &str,
 ) -> Result<Vec<usize>> {
     require_usage(model.outputs().is_classifier(), format_args!("{flag} needs a classifier"))?;
     let class = model.outputs().index_of(class).map_err(in_flag(flag))?;
-    let labels = predict(model, table)?.labels();
+    let labels = predict(model.labels().as_ref().unwrap_or(model), table)?.labels();
     Ok((0..table.len()).filter(|&row| labels[row] == class).collect())
 }

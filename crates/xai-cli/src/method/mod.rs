@@ -61,10 +61,12 @@ pub fn prepare(
     request.prepare(subject, reference, monitor).map_err(with_flag_named)
 }
 
-/// Each flag is named after the library's setting.
+/// Each flag is named after the library's setting. A name with a space is no setting, and LIME's
+/// `samples` has no flag.
 pub fn with_flag_named(error: Error) -> anyhow::Error {
     if let Error::Setting { name, value, allowed } = &error
-        && Method::ALL.iter().any(|method| method.flags().contains(name))
+        && !name.contains(' ')
+        && *name != "samples"
     {
         return usage(format_args!(
             "--{} is {value}, but must be {allowed}",

@@ -39,15 +39,17 @@ fn a_chosen_group_or_other_rows_are_not_their_own_reference() {
 }
 
 #[test]
-fn only_a_value_far_outside_the_data_is_warned_of() {
+fn only_a_value_far_outside_the_data_or_a_new_gap_is_warned_of() {
     let folder = Folder::of("xgboost-binary");
     let header = "age,net income,debt\n";
     let rows = String::from_iter((20..=60).map(|age| format!("{age},1,0.{}\n", age % 9)));
     folder.write("data.csv", format!("{header}{rows}"));
-    folder.write("rows.csv", format!("{header}85,1,NA\n-999,1,0.5\n30,1,52.2\n"));
+    folder.write("rows.csv", format!("{header}85,1,0.5\n-999,1,0.5\n30,1,52.2\n30,1,NA\n"));
     let records = folder.records("--rows rows.csv");
     assert!(list(&records[0]["warnings"]).is_empty());
-    for (record, start) in records[1..].iter().zip(["age is -999, far", "debt is 52.2, far"]) {
+    for (record, start) in
+        records[1..].iter().zip(["age is -999, far", "debt is 52.2, far", "debt is missing"])
+    {
         assert_eq!(record["warnings"][0]["kind"], "unseen_value");
         assert!(record["warnings"][0]["message"].as_str().unwrap().starts_with(start));
     }

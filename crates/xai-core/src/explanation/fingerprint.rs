@@ -3,7 +3,7 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::{Table, internal::random::StreamKey};
+use crate::{Column, Table, internal::random::StreamKey};
 
 /// How far the sums of one model may move, relative to their size, on other hardware.
 const ROUNDING: f64 = 1e-5;
@@ -55,11 +55,14 @@ impl Fingerprint {
 
 /// A hash of each row, which does not depend on the order of the columns or of their levels.
 pub(crate) fn row_hashes(table: &Table) -> Vec<u64> {
-    let columns = Vec::from_iter(table.schema().columns().iter().map(|column| {
-        let levels = column.levels().unwrap_or_default().iter();
-        let levels = Vec::from_iter(levels.map(|level| StreamKey::new(0, level).word()));
-        (StreamKey::new(0, column.name()), levels)
-    }));
+    let names = table.schema().columns().iter().map(Column::name);
+    let places = places_in_alphabet(names);
+    let columns =
+        Vec::from_iter(table.schema().columns().iter().zip(places).map(|(column, place)| {
+            let levels = column.levels().unwrap_or_default().iter();
+            let levels = Vec::from_iter(levels.map(|level| StreamKey::new(0, level).word()));
+            (StreamKey::new(place, ""), levels)
+        }));
     let of_cell = |((key, levels), &cell): (&(StreamKey, Vec<u64>), &f64)| {
         let level = levels.get(cell as usize).filter(|_| !cell.is_nan());
         key.with(level.copied().unwrap_or(cell.to_bits())).word()
@@ -67,4 +70,14 @@ pub(crate) fn row_hashes(table: &Table) -> Vec<u64> {
     let sums =
         table.rows().map(|row| columns.iter().zip(row).map(of_cell).fold(0, u64::wrapping_add));
     sums.map(|sum| StreamKey::new(sum, "").word()).collect()
+}
+
+/// Each name's place in alphabetical order. It tells columns apart whatever their order, and is the
+/// same for an array's made-up names as for a frame's numbers.
+pub(crate) fn places_in_alphabet<'a>(names: impl Iterator<Item = &'a str>) -> Vec<u64> {
+    let mut sorted = Vec::from_iter(names.zip(0..));
+    sorted.sort_unstable();
+    let mut places = vec![0; sorted.len()];
+    (0..).zip(sorted).for_each(|(place, (_, position))| places[position] = place);
+    places
 }

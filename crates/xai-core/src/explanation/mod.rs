@@ -15,7 +15,7 @@ mod warning;
 pub use anchor::{Anchor, CounterExample, FeatureEffect, Status};
 pub use attribution::{Attribution, FeatureAttribution};
 pub use fingerprint::Fingerprint;
-pub(crate) use fingerprint::row_hashes;
+pub(crate) use fingerprint::{places_in_alphabet, row_hashes};
 pub use pick::{Pick, PickedRow};
 pub use record::{Explanation, Record};
 pub use run::{Run, Stop};

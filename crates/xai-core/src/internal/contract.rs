@@ -9,10 +9,11 @@ use std::{collections::BTreeMap, sync::Arc};
 use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
 use rand::RngExt;
 
-use super::{batch::ScoredRows, evaluator::Evaluator, random::StreamKey};
+use super::{batch::ScoredRows, evaluator::Evaluator, random::StreamKey, stats::argmax};
 use crate::{
-    Anchor, Attribution, Error, Fingerprint, Result, Run, Scale, Status, Stop, Table, Warning,
-    WarningKind, explanation::row_hashes,
+    Anchor, Attribution, Error, Feature, Fingerprint, Result, Run, Scale, Status, Stop, Table,
+    Warning, WarningKind,
+    explanation::{places_in_alphabet, row_hashes},
 };
 
 /// The most reference rows among the witnesses, which also hold as many mixtures of those rows. As
@@ -43,12 +44,23 @@ pub struct Noise(f64);
 impl Contract {
     /// Scores witnesses that are drawn from the reference `data`, in one call.
     pub fn new(evaluator: &Evaluator<'_>, data: &Table) -> Result<Self> {
-        let is_label = evaluator.outputs().scale() == Scale::Label;
+        Self::establish(evaluator, data, evaluator.outputs().scale() == Scale::Label)
+    }
+
+    /// The same for a method that explains only which class has the highest score.
+    pub fn of_labels(evaluator: &Evaluator<'_>, data: &Table) -> Result<Self> {
+        Self::establish(evaluator, data, true)
+    }
+
+    fn establish(evaluator: &Evaluator<'_>, data: &Table, is_label: bool) -> Result<Self> {
         let count = REAL_WITNESSES * if is_label { LABEL_FACTOR } else { 1 };
         let hashes = row_hashes(data);
         let witnesses = witnesses(data, &hashes, count)?;
         let scores = evaluator.score(witnesses.values())?;
-        let fingerprint = Fingerprint::new(scores.iter().copied(), Some(&hashes)).into();
+        let labels = scores.rows().into_iter().map(|row| argmax(row.iter().copied()) as f64);
+        let answers: Vec<_> =
+            if is_label { labels.collect() } else { scores.iter().copied().collect() };
+        let fingerprint = Fingerprint::new(answers, Some(&hashes)).into();
         Ok(Self { witnesses, scores, repeats: count, fingerprint })
     }
 
@@ -146,8 +158,11 @@ fn witnesses(data: &Table, hashes: &[u64], count: usize) -> Result<Table> {
     }
     let real = Vec::from_iter(lowest.into_values());
     let mut rows = data.values().select(Axis(0), &real.repeat(2));
-    for feature in data.schema().features() {
-        let stream = &mut StreamKey::new(0, feature.name()).stream();
+    let features = data.schema().features();
+    for (feature, place) in
+        features.iter().zip(places_in_alphabet(features.iter().map(Feature::name)))
+    {
+        let stream = &mut StreamKey::new(place, "witnesses").stream();
         for mut mixture in rows.rows_mut().into_iter().skip(real.len()) {
             let donor = data.row(real[stream.random_range(0..real.len())]);
             feature.columns().iter().for_each(|&column| mixture[column] = donor[column]);

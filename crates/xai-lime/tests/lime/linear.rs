@@ -129,10 +129,13 @@ fn each_class_gets_a_surrogate_from_the_same_samples() {
     assert_eq!(named.explain(rows.row(0)).unwrap().model, all[1].model);
 }
 
+/// The rows that check the model: 32 witnesses twice, and 16 of the explained rows again.
+const CHECKS: u64 = 80;
+
 #[test]
 fn shared_samples_need_no_more_model_rows_than_the_explained_ones() {
     let data = uniform(100, 3);
-    for (fresh, expected) in [(false, 600 + 100), (true, 601 * 100)] {
+    for (fresh, expected) in [(false, 600 + 100 + CHECKS), (true, 601 * 100 + CHECKS)] {
         let monitor = xai_lime::Monitor::new();
         let settings = Lime::builder().budget(601).fresh_samples(fresh).monitor(monitor.clone());
         let found =
@@ -154,8 +157,8 @@ fn rare_values_of_many_rows_cost_one_more_call() {
     let lime = Lime::builder().samples(100).monitor(monitor.clone()).build(model, &data).unwrap();
     lime.explain_batch(&data).unwrap();
     let progress = monitor.progress();
-    // The pool, the explained rows, and ten samples for each of them.
-    assert_eq!((progress.model_calls, progress.model_rows), (3, 120 + 200 + 10 * 200));
+    // The pool, the witnesses, the explained rows, and ten samples for each of them.
+    assert_eq!((progress.model_calls, progress.model_rows), (4, 120 + 200 + 10 * 200 + CHECKS));
 }
 
 #[test]

@@ -44,7 +44,7 @@ impl BoundModel {
     }
 
     /// The model's own decision on the label scale, if the file has one apart from its scores: an
-    /// ONNX graph's label output, or the cut at 0.5 that `XGBClassifier.predict` makes under
+    /// ONNX graph's label output, or the cut at 0.5 of a saved `XGBClassifier` under
     /// `binary:logitraw`. That decision need not be the class with the highest score, so explain
     /// it wherever the question is which class the model predicts, as in Anchors.
     ///

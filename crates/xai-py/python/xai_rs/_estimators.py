@@ -14,7 +14,7 @@ from ._layout import Layout, is_frame
 from ._outputs import Outputs
 from ._stored_models import XGBOOST_ROUNDING, bind
 from ._types import Scale
-from ._wrappers import column_names
+from ._wrappers import column_names, scores_pairs
 
 METHODS: dict[Scale | None, str] = {
     "probability": "predict_proba",
@@ -42,6 +42,11 @@ class Estimator(Adapter):
             self.scales = tuple(scale for scale in scales if hasattr(model, METHODS[scale]))
 
     def call(self, scale: Scale | None, rows: Any) -> Any:
+        if scale == "margin" and len(self.classes or ()) > 2 and scores_pairs(self.model):
+            raise UnsupportedError(
+                "under decision_function_shape='ovo' the margins are of pairs of classes; set it "
+                "to 'ovr', or explain output='label'"
+            )
         return self._call(getattr(self.model, METHODS[scale]), rows)
 
     def require_same_names(self) -> None:
@@ -115,7 +120,8 @@ class XgboostEstimator(BoostedEstimator):
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         content = bytes(self.model.get_booster().save_raw())
-        return bind(_native.ModelFile(content, all_rounds=False), layout, data, outputs.names)
+        file = _native.ModelFile(content, all_rounds=False, missing=self.model.missing)
+        return bind(file, layout, data, outputs.names)
 
 
 class LightgbmEstimator(BoostedEstimator):

@@ -1,4 +1,4 @@
-"""The names of the columns that an estimator was trained on, looked for inside its wrappers too."""
+"""What an estimator takes and returns, where only the estimators inside it say."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ FITTED_PARTS = (
 
 
 def column_names(model: Any) -> list[str] | None:
-    """None if the model was trained on an array, or does not say."""
+    """The columns that it was trained on, in order. None if it was trained on an array or hides them."""
     packages = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
     # Both libraries make up names for an array, and may not offer scikit-learn's attribute.
     if "lightgbm" in packages and hasattr(model, "booster_"):
@@ -30,13 +30,27 @@ def column_names(model: Any) -> list[str] | None:
     # Another package's wrapper may change its input before it passes it on.
     if not type(model).__module__.startswith("sklearn."):
         return None
-    found = [names for part in _parts(model) if (names := column_names(part)) is not None]
+    found = [inner for inner in map(column_names, _parts(model)) if inner is not None]
     is_whole = found and len(found[0]) == getattr(model, "n_features_in_", len(found[0]))
-    return found[0] if is_whole and all(names == found[0] for names in found) else None
+    return found[0] if is_whole and all(inner == found[0] for inner in found) else None
+
+
+def scores_pairs(model: Any) -> bool:
+    """Whether its `decision_function` has a column for each pair of classes, and not for each class."""
+    if hasattr(model, "steps"):
+        return scores_pairs(model.steps[-1][1])
+    if hasattr(model, "final_estimator_"):
+        return scores_pairs(model.final_estimator_)
+    # These fit their parts to two classes at a time.
+    if type(model).__module__ == "sklearn.multiclass":
+        return False
+    is_own = getattr(model, "decision_function_shape", None) == "ovo"
+    return is_own or any(map(scores_pairs, _parts(model)))
 
 
 def _parts(model: Any) -> list[Any]:
     if hasattr(model, "steps"):
         return [step for _, step in model.steps if step not in (None, "passthrough")][:1]
-    kept = next((vars(model)[name] for name in FITTED_PARTS if name in vars(model)), [])
+    fields = getattr(model, "__dict__", {})
+    kept: Any = next((fields[name] for name in FITTED_PARTS if name in fields), [])
     return kept if isinstance(kept, list) else [kept]

@@ -57,11 +57,13 @@ impl Anchors {
             require_room_for_an_output(self.classes.len())?;
         }
         let origin = Origin::of_anchor(anchor);
+        if let Some(first) = self.origins.get_mut(&anchor.label) {
+            first.admit(&origin, &anchor.label)?;
+        }
         self.origins
             .values_mut()
             .try_for_each(|first| first.admit_model(&origin, &anchor.label))?;
-        let first = self.origins.entry(anchor.label.clone()).or_insert_with(|| origin.clone());
-        first.admit(&origin, &anchor.label)?;
+        self.origins.entry(anchor.label.clone()).or_insert(origin);
         let standing = match Verdict::of_anchor(anchor) {
             verdict if verdict.tone == Tone::Unsound => {
                 (Tone::Unsound, format!("{} ({})", verdict.headline, anchor.status))

@@ -56,6 +56,7 @@ impl Evaluate {
         let mut out = Destination::open(self.out.as_deref(), self.input.paths())?;
         let console = &mut Console::new();
         let inputs = self.input.load(console)?;
+        // The curves follow the class with the highest score, so the model's own labels stay out.
         let subject = method::subject(&inputs.model, self.output)?;
         let methods = self.methods(&subject, console);
         // The seed also draws the rows, so it applies whatever the methods.

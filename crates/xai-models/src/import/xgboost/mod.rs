@@ -44,18 +44,20 @@ fn convert(document: Document) -> Result<Contents> {
         let weight = weights.map_or(1.0, |weights| f64::from(weights[index].0));
         tree::convert(stored, forest.tree_info[index], weight).map_err(in_tree(index))
     });
+    // A bare booster predicts no class, so its margin keeps the plain meaning of log-odds.
+    let is_of_an_estimator = learner.attributes.scikit_learn.is_some();
     let booster = Booster {
         link: objective.link,
         base: objective.base(&counts.base_score, sums)?,
         trees: trees.collect::<Result<_>>()?,
         best_trees: best_trees(&learner, forest, sums)?,
-        cut: objective.cut,
+        cut: objective.cut.filter(|_| is_of_an_estimator),
         marker: stored_marker(&learner),
     };
-    let cut_note = objective.cut.map(|cut| {
+    let cut_note = objective.cut.filter(|_| !is_of_an_estimator).map(|cut| {
         format!(
-            "under binary:logitraw, XGBClassifier predicts the second class where its margin is \
-             above {cut}, and not above 0"
+            "the second class is taken to be predicted where the margin is above 0; an \
+             XGBClassifier cuts binary:logitraw at {cut}, and its own save_model records that"
         )
     });
     let columns = columns(&learner, forest, &booster, width, version)?;
