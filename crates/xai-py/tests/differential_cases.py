@@ -158,6 +158,7 @@ OBJECTIVES = {
     2: {
         "xgboost": xgb(),
         "xgboost-logitraw": xgb(objective="binary:logitraw"),
+        "xgboost-softmax": xgb(objective="multi:softmax", num_class=2),
         "xgboost-hinge": xgb(objective="binary:hinge"),
         "xgboost-dart": xgb(booster="dart", rate_drop=0.3),
         "xgboost-forest": xgb(XGBRFClassifier),

@@ -88,9 +88,18 @@ def margin_function(model):
 def refusal(case, form, scale):
     """The words with which a case must be refused, as its scores cannot be named truthfully."""
     name, count = case.name.partition("/")[0], len(case.classes or ())
-    return {
-        ("svc-ovo", 3, "object", "margin"): "pairs of classes",
-    }.get((name, count, form, scale))
+    if (name, form) == ("lightgbm-linear", "file"):
+        return "linear"
+    if (name, count, form, scale) == ("svc-ovo", 3, "object", "margin"):
+        return "pairs of classes"
+    # Their `predict_proba` gives numbers that are no probabilities, or are not of one whole.
+    if scale == "probability" and name in ("xgboost-logitraw", "lightgbm-ova"):
+        return "probabilit"
+    return (
+        "probability"
+        if (name, scale) == ("xgboost-hinge", "probability") and form != "object"
+        else None
+    )
 
 
 def check(case, form, scale, compare, record_property):
@@ -160,7 +169,9 @@ def assert_file_has_labels(path, x, labels):
 def test_a_booster_and_its_file(case, tmp_path, record_property):
     model, x = case.fit()
     booster = model.get_booster() if hasattr(model, "get_booster") else model.booster_
-    booster.save_model(path := tmp_path / "model.json")
+    (model if hasattr(model, "get_booster") else booster).save_model(
+        path := tmp_path / "model.json"
+    )
     # A booster knows its classes only by their positions.
     names = range(len(case.classes)) if case.classes else None
     for form, given in {"booster": booster, "file": path}.items():
@@ -169,6 +180,9 @@ def test_a_booster_and_its_file(case, tmp_path, record_property):
             check(case, form, scale, compare, record_property)
         if case.classes:
             labels = np.searchsorted(model.classes_, model.predict(x))
+            if form == "booster" and case.name.startswith("xgboost-logitraw"):
+                # Only XGBClassifier cuts these margins at 0.5.
+                labels = (margin_function(model)(x) > 0).astype(int)
             has_labels = assert_file_has_labels if form == "file" else assert_has_labels
             check(case, form, "label", lambda: has_labels(given, x, labels), record_property)  # noqa: B023
 
@@ -218,8 +232,9 @@ def test_an_onnx_export(case, zipmap, tmp_path, record_property):
     model, x = replace(case, data="array").fit()
     x = x.astype("f4")
     has_option = hasattr(model, "predict_proba") and not hasattr(model, "get_booster")
-    if zipmap and not has_option:
-        pytest.skip("its exporter has no such choice")
+    is_boolean = hasattr(model, "booster_") and model.classes_.dtype == bool
+    if (zipmap and not has_option) or is_boolean:
+        pytest.skip("its exporter cannot write that")
     path = tmp_path / "model.onnx"
     path.write_bytes(export(model, x, {"zipmap": zipmap} if has_option else {}).SerializeToString())
     session = onnxruntime.InferenceSession(path)
@@ -236,9 +251,14 @@ def test_an_onnx_export(case, zipmap, tmp_path, record_property):
     labels = labels.astype(int) if labels.dtype == bool else labels
     check(case, "onnx", "label", lambda: assert_file_has_labels(path, x, labels), record_property)
 
-    # The graph's scores are compared with the estimator's, which shows which class each belongs to.
+    # An exporter may change probabilities, and the graph is then the model. Its margins may have any
+    # sign, so only the estimator's show which class each belongs to.
     scale = "probability" if hasattr(model, "predict_proba") else "margin"
-    own = library_scores(model, case)[scale]
+
+    def own(rows):
+        if scale == "margin":
+            return library_scores(model, case)[scale](rows)
+        return pd.DataFrame(run(rows)[1])[names].to_numpy() if zipmap else run(rows)[1]
 
     def compare():
         result = xai_rs.Shap(path, x[REFERENCE], output=scale, classes=names).explain(x[ROWS])

@@ -112,12 +112,10 @@ fn a_random_model_of_texts_is_noticed_too() {
 
 #[test]
 fn records_are_pooled_only_if_they_are_of_one_model_and_reference() {
-    let data = applicants();
+    let data = Table::builder().integer("years", 0..80).integer("age", 0..80).build().unwrap();
     let (rows, reversed) = (data.select([3]).unwrap(), data.select((0..data.len()).rev()).unwrap());
-    // These two give every row the same label and have the same mean over the reference rows.
-    let mean = data.values().column(1).mean().unwrap() / 20.0 - 2.0;
-    let own = changed(|margin, _| margin + 10.0);
-    let other = changed(|margin, _| 2.0 * mean - margin + 10.0);
+    // These two have the same mean and the same base rate over the reference rows.
+    let (own, other) = (changed(|m, _| m + 0.025), changed(|m, _| -m - 0.025));
     for method in Method::all() {
         let record = |model: &dyn Model, data: &Table| {
             let json =

@@ -1,6 +1,7 @@
 """Models that Rust reads from their stored form: files, and XGBoost's and LightGBM's boosters."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from ._types import Scale
 
 # XGBoost adds up its trees in 32 bits.
 XGBOOST_ROUNDING = 1e-5
+# The beginnings of the objectives whose margins are, or may be, those of classes.
+OF_CLASSES = ("binary", "multi", "cross_entropy", "reg:logistic", "custom", "none")
 
 
 def bind(
@@ -72,6 +75,20 @@ class Booster(Adapter):
         else:
             self.is_readable, self.classes, self.scales = True, own.classes, _scales(own.scale)
 
+    def outputs(
+        self,
+        declared: Scale | None,
+        classes: Sequence[Any] | None,
+        needs_classes: bool,
+        inputs: Callable[[], Any],
+        all_inputs: Callable[[], Any] | None = None,
+    ) -> Outputs:
+        # If the trees cannot be read, a regression's one margin would pass for that of two classes.
+        is_bare_margin = not self.is_readable and declared == "margin" and classes is None
+        if is_bare_margin and not self._objective().startswith(OF_CLASSES):
+            declared = "value"
+        return super().outputs(declared, classes, needs_classes, inputs, all_inputs)
+
     def call(self, scale: Scale | None, rows: Any) -> Any:
         answer = self._predict(rows, margins=scale == "margin" or self._picks_winner(scale))
         if not self._picks_winner(scale):
@@ -85,6 +102,9 @@ class Booster(Adapter):
         return scale == "label" and self.is_readable
 
     def _file(self) -> _native.ModelFile:
+        raise NotImplementedError
+
+    def _objective(self) -> str:
         raise NotImplementedError
 
     def _head(self) -> _native.ModelFile:
@@ -101,6 +121,18 @@ class XgboostBooster(Booster):
     def __init__(self, model: Any) -> None:
         super().__init__(model)
         self.trained_on = model.feature_names
+
+    def call(self, scale: Scale | None, rows: Any) -> Any:
+        answer = super().call(scale, rows)
+        if scale != "probability" or answer.ndim > 1 or self._objective() != "multi:softmax":
+            return answer
+        # This objective predicts labels. Its probabilities are those that XGBClassifier gives.
+        margins = self._predict(rows, margins=True).astype(float)
+        weights = np.exp(margins - margins.max(axis=1, keepdims=True))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    def _objective(self) -> str:
+        return str(json.loads(self.model.save_config())["learner"]["objective"]["name"])
 
     def _file(self) -> _native.ModelFile:
         return _native.ModelFile(bytes(self.model.save_raw()), all_rounds=True)
@@ -137,6 +169,9 @@ class LightgbmBooster(Booster):
 
     def _file(self) -> _native.ModelFile:
         return _native.ModelFile(self.model.model_to_string().encode(), all_rounds=False)
+
+    def _objective(self) -> str:
+        return str(self.model.dump_model(num_iteration=1).get("objective", "custom"))
 
     def _predict(self, rows: Any, margins: bool) -> Any:
         answer = self.model.predict(rows, raw_score=margins)
