@@ -68,7 +68,7 @@ impl<M: Model> Lime<M> {
         let neighbourhood =
             Neighbourhood::new(data, &settings.sampling, settings.surrogate, &labels)?;
         let sampler = Sampler::new(settings.clone(), neighbourhood, &evaluator)?;
-        let contract = Contract::new(&evaluator, data)?;
+        let contract = Contract::new(&evaluator, data)?.sparing();
         Ok(Self { run: contract.stamp(settings.describe()), model, sampler, contract, target })
     }
 

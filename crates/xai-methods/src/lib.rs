@@ -2,12 +2,14 @@
 #![warn(clippy::wildcard_enum_match_arm)]
 
 mod dispatch;
+mod empty_columns;
 mod method;
 mod mixtures;
 mod prepared;
 mod request;
 mod subject;
 
+pub use empty_columns::EmptyColumns;
 pub use method::{Answer, Method};
 pub use mixtures::with_mixtures;
 pub use prepared::{Prepared, Reference};

@@ -31,6 +31,13 @@ impl Table {
         Ok(Self(xai_core::Table::new(self.0.schema().clone(), by_rows(&cells))?))
     }
 
+    /// A warning for each column that is missing in all these rows, and seldom in `reference`.
+    fn empty_columns(&self, reference: &Self) -> Vec<String> {
+        let mut columns = xai_methods::EmptyColumns::new(&reference.0);
+        columns.watch(&self.0);
+        columns.warnings(&reference.0)
+    }
+
     /// These rows, followed by some that mix them with `reference` rows.
     fn with_mixtures(&self, reference: &Self) -> Raises<Self> {
         Ok(Self(xai_methods::with_mixtures(&self.0, &reference.0)?))

@@ -10,7 +10,9 @@ import xgboost
 from numpy.testing import assert_allclose
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -134,3 +136,38 @@ def test_results_of_two_models_are_not_pooled(numbers):
     assert xai_rs.submodular_pick(results[:2], 1).rows
     with pytest.raises(xai_rs.UnsupportedError, match="another model"):
         xai_rs.submodular_pick(results, 1)
+
+
+def test_new_names_for_the_same_classes_are_noticed_at_the_next_call(numbers):
+    x, score = numbers
+    model = LogisticRegression().fit(x, (score > 0) * 1)
+    explainer = xai_rs.Shap(model, x[:20])
+    model.fit(x, (score > 0) + 1)
+    with pytest.raises(xai_rs.ModelOutputError, match="classes or columns have changed"):
+        explainer.explain(x[0])
+
+
+@pytest.mark.parametrize("reference_rows", [3, 20, 100])
+def test_a_model_that_rounds_by_its_batch_is_neither_changed_nor_random(reference_rows, numbers):
+    x, score = (part.astype("f4") for part in numbers)
+    model = KernelRidge(1e-3, kernel="rbf", gamma=0.01).fit(x, score)
+    explainer = xai_rs.Shap(model, x[:reference_rows])
+    for count in (1, 2, 7):
+        assert not explainer.explain(x[-count:]).has_warning("random_model").any()
+
+
+def test_anchors_explains_an_estimators_own_label_whichever_method_is_given(numbers):
+    x, score = numbers
+    model = FixedThresholdClassifier(LogisticRegression(), threshold=0.8).fit(x, score > 0)
+    rows = x[model.predict(x) != (model.predict_proba(x)[:, 1] > 0.5)][:2]
+    assert list(xai_rs.Anchors(model.predict_proba, x).explain(rows).labels) == ["False"] * 2
+
+
+def test_a_column_that_is_empty_in_every_row_is_warned_of(numbers):
+    x, _ = numbers
+    x[::10, 1] = np.nan
+    explainer, rows = xai_rs.Shap(lambda rows: np.nansum(rows, axis=1), x[:30]), x[:20].copy()
+    explainer.explain(rows)
+    rows[:, 1] = np.nan
+    with pytest.warns(xai_rs.XaiWarning, match="x1 is missing in every row"):
+        explainer.explain(rows)

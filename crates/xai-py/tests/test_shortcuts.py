@@ -150,8 +150,8 @@ def test_lime_asks_the_model_about_a_few_reference_rows_and_its_samples_alone():
         return rows.sum(axis=1)
 
     xai_rs.Lime(model, x, samples=1000).explain(x[:50])
-    # The check scores 32 rows at the start, and 48 along with the explained ones.
-    assert sizes == [500, 1200, 32, 50 + 48]
+    # The rest is the check of the model, with 32 ordinary rows and the 6 that have extremes.
+    assert sizes == [500, 1200, *[38] * 5, 50, 38, 17]
 
 
 def test_a_rare_label_is_found_among_all_the_reference_rows():

@@ -63,15 +63,56 @@ fn a_model_that_changes_is_refused_unless_the_check_is_off() {
 }
 
 #[test]
+fn a_change_is_not_hidden_by_an_offset_another_output_an_outlier_or_its_rarity() {
+    let flags = (0..500).map(|row| i32::from(row == 77));
+    let data = Table::builder().integer("x", 0..500).integer("flag", flags).build().unwrap();
+    let rows = Table::from_rows(data.schema().clone(), [[1.0, 0.0], [1e9, 0.0]]).unwrap();
+    type Outcome = fn(f64, f64, f64) -> [f64; 2];
+    let models: [Outcome; 3] = [
+        |x, _, refit| [1e9 + x / 7.0 + refit; 2],
+        |x, _, refit| [1e6 * x / 7.0, x / 700.0 + refit],
+        |x, flag, refit| [x / 7.0 + flag * refit; 2],
+    ];
+    for outcome in models {
+        let refit = Cell::new(0.0);
+        let model = FnModel::new(Outputs::values(["a", "b"]), |rows: ArrayView2<'_, f64>| {
+            Vec::from_iter(rows.rows().into_iter().map(|row| outcome(row[0], row[1], refit.get())))
+        });
+        let shap = Shap::new(&model, &data).unwrap();
+        refit.set(1.0);
+        assert!(matches!(shap.explain_batch(&rows), Err(Error::ModelChanged)));
+    }
+}
+
+#[test]
+fn fingerprints_tell_models_apart_under_an_offset_and_survive_rounding() {
+    let data = applicants();
+    let print = |column: usize, scale: f64| {
+        let model = FnModel::new(Outputs::regression("y"), |rows: ArrayView2<'_, f64>| {
+            rows.column(column).mapv(|x| (1e5 + (x * 3.0).sin()) * scale)
+        });
+        Shap::new(model, &data).unwrap().explain(data.row(0)).unwrap().run.fingerprint.unwrap()
+    };
+    assert_eq!(print(1, 1.0).mismatch(&print(1, 1.0 + 1e-6)), None);
+    assert_eq!(print(1, 1.0).mismatch(&print(3, 1.0)), Some("another model"));
+    assert_eq!(print(1, 1.0).mismatch(&print(1, 1.1)), Some("another model"));
+}
+
+#[test]
 fn a_random_model_gets_no_error_bar_and_no_certificate() {
     let data = applicants();
     let rows = Table::from_rows(data.schema().clone(), [[6.0, 90.0, 2.0, 0.5]]).unwrap();
-    let (fair, rare, away) = (coin(0.5), coin(0.1), coin(0.5));
-    let models: [&dyn Model; 4] = [
+    let (fair, rare, away, calls) = (coin(0.5), coin(0.1), coin(0.5), Cell::new(0_u32));
+    let models: [&dyn Model; 5] = [
         &changed(|margin, _| margin * fair()),
         &changed(|margin, _| margin + rare()),
         // No reference row is this old, so only the explained row shows the noise.
         &changed(|margin, _| if margin > 2.0 { margin + away() } else { margin }),
+        // One draw serves a whole batch.
+        &FnModel::new(Outputs::margins(["declined", "approved"]), |rows: ArrayView2<'_, f64>| {
+            calls.set(calls.get() + 1);
+            rows.column(1).mapv(|age| age / 20.0 - 2.0 + f64::from(calls.get() % 4 == 0))
+        }),
         // Batch normalisation that was left in training mode.
         &changed(|margin, batch| margin - batch[[0, 1]] / 20.0),
     ];
@@ -140,7 +181,7 @@ fn records_are_pooled_only_if_they_are_of_one_model_and_reference() {
 }
 
 #[test]
-fn the_check_adds_a_few_rows_and_no_call() {
+fn the_check_adds_two_small_calls() {
     let data = applicants();
     let spent = |check| {
         let monitor = xai_core::Monitor::new();
@@ -149,5 +190,6 @@ fn the_check_adds_a_few_rows_and_no_call() {
         (monitor.progress().model_calls, monitor.progress().model_rows)
     };
     let ((calls, rows), (checked_calls, checked_rows)) = (spent(false), spent(true));
-    assert_eq!((checked_calls, checked_rows), (calls, rows + 48));
+    assert_eq!(checked_calls, calls + 2);
+    assert!(checked_rows <= rows + 64 + 17);
 }

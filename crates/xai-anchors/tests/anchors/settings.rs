@@ -8,8 +8,9 @@ fn sum_is_large(x: &[f64]) -> bool {
     x.iter().sum::<f64>() > 2.2
 }
 
-/// The rows that building an explainer scores, by which a later call can tell a changed model.
-const WITNESSES: u64 = 256;
+/// The rows that building an explainer scores, by which a later call can tell a changed model. A
+/// few more may be there for their extreme values.
+const WITNESSES: std::ops::RangeInclusive<u64> = 128..=128 + 16;
 
 #[test]
 fn each_setting_changes_the_result() {
@@ -66,7 +67,7 @@ fn the_budget_is_never_exceeded_and_running_out_is_said() {
             let found = explain(settings, |x| x.iter().all(|&x| x > 0.3), &data, &[0.4; 8]);
             assert!(
                 found.run.model_rows <= budget
-                    && monitor.progress().model_rows <= 1000 + WITNESSES + budget
+                    && monitor.progress().model_rows <= 1000 + WITNESSES.end() + budget
             );
             assert!(budget > 1000 || found.run.stop == Stop::BudgetSpent, "{found}");
         }
@@ -97,9 +98,10 @@ fn less_memory_for_the_cache_costs_model_rows_and_changes_no_result() {
         let monitor = Monitor::new();
         let settings = Anchors::builder().cache_memory(bytes).check(false).monitor(monitor.clone());
         let anchors = settings.build(classifier(|x| x[0] + x[1] > 1.2), &data).unwrap();
+        let witnesses = monitor.progress().model_rows - 300;
         // One at a time, as two threads may both miss the same batch.
         let found: Vec<_> = rows.rows().map(|row| anchors.explain(row).unwrap()).collect();
-        (found, monitor.progress().model_rows - WITNESSES)
+        (found, monitor.progress().model_rows - witnesses)
     };
     let [none, some, ample] = [0, 500_000, 64 << 20].map(run);
     assert!(none.0 == ample.0 && some.0 == ample.0);
@@ -155,5 +157,5 @@ fn under_the_thesis_each_row_has_samples_of_its_own() {
     let anchors = settings.build(classifier(|x| x[0] > 0.6), &data).unwrap();
     let counted: u64 =
         data.rows().take(20).map(|row| anchors.explain(row).unwrap().run.model_rows).sum();
-    assert_eq!(monitor.progress().model_rows, 300 + WITNESSES + counted);
+    assert!(WITNESSES.contains(&(monitor.progress().model_rows - 300 - counted)));
 }

@@ -2,7 +2,6 @@
 
 mod columns;
 mod csv_flags;
-mod empty_columns;
 mod ids;
 #[cfg(feature = "onnx")]
 mod image;
@@ -141,12 +140,12 @@ impl InputFlags {
         model.notes().iter().for_each(|note| console.note(note));
         let (reference, reference_name) = self.reference.select(&read.table, &data, &model)?;
         let rows = match &self.rows {
-            Some(path) => Rows::File(RowsFile {
+            Some(path) => Rows::File(Box::new(RowsFile {
                 path: path.clone(),
                 reader: self.columns.ignoring(self.csv.rows_reader()),
                 data: data.clone(),
                 takes_unknown_levels,
-            }),
+            })),
             None if is_read_twice => {
                 let found = reader.stream_from(&name, &head[..], &taken, 1);
                 Rows::Table(

@@ -5,10 +5,10 @@ use std::{io::Read, ops::ControlFlow, path::PathBuf};
 use anyhow::{Result, ensure};
 use xai_core::Table;
 use xai_datasets::{CsvChunks, CsvReader, Note};
+use xai_methods::EmptyColumns;
 
 use super::{
     csv_flags::worded,
-    empty_columns::EmptyColumns,
     source::open,
     unknown_levels::{RowWarnings, Watch},
 };
@@ -16,7 +16,7 @@ use crate::console::Console;
 
 pub enum Rows {
     Table(Table, RowWarnings),
-    File(RowsFile),
+    File(Box<RowsFile>),
 }
 
 pub struct RowsFile {

@@ -1,12 +1,13 @@
 //! Telling whether two explanations are of one model and one set of reference rows.
 
+use ndarray::ArrayView2;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::{Column, Table, internal::random::StreamKey};
 
-/// How far the sums of one model may move, relative to their size, on other hardware.
-const ROUNDING: f64 = 1e-5;
+/// How far the numbers of one model may move, as its answers do on other hardware.
+const ROUNDING: f64 = 2e-4;
 
 /// A short summary of the model and the reference rows behind an explanation.
 ///
@@ -14,43 +15,56 @@ const ROUNDING: f64 = 1e-5;
 /// those of one method and scale. It guards against mistakes, and is no cryptographic proof.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// The mean size of numbers that characterise the model, and two randomly weighted means of
-    /// them. A hash would not do, as the last bits of a model's answers vary between machines.
-    model: [f64; 3],
+    /// A summary of the model, unless it is random. A hash would not do, as the last bits of a
+    /// model's answers vary between machines.
+    model: Option<[f64; 4]>,
     /// A hash of the reference rows, in hexadecimal.
     reference: Option<String>,
 }
 
 impl Fingerprint {
-    /// `numbers` are the model's parameters or answers, and `rows` the [`row_hashes`] of its
-    /// reference data.
-    pub(crate) fn new(numbers: impl IntoIterator<Item = f64>, rows: Option<&[u64]>) -> Self {
-        let stream = &mut StreamKey::new(0, "fingerprint").stream();
-        let (mut model, mut count) = ([0.0; 3], 0.0);
-        for number in numbers {
-            // A running mean cannot overflow.
-            count += 1.0;
-            let terms =
-                [number.abs(), number * stream.random::<f64>(), number * stream.random::<f64>()];
-            model
-                .iter_mut()
-                .zip(terms)
-                .for_each(|(mean, term)| *mean += term / count - *mean / count);
-        }
+    /// `numbers` are the model's answers or parameters, with a column for each output, and `rows`
+    /// the [`row_hashes`] of its reference data.
+    pub(crate) fn new(numbers: Option<ArrayView2<'_, f64>>, rows: Option<&[u64]>) -> Self {
+        let model = numbers.map(summary);
         let sum = |rows: &[u64]| rows.iter().copied().fold(0, u64::wrapping_add);
         Self { model, reference: rows.map(|rows| format!("{:016x}", sum(rows))) }
     }
 
     /// What differs, in words that follow "is of", or `None` if the two match.
     pub fn mismatch(&self, other: &Self) -> Option<&'static str> {
-        let slack = ROUNDING * self.model[0].max(other.model[0]);
         if self.reference != other.reference {
             return Some("other reference rows");
         }
-        let differs =
-            self.model.iter().zip(other.model).any(|(own, other)| (own - other).abs() > slack);
-        differs.then_some("another model")
+        let is_same = match (self.model, other.model) {
+            (Some(own), Some(other)) => {
+                own.iter().zip(other).all(|(a, b)| (a - b).abs() <= ROUNDING)
+            }
+            (own, other) => own == other,
+        };
+        (!is_same).then_some("another model")
     }
+}
+
+/// Randomly weighted means of each column's centre, of its spread, and twice of its shape. These are
+/// kept apart so that a large offset, or a large output beside a small one, hides nothing.
+fn summary(numbers: ArrayView2<'_, f64>) -> [f64; 4] {
+    let (stream, mut sums) = (&mut StreamKey::new(0, "fingerprint").stream(), [0.0; 4]);
+    let mut add = |slot: usize, term: f64| sums[slot] += term * stream.random_range(0.0..1.0);
+    for column in numbers.columns() {
+        // Dividing by the largest number first keeps every sum finite.
+        let size = column.fold(f64::MIN_POSITIVE, |size, x| size.max(x.abs()));
+        let (column, count) = (column.mapv(|x| x / size), column.len() as f64);
+        let centre = column.sum() / count;
+        // Less spread than this may be rounding alone.
+        let spread = (column.fold(0.0, |sum, x| sum + (x - centre).abs()) / count).max(1e-3);
+        add(0, (centre / spread).asinh());
+        add(1, spread.ln() + size.ln());
+        for slot in [2, 3] {
+            column.iter().for_each(|x| add(slot, (x - centre) / spread / count.sqrt()));
+        }
+    }
+    sums.map(|sum| sum / numbers.ncols() as f64)
 }
 
 /// A hash of each row, which does not depend on the order of the columns or of their levels.

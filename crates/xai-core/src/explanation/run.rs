@@ -24,8 +24,8 @@ pub struct Run {
     pub stop: Stop,
     /// What to know before relying on it.
     pub warnings: Vec<Warning>,
-    /// Which model and reference rows it is of. There is none for a text or an image, for a model
-    /// that is random, or in a record of release 0.1.0.
+    /// Which model and reference rows it is of. There is none for a text or an image, or in a
+    /// record of release 0.1.0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Arc<Fingerprint>>,
 }

@@ -42,10 +42,6 @@ impl ScoredRows {
         Ok(Self { scores: evaluator.score(rows.values())?, rows })
     }
 
-    pub(super) fn with_scores(rows: Table, scores: Array2<f64>) -> Self {
-        Self { rows, scores }
-    }
-
     /// The rows.
     pub fn table(&self) -> &Table {
         &self.rows

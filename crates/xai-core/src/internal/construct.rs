@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::{
     Anchor, Attribution, Basis, Condition, CounterExample, FeatureEffect, Fidelity, Fingerprint,
@@ -38,7 +38,9 @@ pub fn stamp(
     parameters: impl IntoIterator<Item = f64>,
     reference: Option<&Table>,
 ) -> Run {
-    let fingerprint = Fingerprint::new(parameters, reference.map(row_hashes).as_deref());
+    let parameters = Array1::from_iter(parameters).insert_axis(Axis(1));
+    let fingerprint =
+        Fingerprint::new(Some(parameters.view()), reference.map(row_hashes).as_deref());
     Run { fingerprint: Some(fingerprint.into()), ..run }
 }
 

@@ -1,39 +1,41 @@
 //! The check that a model is one fixed function, which every method that calls a model passes.
 //!
 //! An explainer keeps answers from when it was built, and takes each answer as the only one for its
-//! input. So it scores a few *witness* rows when it is built, and again along with the rows of each
-//! call. If the answers differ, one more call tells a model that has changed from a random one.
+//! input. So it scores a few *witness* rows when it is built, and again for each call. They always
+//! go in a batch of their own, because a model's rounding may depend on the batch.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
-use rand::RngExt;
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
-use super::{batch::ScoredRows, evaluator::Evaluator, random::StreamKey, stats::argmax};
+use super::{batch::ScoredRows, evaluator::Evaluator, stats::argmax, witnesses::witnesses};
 use crate::{
-    Anchor, Attribution, Error, Feature, Fingerprint, Result, Run, Scale, Status, Stop, Table,
-    Warning, WarningKind,
-    explanation::{places_in_alphabet, row_hashes},
+    Anchor, Attribution, Error, Fingerprint, Result, Run, Scale, Status, Stop, Table, Warning,
+    WarningKind, explanation::row_hashes,
 };
 
-/// The most reference rows among the witnesses, which also hold as many mixtures of those rows. As
-/// many of the explained rows are repeated, since a model may be random only away from the former.
-const REAL_WITNESSES: usize = 16;
+/// How many ordinary reference rows are among the witnesses, and the fewest explained rows that are
+/// scored again.
+const CHECKED_ROWS: usize = 16;
 /// A label hides most changes of a score, so a model of labels gets this many times the rows.
-const LABEL_FACTOR: usize = 8;
-/// How often the witnesses are repeated to find noise that is rare, before the model is said to
-/// have changed.
-const RETRIALS: usize = 8;
-/// A model's rounding may depend on its batch. Answers count as equal within the larger of these
-/// shares of their spread and of their size.
-const SLACK: (f64, f64) = (1e-4, 1e-5);
+const LABEL_FACTOR: usize = 4;
+/// How often the witnesses are scored again to find noise that a whole batch shares. That is done
+/// when the explainer is built, and before the model is said to have changed.
+const RETRIALS: usize = 4;
+/// The share of an output's spread within which its answers for one batch count as equal.
+const SAME_BATCH: f64 = 1e-4;
+/// The same for a row in two different batches, where an ill-conditioned model rounds differently.
+const OTHER_BATCH: f64 = 1e-2;
 
 /// What a model answered when an explainer was built.
 #[derive(Debug, Clone)]
 pub struct Contract {
     witnesses: Table,
     scores: Array2<f64>,
-    repeats: usize,
+    noise: Option<Noise>,
+    fewest_repeats: usize,
+    /// One in this many explained rows is scored again.
+    repeat_every: usize,
     fingerprint: Arc<Fingerprint>,
 }
 
@@ -42,7 +44,7 @@ pub struct Contract {
 pub struct Noise(f64);
 
 impl Contract {
-    /// Scores witnesses that are drawn from the reference `data`, in one call.
+    /// Scores witnesses that are drawn from the reference `data`.
     pub fn new(evaluator: &Evaluator<'_>, data: &Table) -> Result<Self> {
         Self::establish(evaluator, data, evaluator.outputs().scale() == Scale::Label)
     }
@@ -53,15 +55,25 @@ impl Contract {
     }
 
     fn establish(evaluator: &Evaluator<'_>, data: &Table, is_label: bool) -> Result<Self> {
-        let count = REAL_WITNESSES * if is_label { LABEL_FACTOR } else { 1 };
+        let count = CHECKED_ROWS * if is_label { LABEL_FACTOR } else { 1 };
         let hashes = row_hashes(data);
         let witnesses = witnesses(data, &hashes, count)?;
         let scores = evaluator.score(witnesses.values())?;
-        let labels = scores.rows().into_iter().map(|row| argmax(row.iter().copied()) as f64);
-        let answers: Vec<_> =
-            if is_label { labels.collect() } else { scores.iter().copied().collect() };
-        let fingerprint = Fingerprint::new(answers, Some(&hashes)).into();
-        Ok(Self { witnesses, scores, repeats: count, fingerprint })
+        let noise =
+            if evaluator.checks_model() { retry(evaluator, &witnesses, &scores)? } else { None };
+
+        let labels = scores.map_axis(Axis(1), |row| argmax(row.iter().copied()) as f64);
+        let answers = if is_label { labels.view().insert_axis(Axis(1)) } else { scores.view() };
+        let fingerprint =
+            Fingerprint::new(noise.is_none().then_some(answers), Some(&hashes)).into();
+        Ok(Self { witnesses, scores, noise, fewest_repeats: count, repeat_every: 1, fingerprint })
+    }
+
+    /// Scores only a sample of the explained rows again. That suits a method that asks the model
+    /// about little more than those rows.
+    #[must_use]
+    pub fn sparing(self) -> Self {
+        Self { repeat_every: 32, ..self }
     }
 
     /// `run` with the fingerprint of this model and reference data.
@@ -69,7 +81,7 @@ impl Contract {
         Run { fingerprint: Some(self.fingerprint.clone()), ..run }
     }
 
-    /// Scores the rows to explain, and checks the model in the same call unless that is turned off.
+    /// Scores the rows to explain, and checks the model unless that is turned off.
     ///
     /// # Errors
     /// [`Error::ModelChanged`], or as [`ScoredRows::new`].
@@ -78,34 +90,81 @@ impl Contract {
         evaluator: &Evaluator<'_>,
         rows: &Table,
     ) -> Result<(ScoredRows, Option<Noise>)> {
-        let schema = self.witnesses.schema();
-        if !evaluator.checks_model() || rows.is_empty() {
-            return Ok((ScoredRows::new(evaluator, schema, rows)?, None));
+        let rows = ScoredRows::new(evaluator, self.witnesses.schema(), rows)?;
+        if self.noise.is_some() || !evaluator.checks_model() {
+            return Ok((rows, self.noise));
         }
-        let (rows, count) = (rows.aligned_to(schema)?, rows.len());
-        let repeated = Vec::from_iter((0..self.repeats).map(|place| place * count / self.repeats));
-        let again = rows.values().select(Axis(0), &repeated);
-        let batch = stacked(&[rows.values(), again.view(), self.witnesses.values()]);
-        let mut scores = evaluator.score(batch.view())?;
-
-        let witnessed = scores.slice(s![count + self.repeats.., ..]);
-        let first = stacked(&[scores.select(Axis(0), &repeated).view(), self.scores.view()]);
-        let slack = slack(first.view());
-        let mut gap = largest_gap(first.view(), scores.slice(s![count.., ..]));
-        if gap > slack {
-            let own = largest_gap(
-                first.slice(s![..self.repeats, ..]),
-                scores.slice(s![count..count + self.repeats, ..]),
-            );
-            let retried = evaluator.score(stacked(&[self.witnesses.values(); RETRIALS]).view())?;
-            gap = own.max(largest_gap(stacked(&[witnessed; RETRIALS]).view(), retried.view()));
-            if gap <= slack {
-                return Err(Error::ModelChanged);
-            }
+        let now = evaluator.score(self.witnesses.values())?;
+        if difference(self.scores.view(), now.view()).is_some() {
+            let noise = retry(evaluator, &self.witnesses, &now)?.ok_or(Error::ModelChanged)?;
+            return Ok((rows, Some(noise)));
         }
-        scores.slice_collapse(s![..count, ..]);
-        Ok((ScoredRows::with_scores(rows, scores), (gap > slack).then_some(Noise(gap))))
+        let noise = self.repeat(evaluator, &rows)?;
+        Ok((rows, noise))
     }
+
+    /// Scores explained rows again, in a batch that starts with a witness and has the rows in
+    /// reverse. A model may be random only away from the witnesses, or depend on its batch.
+    fn repeat(&self, evaluator: &Evaluator<'_>, rows: &ScoredRows) -> Result<Option<Noise>> {
+        let all = rows.table().len();
+        let count = self.fewest_repeats.max(all / self.repeat_every);
+        let chosen = (0..count).rev().map(|place| place * all / count);
+        let first = self.scores.row(0).to_vec();
+        let (inputs, before): (Vec<_>, Vec<_>) = [(self.witnesses.row(0).cells(), &first[..])]
+            .into_iter()
+            .chain(chosen.map(|row| (rows.cells(row), rows.scores(row))))
+            .unzip();
+        let batch = Array2::from_shape_vec((inputs.len(), inputs[0].len()), inputs.concat());
+        let again = evaluator.score(batch.expect("whole rows").view())?;
+
+        let extents = Vec::from_iter(self.scores.columns().into_iter().map(extent));
+        let pairs = before.iter().zip(again.rows()).flat_map(|(before, again)| {
+            before.iter().zip(again).zip(&extents).map(|((&before, &again), &(least, most))| {
+                // Only this row widens the spread, so that another's outlier cannot hide its noise.
+                let spread = most.max(before) - least.min(before);
+                ((before - again).abs(), (OTHER_BATCH * spread).max(1e-5 * before.abs()))
+            })
+        });
+        Ok(largest_excess(pairs))
+    }
+}
+
+/// The noise that shows when the `witnesses`, which got these `scores`, are scored again.
+fn retry(
+    evaluator: &Evaluator<'_>,
+    witnesses: &Table,
+    scores: &Array2<f64>,
+) -> Result<Option<Noise>> {
+    for _ in 0..RETRIALS {
+        if let Some(noise) = difference(scores.view(), evaluator.score(witnesses.values())?.view())
+        {
+            return Ok(Some(noise));
+        }
+    }
+    Ok(None)
+}
+
+/// How two sets of answers for one batch differ, beyond what summing in another order can cause.
+fn difference(first: ArrayView2<'_, f64>, second: ArrayView2<'_, f64>) -> Option<Noise> {
+    let has_32_bits =
+        |scores: ArrayView1<'_, f64>| scores.iter().all(|&x| f64::from(x as f32) == x);
+    // The first of two classes may have been worked out from the second, in 64 bits.
+    let is_coarse = has_32_bits(first.column(first.ncols() - 1));
+    largest_excess(first.columns().into_iter().zip(second.columns()).flat_map(|(first, second)| {
+        let (least, most) = extent(first);
+        let rounding = if is_coarse || least == most { 1e-6 } else { 1e-12 };
+        let slack = (SAME_BATCH * (most - least)).max(rounding * most.max(-least));
+        first.into_iter().zip(second).map(move |(first, second)| ((first - second).abs(), slack))
+    }))
+}
+
+/// The largest gap that is beyond its own slack.
+fn largest_excess(gaps: impl Iterator<Item = (f64, f64)>) -> Option<Noise> {
+    gaps.filter(|(gap, slack)| gap > slack).map(|(gap, _)| gap).reduce(f64::max).map(Noise)
+}
+
+fn extent(scores: ArrayView1<'_, f64>) -> (f64, f64) {
+    scores.fold((f64::MAX, f64::MIN), |(least, most), &x| (least.min(x), most.max(x)))
 }
 
 impl Noise {
@@ -139,50 +198,6 @@ impl Noise {
         if matches!(run.stop, Stop::Exact | Stop::TargetReached) {
             run.stop = Stop::Finished;
         }
-        run.fingerprint = None;
         run.warnings.push(Warning::new(WarningKind::RandomModel, self.message(consequence)));
     }
-}
-
-/// Up to `count` distinct rows, and as many mixtures of their features, which is what the methods
-/// ask a model about. The order of the rows and columns of `data` plays no part in the choice.
-fn witnesses(data: &Table, hashes: &[u64], count: usize) -> Result<Table> {
-    let mut lowest = BTreeMap::new();
-    for (row, &hash) in hashes.iter().enumerate() {
-        if lowest.len() < count || lowest.last_key_value().is_some_and(|(&last, _)| hash < last) {
-            lowest.insert(hash, row);
-            if lowest.len() > count {
-                lowest.pop_last();
-            }
-        }
-    }
-    let real = Vec::from_iter(lowest.into_values());
-    let mut rows = data.values().select(Axis(0), &real.repeat(2));
-    let features = data.schema().features();
-    for (feature, place) in
-        features.iter().zip(places_in_alphabet(features.iter().map(Feature::name)))
-    {
-        let stream = &mut StreamKey::new(place, "witnesses").stream();
-        for mut mixture in rows.rows_mut().into_iter().skip(real.len()) {
-            let donor = data.row(real[stream.random_range(0..real.len())]);
-            feature.columns().iter().for_each(|&column| mixture[column] = donor[column]);
-        }
-    }
-    Table::new(data.schema().clone(), rows)
-}
-
-fn stacked(blocks: &[ArrayView2<'_, f64>]) -> Array2<f64> {
-    concatenate(Axis(0), blocks).expect("the blocks are equally wide")
-}
-
-fn largest_gap(first: ArrayView2<'_, f64>, second: ArrayView2<'_, f64>) -> f64 {
-    first.iter().zip(second).fold(0.0, |gap, (first, second)| gap.max((first - second).abs()))
-}
-
-fn slack(scores: ArrayView2<'_, f64>) -> f64 {
-    let of_output = |scores: ndarray::ArrayView1<'_, f64>| {
-        let (least, most) = scores.fold((f64::MAX, f64::MIN), |(a, b), &x| (a.min(x), b.max(x)));
-        (SLACK.0 * (most - least)).max(SLACK.1 * most.max(-least))
-    };
-    scores.columns().into_iter().map(of_output).fold(0.0, f64::max)
 }

@@ -22,3 +22,4 @@ pub mod shapley;
 pub mod simd;
 pub mod stats;
 pub mod text;
+mod witnesses;

@@ -129,17 +129,14 @@ fn each_class_gets_a_surrogate_from_the_same_samples() {
     assert_eq!(named.explain(rows.row(0)).unwrap().model, all[1].model);
 }
 
-/// The rows that check the model: 32 witnesses twice, and 16 of the explained rows again.
-const CHECKS: u64 = 80;
-
 #[test]
 fn shared_samples_need_no_more_model_rows_than_the_explained_ones() {
     let data = uniform(100, 3);
-    for (fresh, expected) in [(false, 600 + 100 + CHECKS), (true, 601 * 100 + CHECKS)] {
+    for (fresh, expected) in [(false, 100), (true, 601 * 100)] {
         let monitor = xai_lime::Monitor::new();
-        let settings = Lime::builder().budget(601).fresh_samples(fresh).monitor(monitor.clone());
-        let found =
-            settings.build(regression(|x| x[0]), &data).unwrap().explain_batch(&data).unwrap();
+        let settings = Lime::builder().budget(601).fresh_samples(fresh).check(false);
+        let lime = settings.build(regression(|x| x[0]), &data).unwrap();
+        let found = lime.with_monitor(monitor.clone()).explain_batch(&data).unwrap();
         assert_eq!(
             (monitor.progress().model_rows, found[0].attribution.run.model_rows),
             (expected, 601)
@@ -154,11 +151,11 @@ fn rare_values_of_many_rows_cost_one_more_call() {
     let (data, monitor) = (data.build().unwrap(), xai_lime::Monitor::new());
     let level = |rows: ndarray::ArrayView2<'_, f64>| rows.column(0).to_owned();
     let model = xai_lime::FnModel::new(xai_lime::Outputs::regression("y"), level);
-    let lime = Lime::builder().samples(100).monitor(monitor.clone()).build(model, &data).unwrap();
-    lime.explain_batch(&data).unwrap();
+    let lime = Lime::builder().samples(100).check(false).build(model, &data).unwrap();
+    lime.with_monitor(monitor.clone()).explain_batch(&data).unwrap();
     let progress = monitor.progress();
-    // The pool, the witnesses, the explained rows, and ten samples for each of them.
-    assert_eq!((progress.model_calls, progress.model_rows), (4, 120 + 200 + 10 * 200 + CHECKS));
+    // The explained rows, and ten samples for each of them.
+    assert_eq!((progress.model_calls, progress.model_rows), (2, 200 + 10 * 200));
 }
 
 #[test]

@@ -28,7 +28,7 @@ class MaskedSubject:
         self._adapter, output = adapt(model, described.output, described.classes is not None)
         if self._adapter.is_readable:
             raise UnsupportedError("this model takes tables; a text or an image needs a callable")
-        self._scale = output or request.default_scale(self._adapter.scales, is_boosted=False)
+        self._scale = request.default_scale(self._adapter.scales, is_boosted=False) or output
         self._parts: Any = parts
         self._classes = described.classes
 

@@ -87,7 +87,9 @@ class Subject:
         else:
             self._own = find_outputs(every_row)
         default = request.default_scale(self._adapter.scales, self._adapter.is_boosted)
-        self._scale = output or default or self._own.scale
+        # A model's own labels need not be the classes with the highest scores.
+        chosen = default or output if request.explains_decision else output or default
+        self._scale = chosen or self._own.scale
         self._bindings: dict[bool, Binding] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -108,9 +110,13 @@ class Subject:
 
     def split(self, rows: Any, check: bool = True) -> Iterator[Group]:
         """Selected rows in groups. With `check`, the model is called where its trees are wrong."""
+        if check:
+            self._adapter.require_same_names()
         for layout, positions, cells in self.layout.split(rows):
             binding = self._bound(layout, self._reads_trees)
             table, found, is_off = binding.data.with_cells(cells), None, False
+            for message in table.empty_columns(binding.data) if len(cells) == len(rows) else ():
+                warn(message)
             if check and binding.checks:
                 trial = table.with_mixtures(binding.data)
                 for ours, theirs, size in binding.checks:

@@ -8,10 +8,12 @@ import numpy as np
 from ._errors import ModelOutputError
 from ._types import Floats, Scale
 
-# How many repeated texts the model must answer alike before its answers are reused. A label hides
-# most of the noise in a score, so labels need more.
-TRIALS, TRIALS_OF_LABELS = 32, 256
-# A model's rounding may depend on its batch. Rust's check for noise allows at least this much.
+# In each of this many batches at the start, some repeated texts go to the model all the same. That
+# lets Rust's check of the model, which comes within them, see any noise.
+TRIAL_BATCHES = 12
+# How many. A label hides most of the noise in a score, so labels need more.
+TRIALS, TRIALS_OF_LABELS = 17, 65
+# A model's rounding may depend on its batch.
 ROUNDING = 1e-5
 
 
@@ -22,7 +24,7 @@ class TextCache:
         self._predict = predict
         # By digest, as the versions of a long document would fill the memory.
         self._answers: dict[bytes, Floats] = {}
-        self._trials = (TRIALS_OF_LABELS if scale == "label" else TRIALS) if check else 0
+        self._trials = [TRIALS_OF_LABELS if scale == "label" else TRIALS] * TRIAL_BATCHES * check
         self._is_random = False
 
     def __call__(self, texts: list[str]) -> Floats:
@@ -42,11 +44,11 @@ class TextCache:
 
     def _to_ask(self, keys: list[bytes]) -> list[int]:
         """The positions of the new texts, and of repeated ones while the trials last."""
-        asked, new = [], set()
+        asked, new, trials = [], set(), self._trials.pop() if self._trials else 0
         for place, key in enumerate(keys):
             is_repeat = key in self._answers or key in new
-            if not is_repeat or self._trials:
-                self._trials -= is_repeat
+            if not is_repeat or trials:
+                trials -= is_repeat
                 asked.append(place)
                 new.add(key)
         return asked

@@ -1,10 +1,13 @@
-//! Columns that are missing in every row of `--rows`, as after a failed join or export.
+//! Columns that are missing in every row to explain, as after a failed join or export.
 
 use xai_core::Table;
 
 /// So many gaps are put down to chance only if they are at least this likely.
 const LEAST_CHANCE: f64 = 1e-3;
+/// One row with a gap is an ordinary row, however rare gaps are.
+const FEWEST_ROWS: i32 = 10;
 
+/// Follows the rows to explain, which may come in chunks.
 pub struct EmptyColumns {
     rows: i32,
     /// The positions of the columns that have had no value so far.
@@ -12,24 +15,27 @@ pub struct EmptyColumns {
 }
 
 impl EmptyColumns {
+    /// Starts with no rows, under the columns of `data`.
     pub fn new(data: &Table) -> Self {
         Self { rows: 0, empty: (0..data.schema().columns().len()).collect() }
     }
 
+    /// Adds rows that have those columns.
     pub fn watch(&mut self, chunk: &Table) {
         self.rows = self.rows.saturating_add(chunk.len() as i32);
         self.empty.retain(|&column| chunk.rows().all(|row| row[column].is_nan()));
     }
 
     /// A warning for each column whose gaps would be a rare chance among rows like those of `data`.
+    /// If `data` has no gap in it at all, each row has a warning of its own instead.
     pub fn warnings(&self, data: &Table) -> Vec<String> {
         let warning = |&column: &usize| {
             let gaps = data.rows().filter(|row| row[column].is_nan()).count();
             let chance = (gaps as f64 / data.len() as f64).powi(self.rows);
-            (chance < LEAST_CHANCE).then(|| {
+            (gaps > 0 && self.rows >= FEWEST_ROWS && chance < LEAST_CHANCE).then(|| {
                 format!(
                     "{} is missing in every row that was read, but in only {gaps} of the {} rows \
-                     of --data; its attributions describe that gap",
+                     of the data; its attributions describe that gap",
                     data.schema().columns()[column].name(),
                     data.len()
                 )
