@@ -151,7 +151,7 @@ def test_lime_asks_the_model_about_a_few_reference_rows_and_its_samples_alone():
 
     xai_rs.Lime(model, x, samples=1000).explain(x[:50])
     # The rest is the check of the model, with 32 ordinary rows and the 6 that have extremes.
-    assert sizes == [500, 1200, *[38] * 5, 50, 38, 17]
+    assert sizes == [500, 1200, 38, *[16] * 5, 50, 38, 17]
 
 
 def test_a_rare_label_is_found_among_all_the_reference_rows():

@@ -59,8 +59,12 @@ impl Contract {
         let hashes = row_hashes(data);
         let witnesses = witnesses(data, &hashes, count)?;
         let scores = evaluator.score(witnesses.values())?;
-        let noise =
-            if evaluator.checks_model() { retry(evaluator, &witnesses, &scores)? } else { None };
+        let mut noise = None;
+        if evaluator.checks_model() {
+            // Noise that a whole batch shares takes many calls to find, but few rows.
+            let few = witnesses.select(0..count.min(witnesses.len()))?;
+            noise = retry(evaluator, &few, &evaluator.score(few.values())?)?;
+        }
 
         let labels = scores.map_axis(Axis(1), |row| argmax(row.iter().copied()) as f64);
         let answers = if is_label { labels.view().insert_axis(Axis(1)) } else { scores.view() };
