@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use crate::{Column, Result, Schema, Table, Value, Warning, WarningKind};
+use crate::{Column, Result, Schema, Table, Warning, WarningKind, internal::text::short_value};
 
 /// Fewer values than this say little about what is usual in a column.
 const FEWEST_VALUES: usize = 10;
@@ -94,7 +94,7 @@ impl Usual {
                 )
             })
         } else if cell < self.least - width || cell > self.most + width {
-            let [cell, least, most] = [cell, self.least, self.most].map(Value::from);
+            let [cell, least, most] = [cell, self.least, self.most].map(|x| short_value(&x.into()));
             Some(format!(
                 "{name} is {cell}, far outside the data's range of {least} to {most}; check its \
                  unit, and whether it stands for a missing value"

@@ -142,18 +142,11 @@ def command_line(path, x, flags):
     if "XAI_COMMAND" not in os.environ:
         return []
     data = path.with_name("data.csv")
-    pd.DataFrame(x).astype({c: float for c in pd.DataFrame(x).select_dtypes("f4")}).add_prefix(
-        "x" if isinstance(x, np.ndarray) else ""
-    ).to_csv(data, index=False)
-    command = [
-        os.environ["XAI_COMMAND"],
-        "explain",
-        "--model",
-        path,
-        "--data",
-        data,
-        "--format=jsonl",
-    ]
+    # A 32-bit number is written with the digits of its 64-bit value, so that it is read back as is.
+    frame = pd.DataFrame(x).apply(lambda c: c.astype(float) if c.dtype == "f4" else c)
+    frame.add_prefix("x" if isinstance(x, np.ndarray) else "").to_csv(data, index=False)
+    files = ["--model", path, "--data", data]
+    command = [os.environ["XAI_COMMAND"], "explain", *files, "--format=jsonl"]
     done = subprocess.run([*command, *flags.split()], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()]
@@ -169,9 +162,8 @@ def assert_file_has_labels(path, x, labels):
 def test_a_booster_and_its_file(case, tmp_path, record_property):
     model, x = case.fit()
     booster = model.get_booster() if hasattr(model, "get_booster") else model.booster_
-    (model if hasattr(model, "get_booster") else booster).save_model(
-        path := tmp_path / "model.json"
-    )
+    path = tmp_path / "model.json"
+    (model if hasattr(model, "get_booster") else booster).save_model(path)
     # A booster knows its classes only by their positions.
     names = range(len(case.classes)) if case.classes else None
     for form, given in {"booster": booster, "file": path}.items():

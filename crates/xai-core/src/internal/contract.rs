@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
-use super::{batch::ScoredRows, evaluator::Evaluator, stats::argmax, witnesses::witnesses};
+use super::{
+    batch::ScoredRows, evaluator::Evaluator, stats::argmax, text::short_value, witnesses::witnesses,
+};
 use crate::{
     Anchor, Attribution, Error, Fingerprint, Result, Run, Scale, Status, Stop, Table, Warning,
     WarningKind, explanation::row_hashes,
@@ -192,9 +194,9 @@ impl Noise {
     /// What was seen, what follows from it, and what to do.
     pub fn message(self, consequence: &str) -> String {
         format!(
-            "the model's answers for one input differed by up to {:.1e}, so {consequence}; turn off \
+            "the model's answers for one input differed by up to {}, so {consequence}; turn off \
              dropout, sampling and batch statistics, or explain the mean of many answers",
-            self.0
+            short_value(&self.0.into())
         )
     }
 

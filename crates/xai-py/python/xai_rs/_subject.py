@@ -114,26 +114,27 @@ class Subject:
             self._adapter.require_same_names()
         for layout, positions, cells in self.layout.split(rows):
             binding = self._bound(layout, self._reads_trees)
-            table, found, is_off = binding.data.with_cells(cells), None, False
-            for message in table.empty_columns(binding.data) if len(cells) == len(rows) else ():
-                warn(message)
-            if check and binding.checks:
-                trial = table.with_mixtures(binding.data)
-                for ours, theirs, size in binding.checks:
-                    found = ours.predict(theirs.host, trial)
-                    is_off |= bool(self._rows_off(found, theirs.predict(trial), size))
-            if is_off:
-                # A value that is misread may leave a row's own prediction right, and only spoil
-                # its explanation. So no row of the group is trusted.
+            group = Group(binding, positions, cells, binding.data.with_cells(cells))
+            if len(cells) == len(rows):
+                for message in group.table.empty_columns(binding.data):
+                    warn(message)
+            yield self._checked(group) if check and binding.checks else group
+
+    def _checked(self, group: Group) -> Group:
+        """The group with its predictions, or else with a binding that calls the model."""
+        trial = group.table.with_mixtures(group.binding.data)
+        for ours, theirs, size in group.binding.checks:
+            found = ours.predict(theirs.host, trial)
+            # A value that is misread may leave a row's own prediction right, and only spoil its
+            # explanation. So after one difference, no row of the group is trusted.
+            if self._rows_off(found, theirs.predict(trial), size):
                 warn(
-                    f"the model is called for {len(cells)} of the rows, as the trees that were read "
-                    "do not give its predictions for them or for rows mixed with them; if the "
-                    "model was refitted, build a new explainer"
+                    f"the model is called for {len(group.cells)} of the rows, as the trees that "
+                    "were read do not give its predictions for them or for rows mixed with them; "
+                    "if the model was refitted, build a new explainer"
                 )
-                binding, found = self._bound(layout, False), None
-            yield Group(
-                binding, positions, cells, table, found if found is None else found[: len(cells)]
-            )
+                return group._replace(binding=self._bound(group.binding.layout, False))
+        return group._replace(predictions=found[: len(group.cells)])
 
     def _bound(self, layout: Layout, native: bool) -> Binding:
         if layout is not self.layout:
