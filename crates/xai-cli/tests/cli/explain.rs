@@ -220,7 +220,7 @@ fn onnx_models_are_explained_on_their_own_scale_or_in_log_odds() {
             assert_close(1.0 / (1.0 + (-number(&logit["prediction"])).exp()), p);
             assert_adds_up(record);
         }
-        folder.explain("--method tree-path").assert_fails(2, "only the margin of an XGBoost");
+        folder.explain("--method tree-path").assert_fails(2, "only a sum of trees");
     }
 }
 
