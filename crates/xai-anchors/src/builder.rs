@@ -45,6 +45,9 @@ xai_core::settings! {
         ///
         /// It must be from 10 batches to 10⁹.
         budget(u64): Option<u64> = None, meaning "200,000, or 5,000 per column if that is more";
+        /// The probability of the second of two classes at or above which that class is decided on.
+        cutoff(f64): Option<f64> = None, meaning "the class with the highest score",
+            allowed [above 0 and below 1];
     }
 }
 

@@ -11,6 +11,7 @@ use xai_core::{
     internal::{
         batch::{ScoredRows, as_explanations, explain_one, require_reference},
         contract::Contract,
+        cutoff::deciding,
         evaluator::Evaluator,
         predicate::Predicate,
         saved,
@@ -90,13 +91,15 @@ impl<M: Model> Anchors<M> {
         }
         let classes = model.outputs().names().len();
         require(classes <= 1 << 16, "the number of classes", classes, "at most 65536")?;
-        let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
+        let decided = deciding(&model, data.schema(), settings.cutoff)?;
+        let evaluator = Evaluator::new(&*decided, data.schema(), &settings.resources)?;
         let scored = ScoredRows::new(&evaluator, data.schema(), data)?;
         let labels = (0..data.len()).map(|row| scored.label(row)).collect();
         let space = Space::new(population, data, labels, classes, &settings).into();
         let cache = Cache::new(settings.resources.cache_memory / 2, settings.batch_size).into();
         let contract = Contract::of_labels(&evaluator, data)?;
         let run = contract.stamp(describe_run("anchors", settings.seed, &settings));
+        drop(decided);
         Ok(Self { model, cache, settings, space, contract, run })
     }
 
@@ -174,7 +177,8 @@ impl Anchors<dyn Model + '_> {
         let Self { model, settings, space, cache, contract, run } = self;
         let (schema, classes) = (space.schema(), model.outputs().names());
         let resources = settings.resources.under(options);
-        let evaluator = Evaluator::new(model, schema, &resources)?;
+        let decided = deciding(model, schema, settings.cutoff)?;
+        let evaluator = Evaluator::new(&*decided, schema, &resources)?;
         let (rows, noise) = &contract.score(&evaluator, rows)?;
         let candidates = (settings.beam_width + 1) * settings.bins * schema.columns().len();
         evaluator.run(
@@ -199,7 +203,8 @@ impl Anchors<dyn Model + '_> {
         let Self { model, settings, space, cache, contract, run } = self;
         let (label, classes) = (model.outputs().index_of(label)?, model.outputs().names());
         let rule: &Conjunction = &Predicate::bind_all(rule, space.schema())?.into_iter().collect();
-        let evaluator = Evaluator::new(model, space.schema(), &settings.resources)?;
+        let decided = deciding(model, space.schema(), settings.cutoff)?;
+        let evaluator = Evaluator::new(&*decided, space.schema(), &settings.resources)?;
         let (_, noise) = &contract.score(&evaluator, &space.data().select([0])?)?;
         let mut scored = evaluator.run(1, settings.batch_size, |_, scorer| async move {
             let mut trials = Trials::new(space, settings, cache, scorer, label, None);

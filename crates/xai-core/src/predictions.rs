@@ -3,8 +3,9 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::{
-    Error, Model, Outputs, Result, Table,
+    Decision, Error, Model, Outputs, Result, Table,
     internal::{
+        cutoff::{reaches, require_cutoff},
         evaluator::{Evaluator, Resources},
         stats::argmax,
     },
@@ -40,6 +41,23 @@ impl Predictions {
     /// The index of each row's highest output, the first on a tie: a classifier's predicted class.
     pub fn labels(&self) -> Vec<usize> {
         self.scores.rows().into_iter().map(|row| argmax(row.iter().copied())).collect()
+    }
+
+    /// Each row's decision when the second of two classes is decided on at a probability of
+    /// `cutoff` or above. Put one in an explanation's [`Run`](crate::Run) for views to show it.
+    ///
+    /// # Errors
+    /// Unless the scores are the probabilities of two classes, and `cutoff` is between 0 and 1.
+    pub fn decisions(&self, cutoff: f64) -> Result<Vec<Decision>> {
+        require_cutoff(&self.outputs, cutoff)?;
+        let classes = self.outputs.names();
+        let decide = |&probability: &f64| Decision {
+            class: classes[usize::from(reaches(probability, cutoff))].clone(),
+            second_class: classes[1].clone(),
+            probability,
+            cutoff,
+        };
+        Ok(self.scores.column(1).iter().map(decide).collect())
     }
 
     /// The positions of the rows whose predicted class is `label`, as [`Table::select`] takes them.

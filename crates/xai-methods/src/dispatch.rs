@@ -2,22 +2,26 @@
 
 use xai_anchors::AnchorsBuilder;
 use xai_core::{
-    Error, Explanation, InputModel, Link, Masker, Monitor, Result, Target, TreeEnsemble,
+    Error, Explanation, InputModel, Link, Masker, Monitor, Result, Scale, Target, TreeEnsemble,
     internal::construct,
 };
 use xai_lime::LimeBuilder;
 use xai_shap::{Estimator, ShapBuilder, TreeShap};
 
-use crate::{Answer, Method, Prepared, Reference, Request, Subject, prepared::Engine};
+use crate::{Answer, Method, Prepared, Reference, Request, Subject, exact::LineShap, prepared::Engine};
 
 impl Request {
     /// Why the method cannot explain `subject`, if it cannot.
     pub fn obstacle(&self, subject: &Subject) -> Option<&'static str> {
         match self.method.answer() {
             Answer::Shapley => None,
-            Answer::Contributions => self.trees_to_read(subject).is_none().then_some(
+            Answer::Contributions if self.trees_to_read(subject).is_none() => Some(
                 "it explains only a sum of trees that could be read, such as the margin of an \
                  XGBoost or LightGBM model",
+            ),
+            Answer::Contributions => (!subject.has_covers()).then_some(
+                "the trees split on a prepared column that never varies in the data, so its input \
+                 column is not known; give the training data",
             ),
             Answer::Surrogate => (subject.link() == Link::Logit)
                 .then_some("this model returns no margin to fit; explain its probability"),
@@ -45,11 +49,13 @@ impl Request {
         let engine = match self.method {
             Method::TreePath => {
                 let ensemble = self.trees_to_read(subject).expect("no obstacle was found");
-                Engine::Trees(trees.build_path_dependent(ensemble, rows.schema())?.into())
+                Engine::exact(trees.build_path_dependent(ensemble, rows.schema())?)
             }
             Method::Shap | Method::KernelShap | Method::SamplingShap => {
                 if let Some(ensemble) = self.trees_to_read(subject) {
-                    Engine::Trees(trees.build(ensemble, rows)?.into())
+                    Engine::exact(trees.build(ensemble, rows)?)
+                } else if let Some(line) = subject.line().filter(|_| self.reads_values()) {
+                    Engine::exact(LineShap::new(line, rows, self.get("target"))?)
                 } else {
                     let shap = self.builder::<ShapBuilder>()?.link(self.link(subject));
                     Engine::calling(shap.monitor(monitor).build(model, rows)?)
@@ -60,13 +66,18 @@ impl Request {
             }
             Method::Anchors => {
                 let anchors = self.builder::<AnchorsBuilder>()?.monitor(monitor);
-                Engine::calling(anchors.build(subject.decision().unwrap_or(model), rows)?)
+                Engine::calling(match subject.cutoff() {
+                    // A model of labels has applied its own cut-off already.
+                    _ if subject.scale() == Scale::Label => anchors.build(model, rows)?,
+                    Some(at) => anchors.cutoff(at.value).build(at.probabilities.clone(), rows)?,
+                    None => anchors.build(subject.decision().unwrap_or(model), rows)?,
+                })
             }
         };
         let follows_decision = !self.method.explains_decision()
             && construct::target_index(&self.get("target"), subject.outputs())?.is_none();
         let decision = subject.decision().filter(|_| follows_decision);
-        Ok(Prepared::new(engine, self.method, reference, decision))
+        Ok(Prepared::new(engine, self.method, reference, decision, subject.cutoff().cloned()))
     }
 
     /// Explains one text or image.
@@ -98,10 +109,16 @@ impl Request {
         })
     }
 
-    /// The trees that give exact values, unless the settings ask for an estimator or for log-odds.
+    /// Whether it asks for Shapley values that may be read from a model's structure. It does not if
+    /// it names an estimator, or asks for log-odds.
+    pub fn reads_values(&self) -> bool {
+        matches!(self.method.answer(), Answer::Shapley | Answer::Contributions)
+            && self.get::<Estimator>("estimator") == Estimator::Auto
+            && self.get::<Link>("link") == Link::Identity
+    }
+
     fn trees_to_read<'a>(&self, subject: &'a Subject) -> Option<&'a TreeEnsemble> {
-        let is_left_open = self.get::<Estimator>("estimator") == Estimator::Auto;
-        subject.sum_of_trees().filter(|_| is_left_open && self.link(subject) == Link::Identity)
+        subject.sum_of_trees().filter(|_| self.reads_values() && subject.is_exact())
     }
 
     fn link(&self, subject: &Subject) -> Link {

@@ -3,15 +3,21 @@
 
 mod dispatch;
 mod empty_columns;
+mod exact;
 mod method;
 mod mixtures;
+mod preparation;
 mod prepared;
 mod request;
+mod shipped;
 mod subject;
 
 pub use empty_columns::EmptyColumns;
+pub use exact::Exact;
 pub use method::{Answer, Method};
 pub use mixtures::with_mixtures;
-pub use prepared::{Prepared, Reference};
+pub use preparation::{Admission, Preparation, PreparedCells};
+pub use prepared::{Prepared, Reference, RowNotes};
 pub use request::Request;
+pub use shipped::{Line, Step};
 pub use subject::{FrontEnd, SharedModel, Subject, default_scale, offered_scales};

@@ -9,6 +9,9 @@ use xai_core::{
 
 /// The fewest mixtures, which cost little beside the library's time for a call of any size.
 const FEWEST: usize = 16;
+/// The same for a model that `has_steps`. A step may combine two columns for rare values alone, and
+/// takes so long to start that these cost little too.
+const FEWEST_THROUGH_STEPS: usize = 256;
 /// One mixture is added for this many rows.
 const ROWS_PER_MIXTURE: usize = 64;
 
@@ -20,10 +23,11 @@ const ROWS_PER_MIXTURE: usize = 64;
 ///
 /// # Errors
 /// If the two tables have other columns.
-pub fn with_mixtures(rows: &Table, reference: &Table) -> Result<Table> {
+pub fn with_mixtures(rows: &Table, reference: &Table, has_steps: bool) -> Result<Table> {
     let (rows, schema) = (rows.aligned_to(reference.schema())?, reference.schema());
     let stream = &mut StreamKey::new(0, "mixtures").stream();
-    let (unusual, count) = (unusual_cells(&rows), FEWEST.max(rows.len() / ROWS_PER_MIXTURE));
+    let fewest = if has_steps { FEWEST_THROUGH_STEPS } else { FEWEST };
+    let (unusual, count) = (unusual_cells(&rows), fewest.max(rows.len() / ROWS_PER_MIXTURE));
     let kept = Vec::from_iter(unusual.into_iter().cycle().take(count));
     let mut mixtures =
         rows.values().select(Axis(0), &Vec::from_iter(kept.iter().map(|cell| cell.0)));

@@ -1,11 +1,10 @@
 //! Any method's explainer, with the warnings that every front end gives about a row.
 
 use xai_core::{
-    ExplainOptions, Explainer, Explanation, Result, RowCheck, Table, Warning, WarningKind, predict,
+    Decision, ExplainOptions, Explainer, Explanation, Result, RowCheck, Run, Table, Warning, WarningKind, predict,
 };
-use xai_shap::TreeShap;
 
-use crate::{Method, SharedModel};
+use crate::{Exact, Method, SharedModel, subject::Cutoff};
 
 /// With fewer reference rows, a result says more about them than about the explained row.
 const FEWEST_REFERENCE_ROWS: usize = 10;
@@ -33,14 +32,38 @@ pub struct Prepared {
     few_reference_rows: Option<Warning>,
     /// The model's own labels, if the target is the predicted class and the scores do not show it.
     decision: Option<SharedModel>,
+    cutoff: Option<Cutoff>,
+}
+
+/// What is said of one row, whatever the method.
+pub struct RowNotes {
+    warnings: Vec<Warning>,
+    decision: Option<Decision>,
+}
+
+impl RowNotes {
+    /// Whether there is nothing to say.
+    pub fn is_empty(&self) -> bool {
+        self.warnings.is_empty() && self.decision.is_none()
+    }
+
+    /// Adds them to the run of one of the row's explanations.
+    pub fn add_to(&self, run: &mut Run) {
+        run.warnings.extend_from_slice(&self.warnings);
+        run.decision.clone_from(&self.decision);
+    }
 }
 
 pub(crate) enum Engine {
-    Trees(Box<TreeShap>),
+    Exact(Box<dyn Exact>),
     Calling(Box<dyn Explainer + Send + Sync>),
 }
 
 impl Engine {
+    pub fn exact(explainer: impl Exact + 'static) -> Self {
+        Self::Exact(Box::new(explainer))
+    }
+
     pub fn calling(explainer: impl Explainer + Send + Sync + 'static) -> Self {
         Self::Calling(Box::new(explainer))
     }
@@ -52,6 +75,7 @@ impl Prepared {
         method: Method,
         reference: Reference<'_>,
         decision: Option<SharedModel>,
+        cutoff: Option<Cutoff>,
     ) -> Self {
         let count = reference.rows.len();
         let is_few = count < FEWEST_REFERENCE_ROWS && method.uses_reference();
@@ -63,22 +87,31 @@ impl Prepared {
             );
             Warning::new(WarningKind::FewSamples, message)
         });
-        Self { engine, check: RowCheck::new(reference.source), few_reference_rows, decision }
+        Self { engine, check: RowCheck::new(reference.source), few_reference_rows, decision, cutoff }
     }
 
-    /// The explainer itself, if it reads exact values from trees.
-    pub fn tree_shap(&self) -> Option<&TreeShap> {
-        if let Engine::Trees(trees) = &self.engine { Some(trees) } else { None }
+    /// The explainer itself, if it reads exact values from the model's structure.
+    pub fn exact(&self) -> Option<&dyn Exact> {
+        if let Engine::Exact(exact) = &self.engine { Some(&**exact) } else { None }
     }
 
-    /// The warnings that [`Explainer::explain_rows`] adds to each row's explanations.
+    /// Whether [`Prepared::row_notes`] asks the model about the rows.
+    pub fn has_cutoff(&self) -> bool {
+        self.cutoff.is_some()
+    }
+
+    /// What [`Explainer::explain_rows`] adds to each row's explanations.
     ///
     /// # Errors
-    /// If the rows do not match the reference data.
-    pub fn row_warnings(&self, rows: &Table) -> Result<Vec<Vec<Warning>>> {
-        let mut warnings = self.check.warnings(rows)?;
-        warnings.iter_mut().for_each(|own| own.extend(self.few_reference_rows.clone()));
-        Ok(warnings)
+    /// If the rows do not match the reference data, or the model fails.
+    pub fn row_notes(&self, rows: &Table) -> Result<Vec<RowNotes>> {
+        let decide = |at: &Cutoff| predict(&at.probabilities, rows)?.decisions(at.value);
+        let mut decisions = self.cutoff.as_ref().map(decide).transpose()?.into_iter().flatten();
+        let notes = self.check.warnings(rows)?.into_iter().map(|mut warnings| {
+            warnings.extend(self.few_reference_rows.clone());
+            RowNotes { warnings, decision: decisions.next() }
+        });
+        Ok(notes.collect())
     }
 }
 
@@ -91,7 +124,7 @@ impl Explainer for Prepared {
         let decision = self.decision.as_ref().filter(|_| !options.all_outputs);
         let options = &options.clone().all_outputs(options.all_outputs || decision.is_some());
         let mut explained = match &self.engine {
-            Engine::Trees(trees) => trees.explain_rows(rows, options)?,
+            Engine::Exact(explainer) => explainer.explain_rows(rows, options)?,
             Engine::Calling(explainer) => explainer.explain_rows(rows, options)?,
         };
         if let Some(decision) = decision {
@@ -99,8 +132,8 @@ impl Explainer for Prepared {
                 *outputs = vec![outputs.swap_remove(label)];
             }
         }
-        for (explanations, warnings) in explained.iter_mut().zip(self.row_warnings(rows)?) {
-            explanations.iter_mut().for_each(|e| e.run_mut().warnings.extend_from_slice(&warnings));
+        for (explanations, notes) in explained.iter_mut().zip(self.row_notes(rows)?) {
+            explanations.iter_mut().for_each(|explanation| notes.add_to(explanation.run_mut()));
         }
         Ok(explained)
     }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use xai_core::{
     Error, Link, Model, ModelError, Outputs, Result, Scale, Schema, TreeEnsemble, TreeLink,
-    internal::{construct, stats::argmax},
+    internal::{construct, cutoff::{reaches, require_cutoff}},
     ndarray::{Array2, ArrayView2, Axis},
 };
 
-use crate::{Answer, Request};
+use crate::{Answer, Line, Request, Step};
 
 /// A model that an explainer can own.
 pub type SharedModel = Arc<dyn Model + Send + Sync>;
@@ -49,21 +49,56 @@ pub fn offered_scales(own: Scale, has_trees: bool) -> Vec<Scale> {
     [own].into_iter().chain(margin).chain(label).collect()
 }
 
-/// A model, with its trees if it is made of them.
+/// A model, with its structure where that is known. The module `shipped` makes one of parts.
 #[derive(Clone)]
 pub struct Subject {
     model: SharedModel,
-    trees: Option<TreeEnsemble>,
+    structure: Structure,
     /// Whether the model's outputs are meant, or the log-odds of its probabilities.
     link: Link,
     /// The class that the model decides on, where that need not be the one with the highest score.
     decision: Option<SharedModel>,
+    cutoff: Option<Cutoff>,
+}
+
+/// The same function as the model, in a form that an explainer can read.
+#[derive(Clone)]
+enum Structure {
+    Unknown,
+    Trees {
+        trees: TreeEnsemble,
+        /// Whether each split is on the column that its covers were recorded for.
+        has_covers: bool,
+    },
+    Line(Arc<Line>),
+}
+
+/// The probability of the second of two classes at or above which that class is decided on.
+#[derive(Clone)]
+pub(crate) struct Cutoff {
+    pub value: f64,
+    pub probabilities: SharedModel,
 }
 
 impl Subject {
     /// A model on its own scale. `trees` are the same function, if it is made of trees.
     pub fn new(model: impl Model + Send + Sync + 'static, trees: Option<TreeEnsemble>) -> Self {
-        Self { model: Arc::new(model), trees, link: Link::Identity, decision: None }
+        let structure =
+            trees.map_or(Structure::Unknown, |trees| Structure::Trees { trees, has_covers: true });
+        let model = Arc::new(model);
+        Self { model, structure, link: Link::Identity, decision: None, cutoff: None }
+    }
+
+    /// The same, deciding at `cutoff` on the `probabilities` of the same model.
+    ///
+    /// # Errors
+    /// Unless those are the probabilities of two classes, and `cutoff` is between 0 and 1.
+    pub fn with_cutoff(self, cutoff: f64, probabilities: &Self) -> Result<Self> {
+        require_cutoff(probabilities.outputs(), cutoff)?;
+        let labels = Outputs::labels(probabilities.outputs().names());
+        let decision = probabilities.through(vec![Step::Keep(1), Step::AtLeast(cutoff)], labels)?;
+        let cutoff = Cutoff { value: cutoff, probabilities: probabilities.model() };
+        Ok(Self { decision: Some(decision.model), cutoff: Some(cutoff), ..self })
     }
 
     /// The same, with the model's own labels if it has them apart from its scores.
@@ -77,24 +112,37 @@ impl Subject {
         Self::new(trees.clone(), Some(trees))
     }
 
+    /// A model that is this line.
+    pub fn of_line(line: Line) -> Self {
+        let line = Arc::new(line);
+        Self { structure: Structure::Line(line.clone()), ..Self::new(line, None) }
+    }
+
+    pub(crate) fn with_covers(mut self, are_right: bool) -> Self {
+        if let Structure::Trees { has_covers, .. } = &mut self.structure {
+            *has_covers = are_right;
+        }
+        self
+    }
+
     /// The same model on another scale. Without trees, a probability's margin is its log-odds.
     ///
     /// # Errors
     /// If the model has no such scale.
     pub fn on(&self, scale: Scale) -> Result<Self> {
         let own = self.outputs().scale();
-        match &self.trees {
+        match self.trees() {
             Some(trees) if scale == Scale::Margin => {
-                Ok(Self { decision: self.decision.clone(), ..Self::of_trees(trees.margins()) })
+                let Self { model, structure, .. } =
+                    Self::of_trees(trees.margins()).with_covers(self.has_covers());
+                Ok(Self { model, structure, link: Link::Identity, ..self.clone() })
             }
             _ if scale == own => Ok(self.clone()),
             _ if (scale, own) == (Scale::Margin, Scale::Probability) => {
                 Ok(Self { link: Link::Logit, ..self.clone() })
             }
             _ if scale == Scale::Label && self.outputs().is_classifier() => {
-                let outputs = Outputs::labels(self.outputs().names());
-                let winner = || Arc::new(Winner { scores: self.model(), outputs }) as SharedModel;
-                Ok(Self::new(self.decision().unwrap_or_else(winner), None))
+                Ok(Self { cutoff: self.cutoff.clone(), ..Self::new(self.labels(), None) })
             }
             _ => Err(Error::Unsupported(format!("the model's output is a {own}"))),
         }
@@ -103,6 +151,16 @@ impl Subject {
     /// The model that is called.
     pub fn model(&self) -> SharedModel {
         self.model.clone()
+    }
+
+    /// The model of the class that a classifier decides on.
+    pub fn labels(&self) -> SharedModel {
+        let outputs = Outputs::labels(self.outputs().names());
+        self.decision().unwrap_or_else(|| Arc::new(Winner { scores: self.model(), outputs }))
+    }
+
+    pub(crate) fn cutoff(&self) -> Option<&Cutoff> {
+        self.cutoff.as_ref()
     }
 
     pub(crate) fn decision(&self) -> Option<SharedModel> {
@@ -126,7 +184,21 @@ impl Subject {
 
     /// The trees that the model is made of.
     pub fn trees(&self) -> Option<&TreeEnsemble> {
-        self.trees.as_ref()
+        if let Structure::Trees { trees, .. } = &self.structure { Some(trees) } else { None }
+    }
+
+    /// Whether those trees can give path-dependent values.
+    pub(crate) fn has_covers(&self) -> bool {
+        matches!(self.structure, Structure::Trees { has_covers: true, .. })
+    }
+
+    pub(crate) fn line(&self) -> Option<&Line> {
+        if let Structure::Line(line) = &self.structure { Some(line) } else { None }
+    }
+
+    /// Whether its Shapley values can be read from its structure.
+    pub fn is_exact(&self) -> bool {
+        self.link == Link::Identity && (self.sum_of_trees().is_some() || self.line().is_some())
     }
 
     /// Those trees, if what is explained is their sum, with no link.
@@ -148,7 +220,11 @@ impl Model for Winner {
 
     fn predict(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, ModelError> {
         let scores = construct::scores(self.scores.outputs(), self.scores.predict(rows)?, rows)?;
-        let labels = scores.map_axis(Axis(1), |row| argmax(row.iter().copied()) as f64);
+        // A forest's votes may tie though their sums differ by rounding, and then the first wins.
+        let labels = scores.map_axis(Axis(1), |row| {
+            let highest = row.fold(f64::MIN, |highest, &score| highest.max(score));
+            row.iter().position(|&score| reaches(score, highest)).unwrap_or(0) as f64
+        });
         Ok(labels.insert_axis(Axis(1)))
     }
 

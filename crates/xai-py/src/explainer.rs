@@ -1,4 +1,4 @@
-//! Any method's explainer of tables. Tree SHAP's values stay in arrays until a record is asked for.
+//! Any method's explainer of tables. Exact values stay in arrays until a record is asked for.
 
 use std::collections::HashMap;
 
@@ -13,15 +13,15 @@ use crate::{errors::Raises, host::Host, json, model::Model, request::Request, ta
 /// Against no more reference rows than this, one row is done too soon for Ctrl-C to matter.
 const BRIEF_BACKGROUND: usize = 1000;
 
-/// Rows × features × outputs, each output's base, and the run of each row that has warnings.
+/// Rows × features × outputs, each output's base, and the run of each row that has notes.
 type Exact<'py> = (Bound<'py, PyArray3<f64>>, Vec<f64>, HashMap<usize, String>);
 
 /// An explainer that is ready for rows.
 #[pyclass(frozen, module = "xai_rs._native")]
 pub struct Explainer {
     prepared: Prepared,
-    /// The run that every row shares, if the values are read from trees.
-    tree_run: Option<Run>,
+    /// The run that every row shares, if the values are read from trees or a line.
+    exact_run: Option<Run>,
     /// Whether one row is explained without threads, which would take longer to start.
     is_brief: bool,
 }
@@ -37,25 +37,26 @@ impl Explainer {
         data: &Table,
     ) -> Raises<Self> {
         let (request, data) = (&request.0, &data.0);
-        let is_brief = !request.method().uses_reference() || data.len() <= BRIEF_BACKGROUND;
+        let is_small = !request.method().uses_reference() || data.len() <= BRIEF_BACKGROUND;
         host.run(py, |monitor| {
-            let prepared = request.prepare(&model.subject, data.into(), monitor)?;
-            let mut tree_run = None;
-            if let Some(trees) = prepared.tree_shap() {
+            let prepared = request.prepare(&model.subject, data.into(), monitor.clone())?;
+            let (is_brief, mut exact_run) = (is_small && !prepared.has_cutoff(), None);
+            if let Some(exact) = prepared.exact() {
                 let first = data.select([0])?;
-                tree_run = Some(trees.explain_batch(&first)?.remove(0).run);
+                let explained = exact.explain_rows(&first, &ExplainOptions::default())?;
+                exact_run = Some(explained[0][0].run().clone());
                 if is_brief {
-                    // The tables are built here, where there are threads.
-                    trees.explain_dense(&first)?;
+                    // Tree SHAP's tables are built here, where there are threads.
+                    exact.values(&first, monitor)?;
                 }
             }
-            Ok(Self { prepared, tree_run, is_brief })
+            Ok(Self { prepared, exact_run, is_brief })
         })
     }
 
     #[getter]
-    fn tree_run(&self) -> Option<String> {
-        self.tree_run.as_ref().map(json::write)
+    fn exact_run(&self) -> Option<String> {
+        self.exact_run.as_ref().map(json::write)
     }
 
     /// Each row's records: one for every output, or that of the target alone.
@@ -81,29 +82,29 @@ impl Explainer {
         })
     }
 
-    /// The values of an explainer that has a `tree_run`.
+    /// The values of an explainer that has an `exact_run`.
     fn explain_exactly<'py>(
         &self,
         py: Python<'py>,
         host: Host,
         rows: &Table,
     ) -> Raises<Exact<'py>> {
-        let (trees, run) = (self.prepared.tree_shap().zip(self.tree_run.as_ref()))
-            .ok_or_else(|| Error::Unsupported("this explainer reads no trees".into()))?;
+        let (exact, run) = (self.prepared.exact().zip(self.exact_run.as_ref()))
+            .ok_or_else(|| Error::Unsupported("this explainer has no exact values".into()))?;
         let work = |monitor| {
-            let dense = trees.clone().with_monitor(monitor).explain_dense(&rows.0)?;
-            let warned = self.prepared.row_warnings(&rows.0)?.into_iter().enumerate();
-            let runs =
-                warned.filter(|(_, warnings)| !warnings.is_empty()).map(|(row, warnings)| {
-                    let mut run = run.clone();
-                    run.warnings.extend(warnings);
-                    (row, json::write(&run))
-                });
-            Ok((dense, runs.collect()))
+            let (values, bases) = exact.values(&rows.0, monitor)?;
+            let noted = self.prepared.row_notes(&rows.0)?.into_iter().enumerate();
+            let runs = noted.filter(|(_, notes)| !notes.is_empty()).map(|(row, notes)| {
+                let mut run = run.clone();
+                notes.add_to(&mut run);
+                (row, json::write(&run))
+            });
+            Ok((values, bases, runs.collect()))
         };
         let is_brief = self.is_brief && rows.0.len() == 1;
-        let (dense, runs) = if is_brief { host.run_here(py, work) } else { host.run(py, work) }?;
-        Ok((dense.values.into_pyarray(py), dense.base_values.to_vec(), runs))
+        let (values, bases, runs) =
+            if is_brief { host.run_here(py, work) } else { host.run(py, work) }?;
+        Ok((values.into_pyarray(py), bases, runs))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::{
     cell::RefCell,
-    sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel},
+    sync::{Arc, mpsc::{Receiver, RecvTimeoutError, Sender, channel}},
     time::Duration,
 };
 
@@ -31,6 +31,8 @@ pub struct Host {
 type MakeBatch = Box<dyn FnOnce(Python<'_>) -> Py<PyAny> + Send>;
 
 struct Request {
+    /// The part of a model to call, if not the host's whole model.
+    part: Option<Arc<Py<PyAny>>>,
     batch: MakeBatch,
     reply: Sender<Array2<f64>>,
 }
@@ -54,8 +56,16 @@ impl Drop for Connection {
 pub fn predict<T>(
     batch: impl FnOnce(Python<'_>) -> Bound<'_, T> + Send + 'static,
 ) -> Result<Array2<f64>, ModelError> {
+    predict_with(None, batch)
+}
+
+/// The same, with a function that is a `part` of the model in place of the whole.
+pub fn predict_with<T>(
+    part: Option<Arc<Py<PyAny>>>,
+    batch: impl FnOnce(Python<'_>) -> Bound<'_, T> + Send + 'static,
+) -> Result<Array2<f64>, ModelError> {
     let (reply, answer) = channel();
-    let request = Request { batch: Box::new(|py| batch(py).into_any().unbind()), reply };
+    let request = Request { part, batch: Box::new(|py| batch(py).into_any().unbind()), reply };
     let requests = REQUESTS.with_borrow(Clone::clone).ok_or("it was called outside its run")?;
     requests.send(request).map_err(|_| Error::Cancelled)?;
     Ok(answer.recv()?)
@@ -102,8 +112,7 @@ impl Host {
 
     /// Calls the model, on the Python thread.
     pub fn call_model(&self, batch: Bound<'_, PyAny>) -> PyResult<Array2<f64>> {
-        let answer = self.predict.bind(batch.py()).call1((batch,))?;
-        Ok(answer.extract::<PyReadonlyArray2<'_, f64>>()?.as_array().to_owned())
+        call(&self.predict, batch)
     }
 
     fn report_progress(&self, py: Python<'_>, monitor: &Monitor) -> PyResult<()> {
@@ -117,8 +126,9 @@ impl Host {
             let finished = matches!(received, Err(RecvTimeoutError::Disconnected));
             Python::attach(|py| {
                 py.check_signals()?;
-                if let Ok(Request { batch, reply }) = received {
-                    let scores = self.call_model(batch(py).into_bound(py))?;
+                if let Ok(Request { part, batch, reply }) = received {
+                    let function = part.as_deref().unwrap_or(&self.predict);
+                    let scores = call(function, batch(py).into_bound(py))?;
                     // Only a thread that has panicked stops listening, and the scope reports that.
                     let _ = reply.send(scores);
                 }
@@ -129,4 +139,9 @@ impl Host {
             }
         }
     }
+}
+
+fn call(function: &Py<PyAny>, batch: Bound<'_, PyAny>) -> PyResult<Array2<f64>> {
+    let answer = function.bind(batch.py()).call1((batch,))?;
+    Ok(answer.extract::<PyReadonlyArray2<'_, f64>>()?.as_array().to_owned())
 }

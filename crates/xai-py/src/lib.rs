@@ -8,6 +8,7 @@ mod arrays;
 mod errors;
 mod explainer;
 mod faithfulness;
+mod fitted_line;
 mod fitted_trees;
 mod host;
 mod json;
@@ -15,6 +16,7 @@ mod masker;
 mod model;
 mod model_file;
 mod pick;
+mod preparation;
 mod request;
 mod table;
 mod views;
@@ -26,11 +28,13 @@ mod _native {
         arrays::attribution_arrays,
         explainer::{Explainer, exact_records},
         faithfulness::Faithfulness,
+        fitted_line::fitted_line,
         fitted_trees::fitted_trees,
         masker::Masker,
         model::Model,
         model_file::ModelFile,
         pick::pick,
+        preparation::{Admission, Preparation},
         request::{Request, default_output, margin_outputs, offered_scales, settings},
         table::Table,
         views::{highlighted_text, html, image_overlay, require_warning_kind, rule, svg, text},

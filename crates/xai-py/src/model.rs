@@ -1,5 +1,7 @@
 //! The function that is explained, be it Python's or ours.
 
+use std::sync::Arc;
+
 use numpy::{
     IntoPyArray, PyArray2, ToPyArray,
     ndarray::{Array2, ArrayView2},
@@ -15,6 +17,7 @@ use crate::{
     errors::{Raised, Raises},
     host::{self, Host},
     json,
+    preparation::Preparation,
     table::Table,
 };
 
@@ -40,6 +43,52 @@ impl Model {
     #[staticmethod]
     fn hosted(outputs: &str) -> Raises<Self> {
         Ok(Self { subject: Subject::new(Hosted(json::read(outputs)?), None), is_hosted: true })
+    }
+
+    /// A part of a model that Rust cannot read. `predict` takes and returns a matrix.
+    #[staticmethod]
+    fn called(outputs: &str, predict: Py<PyAny>) -> Raises<Self> {
+        Ok(Subject::new(Called(json::read(outputs)?, predict.into()), None).into())
+    }
+
+    /// The weighted mean of models that have the same outputs.
+    #[staticmethod]
+    fn mean(parts: Vec<(f64, PyRef<'_, Self>)>) -> Raises<Self> {
+        let parts = parts.iter().map(|(weight, part)| (*weight, part.subject.clone()));
+        Ok(Subject::mean(&Vec::from_iter(parts))?.into())
+    }
+
+    /// The last score of each model, side by side.
+    #[staticmethod]
+    fn side_by_side(parts: Vec<PyRef<'_, Self>>, outputs: &str) -> Raises<Self> {
+        let parts = Vec::from_iter(parts.iter().map(|part| part.subject.clone()));
+        Ok(Subject::side_by_side(&parts, json::read(outputs)?)?.into())
+    }
+
+    /// This model of prepared columns, as one of the input columns.
+    fn behind(&self, py: Python<'_>, preparation: &Preparation) -> Raises<Self> {
+        Ok(py.detach(|| self.subject.behind(&preparation.learnt))?.into())
+    }
+
+    /// This model's scores, passed through `steps` in JSON.
+    fn through(&self, steps: &str, outputs: &str) -> Raises<Self> {
+        Ok(self.subject.through(json::read(steps)?, json::read(outputs)?)?.into())
+    }
+
+    /// The model that gives this one's scores to `next`.
+    fn then(&self, next: &Self) -> Self {
+        self.subject.then(next.subject.model()).into()
+    }
+
+    /// The same model, deciding at `cutoff` on its `probabilities`.
+    fn with_cutoff(&self, cutoff: f64, probabilities: &Self) -> Raises<Self> {
+        let subject = self.subject.clone().with_cutoff(cutoff, &probabilities.subject)?;
+        Ok(Self { subject, is_hosted: self.is_hosted })
+    }
+
+    #[getter]
+    fn is_exact(&self) -> bool {
+        self.subject.is_exact()
     }
 
     #[getter]
@@ -88,7 +137,7 @@ fn score(
 }
 
 /// A model's own exception comes back as it was raised.
-fn as_raised(error: Error) -> Raised {
+pub fn as_raised(error: Error) -> Raised {
     match error {
         Error::Model(cause) => cause
             .downcast::<PyErr>()
@@ -121,5 +170,19 @@ impl xai_core::Model for Hosted {
     fn predict(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, ModelError> {
         let rows = rows.to_owned();
         host::predict(|py| rows.into_pyarray(py))
+    }
+}
+
+/// A Python function that is one part of a model.
+struct Called(Outputs, Arc<Py<PyAny>>);
+
+impl xai_core::Model for Called {
+    fn outputs(&self) -> &Outputs {
+        &self.0
+    }
+
+    fn predict(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, ModelError> {
+        let rows = rows.to_owned();
+        host::predict_with(Some(self.1.clone()), |py| rows.into_pyarray(py))
     }
 }

@@ -36,6 +36,11 @@ impl ModelFile {
         json::write(self.0.outputs())
     }
 
+    /// The same model, taking its categories as codes.
+    fn with_category_codes(&self) -> Self {
+        Self(self.0.clone().with_category_codes())
+    }
+
     /// The model of tables like `data`, whose `columns` it takes, and what was assumed on the way.
     fn bind(
         &self,

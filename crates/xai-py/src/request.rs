@@ -39,6 +39,11 @@ impl Request {
     }
 
     #[getter]
+    fn reads_values(&self) -> bool {
+        self.0.reads_values()
+    }
+
+    #[getter]
     fn draws_fractions(&self) -> bool {
         self.0.draws_fractions()
     }

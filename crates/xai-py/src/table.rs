@@ -39,8 +39,8 @@ impl Table {
     }
 
     /// These rows, followed by some that mix them with `reference` rows.
-    fn with_mixtures(&self, reference: &Self) -> Raises<Self> {
-        Ok(Self(xai_methods::with_mixtures(&self.0, &reference.0)?))
+    fn with_mixtures(&self, reference: &Self, has_steps: bool) -> Raises<Self> {
+        Ok(Self(xai_methods::with_mixtures(&self.0, &reference.0, has_steps)?))
     }
 
     /// Each row's value of each feature as an explanation shows it, in JSON.

@@ -19,6 +19,10 @@ pub(crate) fn top(top: usize) -> Result<()> {
 }
 
 pub(crate) fn explanation(explanation: &Explanation) -> Result<()> {
+    if let Some(decision) = &explanation.run().decision {
+        within("the cut-off", [decision.cutoff], f64::MIN_POSITIVE, 1.0_f64.next_down())?;
+        numbers("the decision's probability", [decision.probability])?;
+    }
     match Kind::of(explanation) {
         Kind::Attribution(shares) => attribution(shares),
         Kind::Surrogate(fitted) => surrogate(fitted),

@@ -35,6 +35,8 @@ pub(crate) struct Origin {
     base: Option<f64>,
     rounding: f64,
     fingerprint: Option<Arc<Fingerprint>>,
+    /// A rule is about a decision, so rules for different cut-offs are not of one model.
+    cutoff: Option<String>,
 }
 
 impl Origin {
@@ -47,6 +49,7 @@ impl Origin {
             base: is_shapley.then_some(attribution.base),
             rounding: margin::rounding(attribution),
             fingerprint: attribution.run.fingerprint.clone(),
+            cutoff: None,
         }
     }
 
@@ -56,6 +59,7 @@ impl Origin {
             base: (!is_of_masks(anchor)).then_some(anchor.base_rate),
             rounding: 0.0,
             fingerprint: anchor.run.fingerprint.clone(),
+            cutoff: anchor.run.settings.get("cutoff").cloned(),
         }
     }
 
@@ -84,6 +88,9 @@ impl Origin {
     /// Fails if the fingerprints show that `later`, which may be of any output, is of another model
     /// or other reference rows. The first fingerprint that comes is kept, as older records have none.
     pub fn admit_model(&mut self, later: &Self, output: &str) -> Result<()> {
+        if later.cutoff != self.cutoff {
+            return Err(refusal(output, "is for another cut-off than earlier ones"));
+        }
         let Some(own) = &later.fingerprint else { return Ok(()) };
         let other = self.fingerprint.get_or_insert_with(|| own.clone()).mismatch(own);
         other.map_or(Ok(()), |other| {

@@ -75,8 +75,7 @@ impl Explain {
         let inputs = self.input.load(console)?;
         let schema = inputs.reference.schema();
         let mut ids = self.id.as_ref().map(|column| self.input.ids(column, schema)).transpose()?;
-        let subject =
-            method::subject(&inputs.model, self.output)?.with_decision(inputs.model.labels());
+        let subject = method::on_scale(&inputs.shipped, self.output)?;
         let request = self.settings.request(self.method, &self.target(&subject, &inputs)?)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
         let monitor = console.progress("Explaining", self.selection.count(count));
@@ -168,7 +167,7 @@ impl Explain {
 
     fn note_surprises(&self, subject: &Subject, explainer: &Prepared, console: &mut Console) {
         let is_given = |name: &&str| self.settings.get(name).is_some();
-        if explainer.tree_shap().is_some() && self.method.flags().iter().any(is_given) {
+        if explainer.exact().is_some() && self.method.flags().iter().any(is_given) {
             console.note("the values are exact, so they need no seed, budget or target error");
         }
         if self.reasons.are_wanted()
@@ -215,7 +214,7 @@ impl Explain {
         let outputs = if self.all_classes { subject.outputs().names().len() } else { 1 };
         let fitting = CHUNK_ATTRIBUTIONS / (inputs.reference.schema().columns().len() * outputs);
         let threads = rayon::current_num_threads();
-        let useful = if explainer.tree_shap().is_some() {
+        let useful = if explainer.exact().is_some() {
             usize::MAX
         } else {
             SAMPLED_ROWS_PER_THREAD * threads
@@ -226,7 +225,7 @@ impl Explain {
     /// The positions in `chunk` of the rows that `--row` and `--first` choose among.
     fn candidates(&self, chunk: &Chunk, inputs: &Inputs) -> Result<Vec<usize>> {
         match &self.rows_predicted {
-            Some(class) => rows_predicted(&chunk.table, &inputs.model, class, "--rows-predicted"),
+            Some(class) => rows_predicted(&chunk.table, &inputs.shipped, class, "--rows-predicted"),
             None => Ok((0..chunk.table.len()).collect()),
         }
     }

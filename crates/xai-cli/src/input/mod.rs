@@ -20,7 +20,7 @@ use std::{
 use anyhow::{Context, Result};
 use clap::Args;
 use xai_core::{Schema, Table};
-use xai_methods::Reference;
+use xai_methods::{Reference, Subject};
 use xai_models::{BoundModel, Format};
 
 #[cfg(feature = "onnx")]
@@ -67,6 +67,8 @@ pub struct InputFlags {
 
 pub struct Inputs {
     pub model: BoundModel,
+    /// The same model with the way that it decides: at `--cutoff`, or by its own labels.
+    pub shipped: Subject,
     pub format: Format,
     /// The rows of `--data` that are in the reference group.
     pub reference: Table,
@@ -89,6 +91,10 @@ impl InputFlags {
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         [&self.model].into_iter().chain(&self.data).chain(&self.rows).map(PathBuf::as_path)
+    }
+
+    pub fn has_cutoff(&self) -> bool {
+        self.model_flags.cutoff.is_some()
     }
 
     /// Whether the rows are compared with all of themselves.
@@ -138,7 +144,8 @@ impl InputFlags {
             .bind(data.schema())
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
         model.notes().iter().for_each(|note| console.note(note));
-        let (reference, reference_name) = self.reference.select(&read.table, &data, &model)?;
+        let shipped = self.model_flags.shipped(&model)?;
+        let (reference, reference_name) = self.reference.select(&read.table, &data, &shipped)?;
         let rows = match &self.rows {
             Some(path) => Rows::File(Box::new(RowsFile {
                 path: path.clone(),
@@ -155,6 +162,6 @@ impl InputFlags {
             }
             None => Rows::Table(data.clone(), RowWarnings::new()),
         };
-        Ok(Inputs { model, format: file.format(), reference, reference_name, data, rows })
+        Ok(Inputs { model, shipped, format: file.format(), reference, reference_name, data, rows })
     }
 }

@@ -5,11 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use xai_core::Outputs;
-use xai_models::{Format, ModelFile};
+use xai_methods::Subject;
+use xai_models::{BoundModel, Format, ModelFile};
 
 use crate::{
     failure::{in_flag, require_usage},
     flag_values::List,
+    method,
 };
 
 #[derive(Args)]
@@ -30,6 +32,9 @@ pub struct ModelFlags {
     /// The number that an XGBoost model takes for a missing value, as under missing=-999
     #[arg(long, value_name = "NUMBER", allow_hyphen_values = true)]
     model_missing: Option<f64>,
+    /// The probability of the second of two classes at or above which that class is decided on
+    #[arg(long, value_name = "PROBABILITY", allow_negative_numbers = true)]
+    pub(super) cutoff: Option<f64>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -68,6 +73,15 @@ impl ModelFlags {
             file = file.with_missing(marker).map_err(in_flag("--model-missing"))?;
         }
         Ok(file)
+    }
+
+    /// The model with the way that it decides.
+    pub fn shipped(&self, model: &BoundModel) -> Result<Subject> {
+        let scores = method::scores(model);
+        match self.cutoff {
+            Some(cutoff) => scores.clone().with_cutoff(cutoff, &scores).map_err(in_flag("--cutoff")),
+            None => Ok(scores.with_decision(model.labels())),
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use xai_core::{Model, Table, Value, predict};
-use xai_models::BoundModel;
+use xai_core::{Table, Value, predict};
+use xai_methods::Subject;
 
 use crate::{
     failure::{in_flag, require_usage},
@@ -50,7 +50,7 @@ impl ReferenceFlags {
         &self,
         read: &Table,
         data: &Table,
-        model: &BoundModel,
+        model: &Subject,
     ) -> Result<(Table, String)> {
         let (group, which) = match (&self.reference_where, &self.reference_predicted) {
             (Some(Named { name, value }), _) => (
@@ -112,12 +112,12 @@ fn some_values(table: &Table, column: &str) -> Result<String> {
 /// The positions of the rows for which the model predicts the class that `flag` names.
 pub fn rows_predicted(
     table: &Table,
-    model: &BoundModel,
+    model: &Subject,
     class: &str,
     flag: &str,
 ) -> Result<Vec<usize>> {
     require_usage(model.outputs().is_classifier(), format_args!("{flag} needs a classifier"))?;
     let class = model.outputs().index_of(class).map_err(in_flag(flag))?;
-    let labels = predict(model.labels().as_ref().unwrap_or(model), table)?.labels();
+    let labels = predict(&model.labels(), table)?.labels();
     Ok((0..table.len()).filter(|&row| labels[row] == class).collect())
 }

@@ -7,7 +7,7 @@ use clap::{
     ValueEnum,
     builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
 };
-use xai_core::{Error, Model, Monitor, Scale};
+use xai_core::{Error, Monitor, Scale};
 use xai_methods::{
     FrontEnd, Method, Prepared, Reference, Request, Subject, default_scale, offered_scales,
 };
@@ -33,9 +33,14 @@ pub enum OutputScale {
     Value,
 }
 
+/// A file's model on its own scale, without any labels that it has apart from its scores.
+pub fn scores(model: &BoundModel) -> Subject {
+    Subject::new(model.clone(), model.ensemble().cloned())
+}
+
 /// The model on the scale that `--output` names, or else on the default one.
-pub fn subject(model: &BoundModel, output: Option<OutputScale>) -> Result<Subject> {
-    let (own, has_trees) = (model.outputs().scale(), model.ensemble().is_some());
+pub fn on_scale(model: &Subject, output: Option<OutputScale>) -> Result<Subject> {
+    let (own, has_trees) = (model.outputs().scale(), model.trees().is_some());
     let scale = match output {
         Some(OutputScale::Margin) => Scale::Margin,
         Some(OutputScale::Probability) => Scale::Probability,
@@ -43,8 +48,7 @@ pub fn subject(model: &BoundModel, output: Option<OutputScale>) -> Result<Subjec
         None => default_scale(FrontEnd::CommandLine, &offered_scales(own, has_trees), has_trees)
             .unwrap_or(own),
     };
-    let subject = Subject::new(model.clone(), model.ensemble().cloned()).on(scale);
-    subject.map_err(|cause| usage(format_args!("--output {scale} does not apply: {cause}")))
+    model.on(scale).map_err(|cause| usage(format_args!("--output {scale} does not apply: {cause}")))
 }
 
 /// The explainer that `request` asks for. A fault in the request is put down to its flag.

@@ -79,6 +79,7 @@ impl Display for Explanation {
 
 impl Display for Run {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        self.decision.iter().try_for_each(|decision| writeln!(f, "{decision}"))?;
         write!(f, "{}, {} model rows, ", printable(&self.method), self.model_rows)?;
         match self.stop {
             Stop::Exact => write!(f, "exact")?,

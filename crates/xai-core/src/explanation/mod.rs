@@ -2,6 +2,7 @@
 
 mod anchor;
 mod attribution;
+mod decision;
 mod display;
 mod fingerprint;
 mod pick;
@@ -14,6 +15,7 @@ mod warning;
 
 pub use anchor::{Anchor, CounterExample, FeatureEffect, Status};
 pub use attribution::{Attribution, FeatureAttribution};
+pub use decision::Decision;
 pub use fingerprint::Fingerprint;
 pub(crate) use fingerprint::{places_in_alphabet, row_hashes};
 pub use pick::{Pick, PickedRow};

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fingerprint, Warning, WarningKind};
+use crate::{Decision, Fingerprint, Warning, WarningKind};
 
 /// The method, settings and cost of one explanation, and the reasons to doubt it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,9 @@ pub struct Run {
     /// record of release 0.1.0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Arc<Fingerprint>>,
+    /// The class that the row gets, if the model has a cut-off. Views then show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Decision>,
 }
 
 impl Run {
@@ -41,6 +44,7 @@ impl Run {
             stop: Stop::Finished,
             warnings: Vec::new(),
             fingerprint: None,
+            decision: None,
         }
     }
 

@@ -7,6 +7,7 @@ pub mod catalogue;
 pub mod columns;
 pub mod construct;
 pub mod contract;
+pub mod cutoff;
 pub mod evaluator;
 pub mod kind;
 pub mod linalg;

@@ -13,6 +13,9 @@ pub enum SplitTest {
     /// Those that are one of these level indices, listed in ascending order. A fraction counts as
     /// its whole part, and a negative cell is no level.
     Levels(Vec<u32>),
+    /// Those that are at most an odd number of these edges, listed in ascending order. So `[1, 2]`
+    /// sends the cells above 1 and up to 2 to the left.
+    Alternating(Vec<f64>),
 }
 
 /// Sends each cell of one column left or right.
@@ -40,6 +43,15 @@ impl Split {
         levels.sort_unstable();
         levels.dedup();
         Self::new(column, SplitTest::Levels(levels))
+    }
+
+    /// Cells go right above the last of the `edges`, and change sides at each edge on the way down.
+    /// Missing cells go right.
+    pub fn alternating(column: usize, edges: Vec<f64>) -> Self {
+        match edges[..] {
+            [threshold] => Self::at_most(column, threshold),
+            _ => Self::new(column, SplitTest::Alternating(edges)),
+        }
     }
 
     fn new(column: usize, test: SplitTest) -> Self {
@@ -90,6 +102,9 @@ impl Split {
                 (0.0..f64::from(u32::MAX) + 1.0).contains(&cell)
                     && levels.binary_search(&(cell as u32)).is_ok()
             }
+            SplitTest::Alternating(edges) => {
+                (edges.len() - edges.partition_point(|&edge| edge < cell)) % 2 == 1
+            }
         }
     }
 
@@ -100,6 +115,13 @@ impl Split {
             }
             SplitTest::Levels(levels) if !levels.is_sorted_by(|a, b| a < b) => {
                 Some("has levels that are not in ascending order")
+            }
+            SplitTest::Alternating(edges)
+                if edges.is_empty()
+                    || !edges.iter().all(|edge| edge.is_finite())
+                    || !edges.is_sorted_by(|a, b| a < b) =>
+            {
+                Some("has edges that are not one or more finite numbers in ascending order")
             }
             _ => None,
         }

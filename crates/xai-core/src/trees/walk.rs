@@ -45,7 +45,7 @@ impl Walker {
             _ if split.zero_is_missing() => Questions::Any,
             SplitTest::AtMost(_) => Questions::Thresholds,
             SplitTest::Levels(levels) if levels.iter().all(|&l| l < 64) => Questions::FewLevels,
-            SplitTest::Levels(_) => Questions::Any,
+            SplitTest::Levels(_) | SplitTest::Alternating(_) => Questions::Any,
         });
         let questions = questions.max().unwrap_or(Questions::Thresholds);
         let mut walker = Self { steps: Vec::new(), values: Vec::new(), questions };
@@ -68,6 +68,7 @@ impl Walker {
                 match split.test() {
                     SplitTest::AtMost(threshold) => step.threshold = *threshold,
                     SplitTest::Levels(levels) => step.levels = levels.iter().map(|l| 1 << l).sum(),
+                    SplitTest::Alternating(_) => unreachable!("such a tree is not laid out"),
                 }
             }
         }

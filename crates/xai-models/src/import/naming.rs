@@ -12,6 +12,19 @@ use super::{
 };
 
 impl ModelFile {
+    /// Takes a tree model's categories as the codes that it was trained on, and not by any names that
+    /// its file has. XGBoost and LightGBM read an array of numbers in that way.
+    #[must_use]
+    pub fn with_category_codes(mut self) -> Self {
+        if self.contents.booster().is_some() {
+            let columns = self.contents.columns.iter_mut();
+            let coded = columns.filter(|column| !matches!(column.takes, Takes::Text(_)));
+            coded.for_each(|column| column.takes = Takes::Number);
+            self.contents.placements = None;
+        }
+        self
+    }
+
     /// Names its columns, in their order in training, in place of any names in the file.
     ///
     /// # Errors

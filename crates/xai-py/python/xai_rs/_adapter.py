@@ -1,14 +1,17 @@
 """The one interface to every kind of model."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._classes import named_classes, require_no_swap
+from ._classes import named_classes, named_values, require_no_swap
 from ._layout import Layout
 from ._outputs import Outputs
 from ._settings import require_one_of
 from ._types import Scale
+
+if TYPE_CHECKING:
+    from ._reader import Place
 
 
 class Adapter:
@@ -28,6 +31,14 @@ class Adapter:
     is_callable = True
     # How far its own rounding may take its predictions from ours, relative to their size.
     rounding = 1e-9
+    # What `read` reads, for messages.
+    parts_name = "trees"
+    # Whether it is made of other models, and so takes whatever they take, texts included.
+    is_wrapper = False
+    # What it takes a cell that a sparse matrix leaves out for.
+    absent = 0.0
+    # The probability of the second class at which it decides, if it has one of its own.
+    cutoff: float | None = None
 
     def __init__(self, model: Callable[[Any], Any]) -> None:
         self.model: Any = model
@@ -43,6 +54,8 @@ class Adapter:
         """Its outputs on its usual scale. If they are not known, it is called on `inputs()`."""
         if self.scales:
             require_one_of("output", declared, (None, *self.scales))
+            if classes is not None and self.is_callable and self.scales[0] == "value":
+                return named_values(self.call("value", inputs()), tuple(classes))
             if classes is not None and self.is_callable:
                 return named_classes(self.scales[0], self.classes, tuple(classes))
             if classes is not None and self.classes is not None:
@@ -60,6 +73,10 @@ class Adapter:
             answer = self.call(declared, all_inputs())
         return Outputs.of_answer(answer, declared, classes, needs_classes)
 
+    def scale_for(self, wanted: Scale) -> Scale:
+        """The scale on which it answers when this one is asked for."""
+        return wanted
+
     def require_same_names(self) -> None:
         """Refuses a model that was refitted to other classes or columns since it was adapted."""
 
@@ -69,3 +86,15 @@ class Adapter:
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         """The model in Rust, on its usual scale, with the names in `outputs`."""
         raise NotImplementedError
+
+    def on_scale(self, read: _native.Model, scale: Scale, own: Outputs) -> _native.Model | None:
+        """What `read` gave, on this scale. None if that scale can only be had by calling it."""
+        return read.on(scale)
+
+    def categorical(self) -> Sequence[int]:
+        """The positions of the columns that `read` needs as categories, even if they hold numbers."""
+        return ()
+
+    def compose(self, place: "Place", scale: Scale) -> _native.Model:
+        """It in Rust, as a model of the user's own columns. A wrapper composes its parts."""
+        return place.leaf(self, scale)

@@ -110,7 +110,8 @@ class Anchors(Explainer):
         bins: how many bins give the search its first thresholds on a numeric column.
         procedure: `thesis` accepts rules as the anchor-exp package does, with no guarantee.
 
-    The other arguments are those of `Shap`. An estimator's classes are those of its `predict`.
+    The other arguments are those of `Shap`. An estimator's classes are those of its `predict`,
+    unless `cutoff` is given.
     """
 
     def __init__(
@@ -128,6 +129,7 @@ class Anchors(Explainer):
         bins: int = 4,
         procedure: Literal["certified", "thesis"] = "certified",
         output: Scale | None = None,
+        cutoff: float | None = None,
         classes: Sequence[Any] | None = None,
         feature_names: Sequence[str] | None = None,
         categorical: Sequence[Any] | None = None,
@@ -146,8 +148,9 @@ class Anchors(Explainer):
             batch_size=batch_size,
             bins=bins,
             procedure=procedure,
+            cutoff=cutoff,
         )
-        described = Description(output, classes, feature_names, categorical, groups)
+        described = Description(output, classes, feature_names, categorical, groups, cutoff)
         super().__init__(model, data, described, settings)
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> AnchorsResult:

@@ -10,8 +10,8 @@ from ._types import Scale
 
 def named_classes(scale: Scale, own: Sequence[Any] | None, names: tuple[Any, ...]) -> Outputs:
     """The outputs of a library's model, with `names` for its numbered classes in ascending order."""
-    if own is None or scale == "value":
-        raise SettingError("classes is given, but this model is a regression")
+    if own is None:
+        raise SettingError("classes is given, but this model has none")
     if list(map(str, names)) == list(map(str, own)):
         return Outputs(scale, tuple(own))
     numbers = [number for number in map(_number, own) if number is not None]
@@ -25,6 +25,16 @@ def named_classes(scale: Scale, own: Sequence[Any] | None, names: tuple[Any, ...
     ascending = sorted(range(len(own)), key=numbers.__getitem__)
     name_at = dict(zip(ascending, names, strict=True))
     return Outputs(scale, tuple(name_at[position] for position in range(len(own))), tuple(own))
+
+
+def named_values(answer: Any, names: tuple[Any, ...]) -> Outputs:
+    """The outputs of a regression that gave this `answer`, with one of `names` for each."""
+    count = len(Outputs.of_answer(answer, "value", None, needs_classes=False).classes)
+    if count != len(names):
+        raise SettingError(
+            f"classes is {list(names)}, but this model is a regression with {count} output(s)"
+        )
+    return Outputs("value", names)
 
 
 def require_no_swap(own: Sequence[Any], names: Sequence[Any]) -> None:

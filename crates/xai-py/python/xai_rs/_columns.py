@@ -1,6 +1,7 @@
 """One column of the user's data as cells, which are floats, and back in its own dtype."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import repeat
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import DataError
+from ._errors import DataError, UnsupportedError
 from ._types import Floats
 
 LARGEST_EXACT_INTEGER = 2**53
@@ -38,7 +39,8 @@ class Numbers:
                 if not (_is_missing(value) or isinstance(value, Real | np.bool_)):
                     raise _fault(row, self.name, f"{value!r} is not a number")
             cells = np.array([np.nan if _is_missing(v) else v for v in objects], dtype=float)
-        storage = getattr(self.dtype, "numpy_dtype", self.dtype)
+        # pandas' nullable and sparse dtypes each keep their numbers in one of NumPy's.
+        storage = getattr(self.dtype, "numpy_dtype", getattr(self.dtype, "subtype", self.dtype))
         if storage.kind == "f":
             # Trees that are read natively must see the value that the model would be given.
             cells = cells.astype(storage, copy=False).astype(float, copy=False)
@@ -118,8 +120,15 @@ class Levels:
     def with_fractions(self) -> "Levels":
         return self
 
-    def with_level(self, level: Any) -> "Levels":
-        return replace(self, levels=(*self.levels, level))
+    def with_levels(self, levels: Iterable[Any]) -> "Levels":
+        return replace(self, levels=(*self.levels, *levels))
+
+    def as_numbers(self) -> list[float]:
+        """What each level is to a model that takes numbers."""
+        try:
+            return [float(level) for level in self.levels]
+        except (TypeError, ValueError):
+            raise UnsupportedError(f"the levels of {self.name!r} are not numbers") from None
 
     def _look_up(self, values: Any) -> Floats:
         if _is_plain(values.dtype) and all(map(_is_small_code, self.levels)):

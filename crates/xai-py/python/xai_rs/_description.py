@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,11 @@ class Description:
     feature_names: Sequence[str] | None
     categorical: Sequence[Any] | None
     groups: Mapping[str, Sequence[Any]] | None
+    cutoff: float | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.cutoff, Real | None):
+            raise SettingError(f"cutoff is {self.cutoff!r}, but must be above 0 and below 1")
         require_one_of("output", self.output, (None, *SCALES))
         for name in ("classes", "feature_names"):
             # A set's order changes from one process to the next.

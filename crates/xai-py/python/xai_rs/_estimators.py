@@ -1,7 +1,8 @@
-"""Classifiers and regressors with scikit-learn's interface, Pipelines included."""
+"""Classifiers and regressors with scikit-learn's interface."""
 
+import json
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -27,6 +28,8 @@ METHODS: dict[Scale | None, str] = {
 class Estimator(Adapter):
     # Whether a model that has no column names is given frames. None until it has been tried.
     _takes_frames: bool | None = None
+    # Whether each of its scales is what the method of that name in `METHODS` returns.
+    is_ordinary = True
 
     def __init__(self, model: Any, is_classifier: bool) -> None:
         self.model = model
@@ -35,9 +38,7 @@ class Estimator(Adapter):
         self.is_boosted = _sklearn_trees.is_boosted(model)
         self.scales = ("value",)
         if is_classifier:
-            if not isinstance(model.classes_, np.ndarray) or model.classes_.ndim != 1:
-                raise UnsupportedError("a classifier of several targets needs a callable for each")
-            self.classes = model.classes_.tolist()
+            self.classes = np.asarray(model.classes_).tolist()
             scales: tuple[Scale, ...] = ("probability", "label", "margin")
             self.scales = tuple(scale for scale in scales if hasattr(model, METHODS[scale]))
 
@@ -50,7 +51,8 @@ class Estimator(Adapter):
         return self._call(getattr(self.model, METHODS[scale]), rows)
 
     def require_same_names(self) -> None:
-        classes = None if self.classes is None else self.model.classes_.tolist()
+        has_classes = self.is_ordinary and self.classes is not None
+        classes = np.asarray(self.model.classes_).tolist() if has_classes else self.classes
         # An older pickle may lack the names of a wrapper's columns.
         columns = self.trained_on and column_names(self.model)
         if (classes, columns) != (self.classes, self.trained_on):
@@ -64,18 +66,36 @@ class Estimator(Adapter):
             self.model, layout, data, Outputs(self.scales[0], outputs.classes)
         )
 
-    def _call(self, predict: Callable[[Any], Any], rows: Any) -> Any:
+    def categorical(self) -> Sequence[int]:
+        marks = getattr(self.model, "is_categorical_", None)
+        return [] if marks is None else np.flatnonzero(marks).tolist()
+
+    def scale_of_method(self, name: str) -> Scale | None:
+        """The scale on which the model's method of this name answers, if it is one of its scales."""
+        found = (scale for scale in self.scales if METHODS[scale] == name)
+        return next(found, None) if self.is_ordinary else None
+
+    def as_given(self, rows: Any) -> Any:
+        """The rows in the form that the model is given them: as a frame or as an array."""
         if self.trained_on is not None and not is_frame(rows):
             import pandas as pd
 
-            return predict(pd.DataFrame(rows, columns=self.trained_on).infer_objects())
+            return pd.DataFrame(rows, columns=self.trained_on).infer_objects()
         # A frame whose columns are numbered leaves no names either, so one like that is kept.
         named = is_frame(rows) and all(isinstance(label, str) for label in rows.columns)
         if self.trained_on is None and named and hasattr(self.model, "n_features_in_"):
             if self._takes_frames is None:
-                self._takes_frames = _takes_frames(predict, rows)
-            return predict(rows if self._takes_frames else rows.to_numpy())
-        return predict(rows)
+                self._takes_frames = _takes_frames(self._trial_method(), rows)
+            return rows if self._takes_frames else rows.to_numpy()
+        return rows
+
+    def _call(self, predict: Callable[[Any], Any], rows: Any) -> Any:
+        return predict(self.as_given(rows))
+
+    def _trial_method(self) -> Any:
+        """The method whose answers tell most about what the model was given."""
+        names = ("predict_proba", "decision_function", "predict")
+        return next(getattr(self.model, name) for name in names if hasattr(self.model, name))
 
 
 def _takes_frames(predict: Callable[[Any], Any], frame: Any) -> bool:
@@ -113,10 +133,19 @@ class BoostedEstimator(Estimator):
             return self._call(partial(self.model.predict, **{self.margin_flag: True}), rows)
         return super().call(scale, rows)
 
+    def _call(self, predict: Callable[[Any], Any], rows: Any) -> Any:
+        if not (isinstance(rows, np.ndarray) and rows.dtype.kind in "biuf"):
+            return super()._call(predict, rows)
+        # In an array a category is its code. A frame would have to have the categories themselves.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "X does not have valid feature names")
+            return predict(rows)
+
 
 class XgboostEstimator(BoostedEstimator):
     margin_flag = "output_margin"
     rounding = XGBOOST_ROUNDING
+    absent = np.nan
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         content = bytes(self.model.get_booster().save_raw())
@@ -130,8 +159,22 @@ class LightgbmEstimator(BoostedEstimator):
     def __init__(self, model: Any, is_classifier: bool) -> None:
         super().__init__(model, is_classifier)
         self._rounds_averaged = _lightgbm.rounds_averaged(model.booster_)
+        if is_classifier and model.booster_.params.get("objective") in _lightgbm.ONE_AGAINST_ALL:
+            # Its classes' probabilities do not add up to 1, so they are explained as plain values.
+            self.is_ordinary, self.scales = False, (*self.scales, "value")
+
+    def scale_for(self, wanted: Scale) -> Scale:
+        return "value" if wanted == "probability" and not self.is_ordinary else wanted
+
+    def on_scale(self, read: _native.Model, scale: Scale, own: Outputs) -> _native.Model | None:
+        if self.is_ordinary or scale != "value":
+            return super().on_scale(read, scale, own)
+        link = {"sigmoid": {"scale": self.model.booster_.params.get("sigmoid", 1.0)}}
+        return read.through(json.dumps([{"link": link}]), own.on(scale).to_json())
 
     def call(self, scale: Scale | None, rows: Any) -> Any:
+        if scale == "value" and not self.is_ordinary:
+            scale = "probability"
         answer = super().call(scale, rows)
         return answer / self._rounds_averaged if scale == "margin" else answer
 

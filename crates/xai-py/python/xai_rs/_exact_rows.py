@@ -1,4 +1,4 @@
-"""Tree SHAP's values, which stay in arrays until a record is asked for."""
+"""Exact Shapley values, which stay in arrays until a record is asked for."""
 
 import json
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class ExactRows:
     values: Floats
     base: Floats
     predictions: Floats
-    # By row, the runs that differ from `run` in their warnings. Pickles of version 1 have none.
+    # By row, the runs that differ from `run` in their warnings or their decision.
     warned_runs: dict[int, str] | None = None
 
     def __len__(self) -> int:

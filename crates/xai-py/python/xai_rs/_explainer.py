@@ -41,6 +41,7 @@ class Explainer(Versioned):
                 rows, self._method.request(), self._target, progress, check
             )
         rows = self._subject.layout.select(rows)
+        self._subject.advise(len(rows))
         sources: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:
             for group in self._subject.split(rows, check):
@@ -53,9 +54,9 @@ class Explainer(Versioned):
         return rows, sources
 
     def _explain_group(self, group: Group, host: Host, check: bool) -> Sources:
-        binding, _, cells, rows, predictions = group
+        binding, _, cells, rows, predictions, _ = group
         engine = self._engine(binding)
-        if (run := engine.tree_run) is None:
+        if (run := engine.exact_run) is None:
             return list(engine.explain(host, rows, self._target is None, check))
         values, base, warned_runs = engine.explain_exactly(host, rows)
         if predictions is None:

@@ -98,7 +98,8 @@ class Faithfulness:
         rows = self._subject.layout.select(rows)
         scores: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:
-            for binding, positions, _, table, _ in self._subject.split(rows):
+            for group in self._subject.split(rows):
+                binding, positions, _, table, _, _ = group
                 scorer = _native.Faithfulness(binding.model, binding.data, *self._settings)
                 host = replace(binding.host, report=meter.next_run())
                 claims = None if records is None else [records[row] for row in positions]

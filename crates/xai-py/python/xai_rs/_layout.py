@@ -84,12 +84,20 @@ class Layout:
         return first if first.kind == "f" and not others else None
 
     @cached_property
-    def _has_levels(self) -> bool:
+    def has_levels(self) -> bool:
         return any(isinstance(column, Levels) for column in self.columns)
+
+    @property
+    def is_array_of_numbers(self) -> bool:
+        return not self.is_frame and all(column.dtype.kind in "biuf" for column in self.columns)
 
     @cached_property
     def _is_in_model_order(self) -> bool:
         return self.model_order == tuple(range(len(self.columns)))
+
+    def lacks_level(self, cells: Floats) -> Any:
+        """For each cell that `encode` gave, whether its value is none of its column's levels."""
+        return (cells < 0) & [isinstance(column, Levels) for column in self.columns]
 
     def encode(self, rows: Any) -> Floats:
         if self._float_type is not None and not is_frame(rows) and rows.dtype.kind == "f":
@@ -105,17 +113,17 @@ class Layout:
         cells = by_column.T
         return cells
 
-    def split(self, rows: Any) -> Iterator[tuple["Layout", Positions, Floats]]:
+    def split(self, rows: Any, is_sampled: bool) -> Iterator[tuple["Layout", Positions, Floats]]:
         """The rows' cells, in groups that each come with a layout that has all their levels.
 
-        Random streams are drawn from a row's cells. So a level that the reference data lacks always
-        gets the first free code, whatever other new levels the batch has.
+        Random streams are drawn from a row's cells. So if the method `is_sampled`, a level that the
+        reference data lacks always gets the first free code, whatever other new levels the batch has.
         """
         cells = self.encode(rows)
-        if not self._has_levels:
+        if not self.has_levels:
             yield self, np.arange(len(cells)), cells
             return
-        unknown = (cells < 0) & [isinstance(column, Levels) for column in self.columns]
+        unknown = self.lacks_level(cells)
         is_new = unknown.any(axis=1)
         if not is_new.all():
             yield self, np.flatnonzero(~is_new), cells[~is_new]
@@ -123,12 +131,15 @@ class Layout:
         values = {p: list(_column(rows, p)) for p in np.flatnonzero(unknown.any(axis=0)).tolist()}
         for row in np.flatnonzero(is_new).tolist():
             new_levels = tuple((p, values[p][row]) for p in values if unknown[row, p])
-            groups.setdefault(new_levels, []).append(row)
-        for new_levels, members in groups.items():
+            groups.setdefault(new_levels if is_sampled else (), []).append(row)
+        for members in groups.values():
             columns: list[Any] = list(self.columns)
-            for position, level in new_levels:
-                cells[members, position] = len(columns[position].levels)
-                columns[position] = columns[position].with_level(level)
+            for position, given in values.items():
+                codes: dict[Any, int] = {}
+                for row in (row for row in members if unknown[row, position]):
+                    code = codes.setdefault(given[row], len(codes))
+                    cells[row, position] = len(columns[position].levels) + code
+                columns[position] = columns[position].with_levels(codes)
             yield replace(self, columns=tuple(columns)), np.array(members), cells[members]
 
     def decode(self, cells: Floats, copy: bool = True) -> Any:

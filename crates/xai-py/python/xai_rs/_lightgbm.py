@@ -6,6 +6,9 @@ from ._columns import Levels
 from ._errors import UnsupportedError
 from ._layout import Layout
 
+# The names of the objective that fits each class apart.
+ONE_AGAINST_ALL = ("multiclassova", "multiclass_ova", "ova", "ovr")
+
 
 def column_names(booster: Any) -> list[str] | None:
     names: list[str] = booster.feature_name()

@@ -96,6 +96,7 @@ class Lime(Explainer):
         max_leaves: int = 16,
         target: Any = None,
         output: Scale | None = None,
+        cutoff: float | None = None,
         classes: Sequence[Any] | None = None,
         feature_names: Sequence[str] | None = None,
         categorical: Sequence[Any] | None = None,
@@ -121,7 +122,7 @@ class Lime(Explainer):
             max_leaves=max_leaves,
             target=as_target(target),
         )
-        described = Description(output, classes, feature_names, categorical, groups)
+        described = Description(output, classes, feature_names, categorical, groups, cutoff)
         super().__init__(model, data, described, settings, target)
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> LimeResult:

@@ -26,9 +26,13 @@ class MaskedSubject:
         if any(setting is not None for setting in of_tables):
             raise SettingError("feature_names, categorical and groups are for tables")
         self._adapter, output = adapt(model, described.output, described.classes is not None)
-        if self._adapter.is_readable:
+        if self._adapter.is_readable and not self._adapter.is_wrapper:
             raise UnsupportedError("this model takes tables; a text or an image needs a callable")
         self._scale = request.default_scale(self._adapter.scales, is_boosted=False) or output
+        if described.cutoff is not None:
+            if not request.explains_decision:
+                raise SettingError("for a text or an image, cutoff applies to Anchors alone")
+            self._scale = self._adapter.scales[0] if self._adapter.scales else output
         self._parts: Any = parts
         self._classes = described.classes
 

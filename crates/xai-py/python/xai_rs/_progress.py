@@ -30,7 +30,11 @@ class Meter:
     def __init__(self, rows: int, listener: Listener) -> None:
         self._listener = listener
         self._earlier = self._now = Progress(0, rows, 0)
-        self._next_line = time.monotonic() + QUIET_SECONDS
+        self._start = time.monotonic()
+        self._next_line = self._start + QUIET_SECONDS
+        # How long it took to explain the rows that are done.
+        self._seconds_spent = 0.0
+        self._widest = 0
         self._has_shown = False
 
     def __enter__(self) -> "Meter":
@@ -47,6 +51,8 @@ class Meter:
 
     def _report(self, rows_explained: int, model_rows: int) -> None:
         earlier = self._earlier
+        if earlier.rows_explained + rows_explained > self._now.rows_explained:
+            self._seconds_spent = time.monotonic() - self._start
         self._now = Progress(
             earlier.rows_explained + rows_explained, earlier.rows, earlier.model_rows + model_rows
         )
@@ -59,5 +65,16 @@ class Meter:
 
     def _show(self, end: str) -> None:
         now = self._now
-        line = f"\rexplained {now.rows_explained:,} of {now.rows:,}; {now.model_rows:,} model rows"
-        print(line, end=end, file=sys.stderr, flush=True)
+        line = f"explained {now.rows_explained:,} of {now.rows:,}; {now.model_rows:,} model rows"
+        if 0 < now.rows_explained < now.rows:
+            whole = self._seconds_spent * now.rows / now.rows_explained
+            line += f"; about {_duration(whole - (time.monotonic() - self._start))} left"
+        # A shorter line must cover the one before it.
+        self._widest = max(self._widest, len(line))
+        print(f"\r{line:{self._widest}}", end=end, file=sys.stderr, flush=True)
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"

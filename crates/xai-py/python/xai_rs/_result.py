@@ -173,6 +173,8 @@ class Result(Versioned):
         more, or of a regression's first output."""
         records = self._records(row)
         names = [record.get("output", record.get("label")) for record in records]
+        if target is None and predicted and len(records) > 1 and "decision" in records[0]:
+            target = records[0]["decision"]["class"]
         if target is not None:
             require_one_of("target", str(target), names)
             return json.dumps(records[names.index(str(target))])

@@ -22,8 +22,9 @@ class ShapResult(Attributions):
 class Shap(Explainer):
     """How much each feature moved a prediction away from the mean over the reference `data`.
 
-    Values are exact for a sum of trees and wherever the budget allows, and have standard errors
-    elsewhere. A boosted classifier's margin is explained unless `output` asks for another scale.
+    Values are exact for a sum of trees, for a line, and wherever the budget allows. Elsewhere they
+    have standard errors. A bare boosted classifier is explained on its margin, and any other
+    classifier on its probabilities, unless `output` asks for another scale.
 
     Args:
         model: a callable, a scikit-learn estimator or Pipeline, an XGBoost or LightGBM object, or
@@ -39,8 +40,10 @@ class Shap(Explainer):
         link: `logit` explains the log-odds of a model's probabilities.
         target: the one class or output to explain. By default a table gets them all.
         output: what a callable returns, or which of an estimator's outputs to explain.
-        classes: the classes of a callable or a file, or the names of its outputs. For a library's
-            model with numbered classes, their names in ascending order.
+        cutoff: the probability of the second of two classes at or above which that class is
+            decided on. Each record then has the row's `decision`, and plots show it.
+        classes: the classes of a callable or a file, or the names of a regression's outputs. For a
+            library's model with numbered classes, their names in ascending order.
         feature_names: the names of an array's columns.
         categorical: the names or positions of columns whose numbers are categories.
         groups: columns that act as one feature, by the feature's name.
@@ -59,6 +62,7 @@ class Shap(Explainer):
         link: Literal["identity", "logit"] = "identity",
         target: Any = None,
         output: Scale | None = None,
+        cutoff: float | None = None,
         classes: Sequence[Any] | None = None,
         feature_names: Sequence[str] | None = None,
         categorical: Sequence[Any] | None = None,
@@ -79,7 +83,7 @@ class Shap(Explainer):
             link=link,
             target=as_target(target),
         )
-        described = Description(output, classes, feature_names, categorical, groups)
+        described = Description(output, classes, feature_names, categorical, groups, cutoff)
         super().__init__(model, data, described, settings, target)
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> ShapResult:

@@ -1,7 +1,7 @@
 """The trees of scikit-learn's models, as arrays for Rust."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -61,6 +61,8 @@ def read(model: Any, layout: Layout, data: _native.Table, outputs: Outputs) -> _
         if _family(model) == "HistGradientBoosting":
             codes = _category_codes(model, columns)
             link, base, trees = _histogram_boosted(model, codes)
+        elif _family(model) == "IsolationForest":
+            link, base, trees = _isolating(model)
         else:
             link, base, trees = _boosted(model) if is_boosted(model) else _averaged(model)
     except (AttributeError, KeyError) as error:
@@ -80,12 +82,7 @@ def _family(model: Any) -> str:
 
 
 def _level_numbers(column: Column) -> list[float] | None:
-    if not isinstance(column, Levels):
-        return None
-    try:
-        return [float(level) for level in column.levels]
-    except (TypeError, ValueError):
-        raise UnsupportedError(f"the levels of {column.name!r} are not numbers") from None
+    return column.as_numbers() if isinstance(column, Levels) else None
 
 
 def _averaged(model: Any) -> Ensemble:
@@ -108,6 +105,26 @@ def _boosted(model: Any) -> Ensemble:
     ]
     base = model._raw_predict_init(np.zeros((1, model.n_features_in_), dtype=np.float32))
     return LINKS[type(model._loss.link).__name__], base[0].tolist(), trees
+
+
+def _isolating(model: Any) -> Ensemble:
+    """The trees of an IsolationForest, whose sum is the mean length of a row's paths."""
+    trees = []
+    for member, features in zip(model.estimators_, model.estimators_features_, strict=True):
+        tree = member.tree_
+        lengths = tree.compute_node_depths() - 1 + usual_path_length(tree.n_node_samples)
+        arrays = _arrays(tree, 0, lengths[:, np.newaxis] / len(model.estimators_))
+        if len(features) < model.n_features_in_:
+            arrays = replace(arrays, feature=features[arrays.feature.clip(0)].astype(np.int64))
+        trees.append(arrays)
+    return "identity", [0.0], trees
+
+
+def usual_path_length(rows: Any) -> Any:
+    """How many further splits an IsolationForest expects it takes to isolate one of these rows."""
+    many = np.maximum(rows, 2.0)
+    expected = 2 * (np.log(many - 1) + np.euler_gamma) - 2 * (many - 1) / many
+    return np.where(rows <= 2, rows - 1, expected)
 
 
 def _arrays(tree: Any, first_output: int, values: Floats) -> TreeArrays:

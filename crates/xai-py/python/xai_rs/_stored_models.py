@@ -24,6 +24,8 @@ def bind(
 ) -> _native.Model:
     """A library's model, whose notes are moot as its predictions will be checked."""
     outputs = Outputs(Outputs.from_json(file.outputs).scale, tuple(names))
+    if layout.is_array_of_numbers:
+        file = file.with_category_codes()
     return file.bind(data, _in_model_order(layout), outputs.to_json())[0]
 
 

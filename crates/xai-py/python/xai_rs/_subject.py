@@ -1,7 +1,7 @@
 """The function that is explained, with its reference data."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,15 +10,20 @@ import numpy as np
 from . import _native
 from ._adapt import adapt
 from ._adapter import Adapter
+from ._advice import readable_model_behind
 from ._description import Description
 from ._errors import DataError, SettingError, XaiError, warn
 from ._host import Host
 from ._layout import Layout, as_rows, is_frame
 from ._outputs import Outputs
+from ._reader import MixedColumns, Reader, UnknownPart
 from ._types import Floats, Positions, Scale
 
 # About how many reference rows show what an undeclared model returns.
 TRIAL_ROWS = 500
+# From this many rows on, sampling takes long enough for a quicker way to be worth a warning: where
+# Rust runs the model, and where Python does.
+ROWS_WORTH_ADVICE, CALLED_ROWS_WORTH_ADVICE = 200, 20
 
 
 @dataclass(eq=False)
@@ -34,6 +39,8 @@ class Binding:
     checks: list[tuple[_native.Model, "Binding", float]] = field(default_factory=list)
     # What a method has built on it.
     engine: _native.Explainer | None = None
+    # How the model was read, unless it is called.
+    reader: Reader | None = None
 
     def predict(self, rows: _native.Table) -> Floats:
         return self.model.predict(self.host, rows)
@@ -48,14 +55,21 @@ class Group(NamedTuple):
     table: _native.Table
     # Those of the binding's model, if checking the rows has given them.
     predictions: Floats | None = None
+    # The binding's model takes these rows' values only for as long as this is kept.
+    admissions: list[_native.Admission] | None = None
 
 
 class Subject:
+    # These are the values of a pickle that is older than they are.
+    _cutoff: float | None = None
+    _explains_cut_labels = False
+    _may_advise = False
+
     def __init__(
         self, model: Any, data: Any, described: Description, request: _native.Request
     ) -> None:
-        classes = described.classes
-        self._adapter, output = adapt(model, described.output, classes is not None)
+        classes, needs_classes = described.classes, request.explains_decision
+        self._adapter, output = adapt(model, described.output, classes is not None, needs_classes)
         if np.ndim(data) == 1:
             raise DataError("the reference data must have two dimensions: rows and columns")
         data = as_rows(data)
@@ -76,20 +90,26 @@ class Subject:
         self.layout = layout.with_fractions() if request.draws_fractions else layout
         self._cells = self.layout.encode(self.layout.select(data) if is_frame(data) else data)
         self._table: _native.Table | None = self.layout.table(self._cells)
-        self._reads_trees = self._adapter.is_readable and not (
-            request.needs_few_model_rows and self._adapter.is_callable
-        )
+        # A Pipeline's steps are learnt for the data's own values, and not for those between them.
+        is_between = request.draws_fractions and self._adapter.is_wrapper
+        is_called = self._adapter.is_callable and (request.needs_few_model_rows or is_between)
+        self._reads_trees = self._adapter.is_readable and not is_called
         step = len(self._cells) // TRIAL_ROWS
         every_row = partial(self.layout.decode, self._cells)
-        find_outputs = partial(self._adapter.outputs, output, classes, request.explains_decision)
+        find_outputs = partial(self._adapter.outputs, output, classes, needs_classes)
         if step > 1:
             self._own = find_outputs(partial(self.layout.decode, self._cells[::step]), every_row)
         else:
             self._own = find_outputs(every_row)
         default = request.default_scale(self._adapter.scales, self._adapter.is_boosted)
         # A model's own labels need not be the classes with the highest scores.
-        chosen = default or output if request.explains_decision else output or default
-        self._scale = chosen or self._own.scale
+        chosen = default or output if needs_classes else output or default
+        self._scale = self._adapter.scale_for(chosen or self._own.scale)
+        self._cutoff = described.cutoff
+        if self._cutoff is not None and self._scale == "label":
+            # The labels are then not the model's own, but those that the cut-off gives.
+            self._scale, self._explains_cut_labels = self._own.scale, not needs_classes
+        self._may_advise = request.reads_values and (output is None or not self._adapter.scales)
         self._bindings: dict[bool, Binding] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -108,30 +128,67 @@ class Subject:
         """The model's own answers on its usual scale, which for a classifier is not its labels."""
         return self._own.matrix(self._adapter.call(self._own.scale, rows))
 
+    def advise(self, rows: int) -> None:
+        """Warns, once, if so many rows will be slow and there is a much quicker way."""
+        if not self._may_advise or rows < CALLED_ROWS_WORTH_ADVICE:
+            return
+        binding, advice = self.binding(), None
+        if binding.reader is None:
+            if not self._adapter.scales and (name := readable_model_behind(self._adapter.model)):
+                advice = f"the model is a function, which is called; if it only runs the {name}, "
+                advice += "give that itself, which is far quicker"
+        elif rows < ROWS_WORTH_ADVICE:
+            return
+        elif not binding.model.is_exact and self._has_exact_margin(binding.reader):
+            advice = f"the {self._scale} is explained by sampling; output='margin' gives exact "
+            advice += f"values far sooner, and output={self._scale!r} keeps these without this warning"
+        self._may_advise = False
+        if advice is not None:
+            warn(advice)
+
     def split(self, rows: Any, check: bool = True) -> Iterator[Group]:
-        """Selected rows in groups. With `check`, the model is called where its trees are wrong."""
+        """Selected rows in groups. With `check`, the model is called where it was read wrongly."""
         if check:
             self._adapter.require_same_names()
-        for layout, positions, cells in self.layout.split(rows):
-            binding = self._bound(layout, self._reads_trees)
-            group = Group(binding, positions, cells, binding.data.with_cells(cells))
+        engine = self.binding().engine
+        is_sampled = engine is None or engine.exact_run is None
+        for layout, positions, cells in self.layout.split(rows, is_sampled):
+            group = self._group(layout, positions, cells)
             if len(cells) == len(rows):
-                for message in group.table.empty_columns(binding.data):
+                for message in group.table.empty_columns(group.binding.data):
                     warn(message)
-            yield self._checked(group) if check and binding.checks else group
+            yield self._checked(group) if check and group.binding.checks else group
+
+    def _has_exact_margin(self, reader: Reader) -> bool:
+        if "margin" not in self._adapter.scales or reader.calls_a_leaf:
+            return False
+        return reader.model(self._own, "margin").is_exact
+
+    def _group(self, layout: Layout, positions: Positions, cells: Floats) -> Group:
+        usual = self.binding()
+        if layout is self.layout:
+            table = usual.data.with_cells(cells)
+            admissions = usual.reader.admit(table) if usual.reader else []
+            if admissions is not None:
+                return Group(usual, positions, cells, table, admissions=admissions)
+        binding = self._bind(layout, usual.reader is not None, cells)
+        return Group(binding, positions, cells, binding.data.with_cells(cells))
 
     def _checked(self, group: Group) -> Group:
         """The group with its predictions, or else with a binding that calls the model."""
-        trial = group.table.with_mixtures(group.binding.data)
+        reader = group.binding.reader
+        assert reader is not None
+        trial = group.table.with_mixtures(group.binding.data, bool(reader.preparations))
         for ours, theirs, size in group.binding.checks:
+            expected = theirs.predict(trial)
             found = ours.predict(theirs.host, trial)
             # A value that is misread may leave a row's own prediction right, and only spoil its
             # explanation. So after one difference, no row of the group is trusted.
-            if self._rows_off(found, theirs.predict(trial), size):
+            if _rows_off(found, expected, size, reader.rounding):
                 warn(
-                    f"the model is called for {len(group.cells)} of the rows, as the trees that "
-                    "were read do not give its predictions for them or for rows mixed with them; "
-                    "if the model was refitted, build a new explainer"
+                    f"the model is called for {len(group.cells)} of the rows, as the "
+                    f"{self._adapter.parts_name} that were read do not give its predictions for them "
+                    "or for rows mixed with them; if the model was refitted, build a new explainer"
                 )
                 return group._replace(binding=self._bound(group.binding.layout, False))
         return group._replace(predictions=found[: len(group.cells)])
@@ -143,19 +200,22 @@ class Subject:
             self._bindings[native] = self._bind(layout, native)
         return self._bindings[native]
 
-    def _bind(self, layout: Layout, native: bool) -> Binding:
+    def _bind(self, layout: Layout, native: bool, rows: Floats | None = None) -> Binding:
+        """A binding for the reference data, and for these further `rows`."""
         self._adapter.require_same_names()
         known = self._table if layout is self.layout else None
-        called = self._called(layout, known or layout.table(self._cells), self._scale)
-        if not native:
-            return called
+        binding = self._called(layout, known or layout.table(self._cells), self._scale)
         try:
-            return self._read(called)
+            binding = (self._read(binding, rows) if native else None) or binding
+        except UnknownPart:
+            pass
+        except MixedColumns as error:
+            warn(f"the model is called, which is slow, as {error}")
         except XaiError as error:
             if not self._adapter.is_callable:
                 raise
-            warn(f"the model is called, as its trees cannot be used: {error}")
-            return called
+            warn(f"the model is called, as its {self._adapter.parts_name} cannot be used: {error}")
+        return self._with_cutoff(binding)
 
     def _called(self, layout: Layout, data: _native.Table, scale: Scale) -> Binding:
         outputs = self._own.on(scale)
@@ -163,42 +223,70 @@ class Subject:
         model = _native.Model.hosted(outputs.to_json())
         return Binding(layout, data, model, host)
 
-    def _read(self, called: Binding) -> Binding:
+    def _read(self, called: Binding, rows: Floats | None) -> Binding | None:
+        """The binding of the model in Rust, or None if that would only call it."""
         layout, data = called.layout, called.data
-        own = self._adapter.read(layout, data, self._own)
-        binding = Binding(layout, data, self._on_scale(own, self._scale), called.host)
-        if not self._adapter.is_callable:
-            return binding
+        if rows is None or not self._adapter.is_wrapper:
+            reader = Reader(self._adapter, layout, self._cells, data)
+        else:
+            known = np.vstack([self._cells, rows])
+            reader = Reader(self._adapter, layout, known, data.with_cells(known))
+        model = self._on_scale(reader, self._scale)
+        if not reader.is_useful:
+            return None
+        binding = Binding(layout, data, model, called.host, reader=reader)
+        if self._adapter.is_callable:
+            # A leaf that is called is slow, and all the rows were checked before any further ones.
+            is_brief = reader.calls_a_leaf or (rows is not None and self._adapter.is_wrapper)
+            step = max(1, len(self._cells) // TRIAL_ROWS)
+            self._add_checks(binding, reader, data.with_cells(self._cells[::step]) if is_brief else data)
+        return binding
+
+    def _add_checks(self, binding: Binding, reader: Reader, rows: _native.Table) -> None:
         # Labels that agree say little about the trees, so scores are compared too.
         finest: Scale = "margin" if "margin" in self._adapter.scales else self._own.scale
+        models = {finest: self._on_scale(reader, finest)} if self._scale == "label" else {}
         off: list[int] = []
-        trial = data.with_mixtures(data)
-        for scale in [finest, self._scale] if self._scale == "label" else [self._scale]:
-            ours, theirs = self._on_scale(own, scale), self._called(layout, data, scale)
+        trial = rows.with_mixtures(binding.data, bool(reader.preparations))
+        for scale, ours in {**models, self._scale: binding.model}.items():
+            theirs = self._called(binding.layout, binding.data, scale)
+            expected = theirs.predict(trial)
             found = ours.predict(theirs.host, trial)
             size = float(np.max(abs(found)))
-            off += self._rows_off(found, theirs.predict(trial), size)
+            off += _rows_off(found, expected, size, reader.rounding)
             binding.checks.append((ours, theirs, size))
         if count := len(set(off)):
             raise XaiError(
                 f"they do not give its predictions for {count} of the reference rows or their mixtures"
             )
-        return binding
 
-    def _on_scale(self, own: _native.Model, scale: Scale) -> _native.Model:
-        model = own.on(scale)
+    def _on_scale(self, reader: Reader, scale: Scale) -> _native.Model:
+        model = reader.model(self._own, scale)
         found, wanted = Outputs.from_json(model.outputs), self._own.on(scale)
         if found.scale != wanted.scale:
             raise SettingError(f"output is {scale!r}, but the stored model gives a {found.scale}")
         return model
 
-    def _rows_off(self, found: Floats, expected: Floats, size: float) -> list[int]:
-        gaps: Any = np.abs(found - expected)
-        # No row's slack is less than this, and one comparison is much quicker.
-        if gaps.flat[gaps.argmax()] <= self._adapter.rounding * size:
-            return []
-        slack = self._adapter.rounding * np.maximum(size, abs(expected))
-        return list(np.flatnonzero((gaps > slack).any(axis=1)))
+    def _with_cutoff(self, binding: Binding) -> Binding:
+        cutoff = self._adapter.cutoff if self._cutoff is None else self._cutoff
+        if cutoff is None:
+            return binding
+        own, probabilities = self._own, binding.model
+        if self._scale != own.scale and self._adapter.is_callable:
+            predict = partial(_call, self._adapter, own.scale, binding.layout, own)
+            probabilities = _native.Model.called(own.to_json(), predict)
+        elif self._scale != own.scale and binding.reader is not None:
+            probabilities = binding.reader.model(own, own.scale)
+        model = binding.model.with_cutoff(cutoff, probabilities)
+        return replace(binding, model=model.on("label") if self._explains_cut_labels else model)
+
+
+def _rows_off(found: Floats, expected: Floats, size: float, rounding: float) -> list[int]:
+    gaps: Any = np.abs(found - expected)
+    # No row's slack is less than this, and one comparison is much quicker.
+    if gaps.flat[gaps.argmax()] <= rounding * size:
+        return []
+    return list(np.flatnonzero((gaps > rounding * np.maximum(size, abs(expected))).any(axis=1)))
 
 
 def _call(

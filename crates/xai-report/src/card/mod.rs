@@ -63,6 +63,9 @@ impl Card {
         check::top(top)?;
         check::explanation(explanation)?;
         let (title, mut blocks) = describe()?;
+        if let Some(decision) = &explanation.run().decision {
+            blocks.insert(0, Block::Text(decision.to_string()));
+        }
         blocks.push(Block::Note(wording::run(explanation.run())));
         Ok(Self { title, verdict: Verdict::of(explanation), blocks })
     }

@@ -1,6 +1,6 @@
 //! The way from a base value to a prediction, a feature at a time.
 
-use xai_core::{Attribution, FeatureAttribution, Surrogate};
+use xai_core::{Attribution, FeatureAttribution, Scale, Surrogate};
 
 use super::{
     Block,
@@ -16,7 +16,8 @@ pub(super) fn of_attribution(attribution: &Attribution, top: usize) -> (String, 
     let digits = Digits::of(attribution.values());
     let title =
         format!("Why {} is {}", wording::output(attribution), digits.level(attribution.prediction));
-    let bars = waterfall(attribution, top, ("Model's prediction", attribution.prediction));
+    let mut bars = waterfall(attribution, top, ("Model's prediction", attribution.prediction));
+    bars.bars.extend(cutoff(attribution, digits));
     (title, [Block::Bars(bars)].into_iter().chain(error_notes(attribution, top)).collect())
 }
 
@@ -25,10 +26,30 @@ pub(super) fn of_surrogate(fitted: &Surrogate, top: usize) -> (String, Vec<Block
     let digits = Digits::of(attribution.values());
     let mut bars = waterfall(attribution, top, ("Surrogate's value", fitted.local_prediction));
     bars.bars.push(level("Model's prediction", attribution.prediction, digits));
+    bars.bars.extend(cutoff(attribution, digits));
     let sum = "The shares add up to the surrogate's value, not to the model's prediction.";
     let mut blocks = vec![surrogate::fit(fitted), Block::Bars(bars), Block::Note(sum.into())];
     blocks.extend(error_notes(attribution, top));
     (format!("Shares in a surrogate of {}", wording::output(attribution)), blocks)
+}
+
+/// The mark of the cut-off, where its place on the attribution's scale is known.
+fn cutoff(attribution: &Attribution, digits: Digits) -> Option<Bar> {
+    let decision = attribution.run.decision.as_ref()?;
+    let own = |second: f64| {
+        if attribution.output == decision.second_class { second } else { 1.0 - second }
+    };
+    let (cutoff, probability) = (own(decision.cutoff), own(decision.probability));
+    if attribution.scale == Scale::Probability {
+        return Some(level("Cut-off", cutoff, digits));
+    }
+    // Most margins are log-odds, and the row's own probability shows whether this one is. Near 0,
+    // other links agree with that one by chance.
+    let log_odds = |probability: f64| (probability / (1.0 - probability)).ln();
+    let gap = (log_odds(probability) - attribution.prediction).abs();
+    let is_log_odds = attribution.scale == Scale::LogOdds
+        || (attribution.scale == Scale::Margin && gap < 1e-3 * attribution.prediction.abs());
+    is_log_odds.then(|| level("Cut-off", log_odds(cutoff), digits))
 }
 
 fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64)) -> Bars {

@@ -90,6 +90,7 @@ impl ReasonCodes {
             contenders,
             no_worse_than_reference: harm <= rounding,
             warnings: attribution.run.warnings.clone(),
+            decision: attribution.run.decision.clone(),
         })
     }
 

@@ -6,7 +6,7 @@ mod ranking;
 use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use xai_core::{Scale, Value, Warning, internal::text::printable};
+use xai_core::{Decision, Scale, Value, Warning, internal::text::printable};
 
 pub use self::codes::ReasonCodes;
 use crate::{
@@ -50,6 +50,9 @@ pub struct Reasons {
     pub no_worse_than_reference: bool,
     /// The warnings of the attribution.
     pub warnings: Vec<Warning>,
+    /// The class that the row gets, if the model has a cut-off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Decision>,
 }
 
 /// A feature, or a group of them, that counts against a row.
@@ -113,7 +116,14 @@ impl Reasons {
     pub fn is_settled(&self) -> bool {
         let no_doubts = self.reasons.iter().all(|reason| reason.doubts.is_empty());
         let warned = self.no_worse_than_reference || !self.warnings.is_empty();
-        no_doubts && self.contenders.is_empty() && !warned
+        no_doubts && self.contenders.is_empty() && !warned && !self.is_decided_favourably()
+    }
+
+    /// Whether the row is on the good side of a cut-off, so that there is no adverse decision for
+    /// these reasons to explain.
+    pub fn is_decided_favourably(&self) -> bool {
+        let is_own = |decision: &Decision| decision.class == self.output;
+        self.decision.as_ref().is_some_and(|d| is_own(d) == (self.adverse == Adverse::Lower))
     }
 
     pub(crate) fn rest_on_a_poor_fit(&self) -> bool {
@@ -131,7 +141,9 @@ impl Reasons {
     fn outputs(&self) -> String {
         let digits = Digits::of([self.prediction - self.base]);
         let [prediction, base] = [self.prediction, self.base].map(|x| digits.level(x));
+        let decision = self.decision.as_ref().map(|decision| format!("\n{decision}"));
         format!("The model gives {prediction}, from a base of {base}.")
+            + &decision.unwrap_or_default()
     }
 
     pub(crate) const COLUMNS: [&str; 5] = ["#", "Reason", "Attribution", "Values", "Doubts"];
@@ -166,7 +178,9 @@ impl Reasons {
         if self.rest_on_a_poor_fit() {
             remarks.push("POOR FIT: do not rely on these reasons.".into());
         }
-        if self.no_worse_than_reference {
+        if self.is_decided_favourably() {
+            remarks.push("Warning: the decision at the cut-off is not adverse, so these are not reasons for a refusal.".into());
+        } else if self.no_worse_than_reference {
             remarks.push("Warning: this row is no worse off than the reference's mean, so the comparison does not explain an adverse decision.".into());
         }
         if self.reasons.is_empty() {

@@ -16,6 +16,7 @@ use xai_methods::{Method, Request, Subject};
 use self::{findings::Judge, sample::Sample};
 use crate::{
     console::Console,
+    failure::require_usage,
     input::{InputFlags, Inputs},
     method::{self, OutputScale, Settings, method_parser},
     output::{Destination, format_of, require_known_extension},
@@ -57,7 +58,9 @@ impl Evaluate {
         let console = &mut Console::new();
         let inputs = self.input.load(console)?;
         // The curves follow the class with the highest score, so the model's own labels stay out.
-        let subject = method::subject(&inputs.model, self.output)?;
+        let fault = "--cutoff does not apply: evaluate follows the class with the highest score";
+        require_usage(!self.input.has_cutoff(), fault)?;
+        let subject = method::on_scale(&method::scores(&inputs.model), self.output)?;
         let methods = self.methods(&subject, console);
         // The seed also draws the rows, so it applies whatever the methods.
         self.settings.require_use_by(&methods, &["seed"])?;

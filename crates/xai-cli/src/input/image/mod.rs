@@ -23,7 +23,8 @@ use crate::{
 };
 
 /// The flags, and groups of them, that mean nothing for an image.
-const OF_TABLES: [&str; 17] = [
+const OF_TABLES: [&str; 18] = [
+    "cutoff",
     "data",
     "rows",
     "rows_predicted",

@@ -118,6 +118,7 @@ impl Reading {
 fn flips(split: &Split) -> Vec<f64> {
     match split.test() {
         SplitTest::AtMost(threshold) => vec![*threshold],
+        SplitTest::Alternating(edges) => edges.clone(),
         SplitTest::Levels(levels) => (levels.chunk_by(|a, b| a + 1 == *b))
             .flat_map(|run| [f64::from(run[0]), f64::from(run[run.len() - 1]) + 1.0])
             .map(f64::next_down)
