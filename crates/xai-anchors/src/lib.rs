@@ -26,7 +26,7 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Anchor, AsRow, CategoricalCell, Column, ColumnKind, Decision, Condition, CounterExample, Error,
+    Anchor, AsRow, CategoricalCell, Column, ColumnKind, Condition, CounterExample, Decision, Error,
     ExplainOptions, Explainer, Explanation, Feature, FeatureEffect, Fingerprint, FnModel, InputFn,
     InputModel, Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Op, Outputs, Part,
     Predictions, Progress, Record, Result, Row, RowCheck, Rule, Run, Scale, Schema, Status, Stop,

@@ -29,7 +29,7 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    AsRow, Attribution, Basis, CategoricalCell, Column, ColumnKind, Decision, Condition, Error,
+    AsRow, Attribution, Basis, CategoricalCell, Column, ColumnKind, Condition, Decision, Error,
     ExplainOptions, Explainer, Explanation, Feature, FeatureAttribution, Fidelity, Fingerprint,
     FnModel, InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,
     NumericCell, Op, Outputs, Part, PathStep, Predictions, Progress, Record, Result, Row, RowCheck,

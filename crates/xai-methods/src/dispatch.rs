@@ -8,7 +8,9 @@ use xai_core::{
 use xai_lime::LimeBuilder;
 use xai_shap::{Estimator, ShapBuilder, TreeShap};
 
-use crate::{Answer, Method, Prepared, Reference, Request, Subject, exact::LineShap, prepared::Engine};
+use crate::{
+    Answer, Method, Prepared, Reference, Request, Subject, exact::LineShap, prepared::Engine,
+};
 
 impl Request {
     /// Why the method cannot explain `subject`, if it cannot.

@@ -1,8 +1,8 @@
 //! Explainers that read their values from a model's structure, and can give them as one array.
 
 use xai_core::{
-    Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Run, Schema, Stop, Table,
-    Target,
+    Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Run, Schema, Stop,
+    Table, Target,
     internal::{
         batch::{ScoredRows, Wanted},
         construct,
@@ -121,7 +121,9 @@ impl Explainer for LineShap {
             let mut shares =
                 construct::attribution(&self.schema, rows.cells(row), name, outputs.scale(), run);
             (shares.prediction, shares.base) = (rows.scores(row)[output], bases[output]);
-            for (feature, &value) in shares.features.iter_mut().zip(values.slice(s![row, .., output])) {
+            for (feature, &value) in
+                shares.features.iter_mut().zip(values.slice(s![row, .., output]))
+            {
                 feature.attribution = value;
                 (feature.std_error, feature.margin_of_error) = (Some(0.0), Some(0.0));
             }

@@ -1,7 +1,8 @@
 //! Any method's explainer, with the warnings that every front end gives about a row.
 
 use xai_core::{
-    Decision, ExplainOptions, Explainer, Explanation, Result, RowCheck, Run, Table, Warning, WarningKind, predict,
+    Decision, ExplainOptions, Explainer, Explanation, Result, RowCheck, Run, Table, Warning,
+    WarningKind, predict,
 };
 
 use crate::{Exact, Method, SharedModel, subject::Cutoff};
@@ -87,7 +88,13 @@ impl Prepared {
             );
             Warning::new(WarningKind::FewSamples, message)
         });
-        Self { engine, check: RowCheck::new(reference.source), few_reference_rows, decision, cutoff }
+        Self {
+            engine,
+            check: RowCheck::new(reference.source),
+            few_reference_rows,
+            decision,
+            cutoff,
+        }
     }
 
     /// The explainer itself, if it reads exact values from the model's structure.

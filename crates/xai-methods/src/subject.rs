@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use xai_core::{
     Error, Link, Model, ModelError, Outputs, Result, Scale, Schema, TreeEnsemble, TreeLink,
-    internal::{construct, cutoff::{reaches, require_cutoff}},
+    internal::{
+        construct,
+        cutoff::{reaches, require_cutoff},
+    },
     ndarray::{Array2, ArrayView2, Axis},
 };
 

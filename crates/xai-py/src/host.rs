@@ -5,7 +5,10 @@
 
 use std::{
     cell::RefCell,
-    sync::{Arc, mpsc::{Receiver, RecvTimeoutError, Sender, channel}},
+    sync::{
+        Arc,
+        mpsc::{Receiver, RecvTimeoutError, Sender, channel},
+    },
     time::Duration,
 };
 

@@ -21,9 +21,9 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    AsRow, Attribution, CategoricalCell, Column, ColumnKind, Decision, Error, ExplainOptions, Explainer,
-    Explanation, Feature, FeatureAttribution, Fingerprint, FnModel, InputFn, InputModel, Link,
-    Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Outputs, Part, Predictions,
+    AsRow, Attribution, CategoricalCell, Column, ColumnKind, Decision, Error, ExplainOptions,
+    Explainer, Explanation, Feature, FeatureAttribution, Fingerprint, FnModel, InputFn, InputModel,
+    Link, Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Outputs, Part, Predictions,
     Progress, Record, Result, Row, RowCheck, Run, Scale, Schema, Stop, Table, TableBuilder, Target,
     Value, Warning, WarningKind, ndarray, predict,
 };

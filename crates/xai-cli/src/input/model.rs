@@ -79,7 +79,9 @@ impl ModelFlags {
     pub fn shipped(&self, model: &BoundModel) -> Result<Subject> {
         let scores = method::scores(model);
         match self.cutoff {
-            Some(cutoff) => scores.clone().with_cutoff(cutoff, &scores).map_err(in_flag("--cutoff")),
+            Some(cutoff) => {
+                scores.clone().with_cutoff(cutoff, &scores).map_err(in_flag("--cutoff"))
+            }
             None => Ok(scores.with_decision(model.labels())),
         }
     }

@@ -46,12 +46,7 @@ impl ReferenceFlags {
     }
 
     /// The group's rows of `data`, and its description. `read` is `data` with [`Self::column`].
-    pub fn select(
-        &self,
-        read: &Table,
-        data: &Table,
-        model: &Subject,
-    ) -> Result<(Table, String)> {
+    pub fn select(&self, read: &Table, data: &Table, model: &Subject) -> Result<(Table, String)> {
         let (group, which) = match (&self.reference_where, &self.reference_predicted) {
             (Some(Named { name, value }), _) => (
                 data.select(rows_with(read, name, value.trim())?)?,

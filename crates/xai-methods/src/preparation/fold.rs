@@ -43,7 +43,11 @@ impl Preparation {
             let place = *places.entry(identity(split)).or_insert_with(|| {
                 let curve = curves.entry(split.column());
                 let curve = curve.or_insert_with(|| self.curve(&self.known, split.column()));
-                folds.push(curve.fold(split, owner, self.schema.columns()[owner].levels().is_some()));
+                folds.push(curve.fold(
+                    split,
+                    owner,
+                    self.schema.columns()[owner].levels().is_some(),
+                ));
                 folds.len() - 1
             });
             (folds[place].input.clone(), folds[place].is_mirrored)
@@ -122,7 +126,10 @@ impl<'a> Curve<'a> {
     fn flips(&self, split: &Split) -> Vec<usize> {
         let side = |place: usize| split.goes_left(self.values[place]);
         if threshold(split).is_none() {
-            return (1..self.keys.len()).filter(|&p| side(p - 1) != side(p)).map(|p| p - 1).collect();
+            return (1..self.keys.len())
+                .filter(|&p| side(p - 1) != side(p))
+                .map(|p| p - 1)
+                .collect();
         }
         let crossed = self.turns.windows(2).filter(|run| side(run[0]) != side(run[1]));
         let flip = |run: &[usize]| {

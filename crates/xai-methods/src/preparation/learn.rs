@@ -133,7 +133,8 @@ fn find_owners(
         return Ok(None);
     };
     let owner = |target: usize, witness: usize| {
-        let [before, after] = [first, prepared.row(witnesses[witness])].map(|row| find(row, target));
+        let [before, after] =
+            [first, prepared.row(witnesses[witness])].map(|row| find(row, target));
         (0..bits).try_fold(0, |owner, bit| {
             let found = find(answers.row(witness * bits + bit), target);
             let (stayed, moved) = (gap(found, before), gap(found, after));
@@ -164,7 +165,8 @@ fn accounts_for(
         }
         expected.sort_unstable_by_key(|entry| entry.0);
         let found = prepared.row(row);
-        let is_same = |(a, b): (&Entry, &Entry)| a.0 == b.0 && gap(Some(a.1), Some(b.1)) <= ROUNDING;
+        let is_same =
+            |(a, b): (&Entry, &Entry)| a.0 == b.0 && gap(Some(a.1), Some(b.1)) <= ROUNDING;
         found.len() == expected.len() && found.iter().zip(&expected).all(is_same)
     })
 }
@@ -173,7 +175,9 @@ fn accounts_for(
 fn gap(first: Option<f64>, second: Option<f64>) -> f64 {
     match (first, second) {
         _ if first.map(canonical) == second.map(canonical) => 0.0,
-        (Some(a), Some(b)) if a.is_finite() && b.is_finite() => (a - b).abs() / a.abs().max(b.abs()),
+        (Some(a), Some(b)) if a.is_finite() && b.is_finite() => {
+            (a - b).abs() / a.abs().max(b.abs())
+        }
         _ => f64::INFINITY,
     }
 }

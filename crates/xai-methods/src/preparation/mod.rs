@@ -11,14 +11,18 @@ mod learn;
 
 use std::sync::{Arc, Mutex, Weak};
 
-use xai_core::{Error, ModelError, Result, Schema, Table, ndarray::{Array2, ArrayView2}};
+use xai_core::{
+    Error, ModelError, Result, Schema, Table,
+    ndarray::{Array2, ArrayView2},
+};
 
-pub use self::cells::PreparedCells;
 pub(crate) use self::cells::Entry;
+pub use self::cells::PreparedCells;
 use self::{fold::Fold, known::Known};
 
 /// Runs the steps on rows of input cells.
-pub type Transform<'a> = &'a mut dyn FnMut(ArrayView2<'_, f64>) -> Result<PreparedCells, ModelError>;
+pub type Transform<'a> =
+    &'a mut dyn FnMut(ArrayView2<'_, f64>) -> Result<PreparedCells, ModelError>;
 
 /// Column-wise steps, as tables of what they make of each value.
 pub struct Preparation {
@@ -104,7 +108,8 @@ impl Lookup<'_> {
     /// The prepared cells that one input cell gives rise to.
     #[inline]
     pub fn entries(&self, column: usize, cell: f64) -> Result<&[Entry]> {
-        let mut tables = [&self.preparation.known].into_iter().chain(self.admitted.iter().map(|k| &**k));
+        let mut tables =
+            [&self.preparation.known].into_iter().chain(self.admitted.iter().map(|k| &**k));
         tables.find_map(|known| known.entries(column, cell)).ok_or_else(|| {
             let column = &self.preparation.schema.columns()[column];
             Error::Unsupported(format!(

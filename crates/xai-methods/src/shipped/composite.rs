@@ -92,7 +92,8 @@ impl Model for Blend {
         let mut sums = Array2::zeros((rows.nrows(), self.outputs.names().len()));
         for Term { part, weight, skipped, first_output } in &self.terms {
             let scores = scores(part, rows)?;
-            for (output, scores) in (*first_output..).zip(scores.slice(s![.., *skipped..]).columns())
+            for (output, scores) in
+                (*first_output..).zip(scores.slice(s![.., *skipped..]).columns())
             {
                 sums.column_mut(output).scaled_add(*weight, &scores);
             }

@@ -44,7 +44,9 @@ impl Line {
             || !levels.eq(numbers.iter().map(|numbers| numbers.as_ref().map(Vec::len)))
             || (sums != names && (sums, names, outputs.scale()) != (1, 2, Scale::Margin))
         {
-            return Err(Error::Unsupported("the weights do not fit the columns and classes".into()));
+            return Err(Error::Unsupported(
+                "the weights do not fit the columns and classes".into(),
+            ));
         }
         // A cell of 0 must add nothing, since a prepared one has no entry.
         for (weights, numbers) in weights.rows().into_iter().zip(&mut numbers) {

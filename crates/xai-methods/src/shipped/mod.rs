@@ -13,11 +13,11 @@ use std::sync::Arc;
 
 use xai_core::{Error, Outputs, Result};
 
-pub use self::{line::Line, steps::Step};
 use self::{
     composite::{Behind, Blend, Chain},
     steps::Steps,
 };
+pub use self::{line::Line, steps::Step};
 use crate::{Preparation, SharedModel, Subject};
 
 impl Subject {

@@ -47,7 +47,8 @@ impl Steps {
             }
             Step::Link(_) | Step::Log | Step::Normalise | Step::AtLeast(_) => Some(width),
         });
-        let unfit = || Error::Unsupported("a part of the model has other classes than the whole".into());
+        let unfit =
+            || Error::Unsupported("a part of the model has other classes than the whole".into());
         Ok(Self { width: width.ok_or_else(unfit)?, steps, outputs })
     }
 

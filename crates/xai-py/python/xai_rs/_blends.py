@@ -49,7 +49,9 @@ class Calibrated(Blend):
     def _scores(self, place: "Place", scale: Scale) -> _native.Model:
         parts = []
         for fold in self.model.calibrated_classifiers_:
-            source: Scale = "margin" if hasattr(fold.estimator, "decision_function") else "probability"
+            source: Scale = (
+                "margin" if hasattr(fold.estimator, "decision_function") else "probability"
+            )
             steps, steepness = _calibration(fold, source)
             place.allow_for(steepness)
             scores = place.part(fold.estimator, source)
@@ -117,7 +119,9 @@ class TransformedTarget(Blend):
         self.scales = ("value", "margin")
 
     def call(self, scale: Scale | None, rows: Any) -> Any:
-        return self._call((self.model.regressor_ if scale == "margin" else self.model).predict, rows)
+        return self._call(
+            (self.model.regressor_ if scale == "margin" else self.model).predict, rows
+        )
 
     def _scores(self, place: "Place", scale: Scale) -> _native.Model:
         values, own = place.part(self.model.regressor_, "value"), place.outputs("value")

@@ -21,7 +21,9 @@ SIGMOID = {"link": {"sigmoid": {"scale": 1.0}}}
 
 def is_linear(model: Any) -> bool:
     # A support vector machine of more than two classes has a line for each pair of them.
-    is_one_line = getattr(model, "kernel", None) == "linear" and len(getattr(model, "classes_", ())) < 3
+    is_one_line = (
+        getattr(model, "kernel", None) == "linear" and len(getattr(model, "classes_", ())) < 3
+    )
     is_machine = is_one_line and is_standard(model, "BaseLibSVM")
     return (is_machine or is_standard(model, *LINEAR)) and hasattr(model, "coef_")
 

@@ -26,7 +26,11 @@ def mixing_step(steps: Sequence[Step], as_rows: Rows, cells: Floats) -> str:
     gaps = cells[np.isnan(cells).any(axis=1)][: TRIAL_ROWS // 2]
     first[: len(gaps)] = gaps
     width = cells.shape[1]
-    masks = np.eye(width, dtype=bool) if width <= MOST_TRIALS else random.random((MOST_TRIALS, width)) < 0.5
+    masks = (
+        np.eye(width, dtype=bool)
+        if width <= MOST_TRIALS
+        else random.random((MOST_TRIALS, width)) < 0.5
+    )
     batches = [first, second, *(np.where(mask, second, first) for mask in masks)]
     path = _search(steps, as_rows, batches)
     if not path:
@@ -85,5 +89,11 @@ def _mixes(prepare: Rows, batches: list[Floats]) -> bool:
 
 def _comparable(rows: Any) -> Any:
     """An array whose cells are equal where the rows' are, missing ones included."""
-    array = rows.toarray() if is_sparse(rows) else rows.to_numpy() if is_frame(rows) else np.asarray(rows)
+    array = (
+        rows.toarray()
+        if is_sparse(rows)
+        else rows.to_numpy()
+        if is_frame(rows)
+        else np.asarray(rows)
+    )
     return np.nan_to_num(array, nan=np.pi) if array.dtype.kind in "biuf" else array.astype(str)

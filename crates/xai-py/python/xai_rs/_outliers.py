@@ -23,7 +23,9 @@ class OutlierDetector(Estimator):
     def __init__(self, model: Any, wants_labels: bool) -> None:
         super().__init__(model, is_classifier=False)
         kind = type(model)
-        self.is_readable = kind.__module__.startswith("sklearn.") and kind.__name__ == "IsolationForest"
+        self.is_readable = (
+            kind.__module__.startswith("sklearn.") and kind.__name__ == "IsolationForest"
+        )
         if wants_labels:
             self.classes, self.scales = [-1, 1], ("margin", "label")
         elif self.is_readable:

@@ -57,7 +57,9 @@ class Passing(Estimator):
     ) -> Outputs:
         if self.is_ordinary:
             return super().outputs(declared, classes, needs_classes, inputs, all_inputs)
-        return self._inner.outputs(declared, classes, needs_classes, lambda: self._prepared(inputs()))
+        return self._inner.outputs(
+            declared, classes, needs_classes, lambda: self._prepared(inputs())
+        )
 
     def scale_for(self, wanted: Scale) -> Scale:
         return self._inner.scale_for(wanted)
@@ -106,7 +108,9 @@ class Threshold(Passing):
     def _rule(self) -> tuple[Scale, float]:
         """A scale, and the second class's score on it from which that class is decided on."""
         model = self.model
-        is_probability = model.response_method != "decision_function" and "probability" in self.scales
+        is_probability = (
+            model.response_method != "decision_function" and "probability" in self.scales
+        )
         if hasattr(model, "best_threshold_"):
             threshold, positive = model.best_threshold_, model._curve_scorer._get_pos_label()
         else:

@@ -40,7 +40,9 @@ class UnknownPart(Exception):
 class Reader:
     """One reading of a model, for rows whose values are among those of the `known` cells."""
 
-    def __init__(self, adapter: Adapter, layout: Layout, known: Floats, table: _native.Table) -> None:
+    def __init__(
+        self, adapter: Adapter, layout: Layout, known: Floats, table: _native.Table
+    ) -> None:
         self.adapter, self.layout, self.known, self.table = adapter, layout, known, table
         # Whether anything was read, so that this is quicker than calling the whole model.
         self.is_useful = False
@@ -62,7 +64,9 @@ class Reader:
     def admit(self, rows: _native.Table) -> list[_native.Admission] | None:
         """While these are kept, the models take the values of `rows` too. None if they cannot."""
         try:
-            found = [learnt.admit(rows, prepared) for learnt, prepared in self.preparations.values()]
+            found = [
+                learnt.admit(rows, prepared) for learnt, prepared in self.preparations.values()
+            ]
         except DataError:
             return None
         admissions = [admission for admission in found if admission is not None]
@@ -168,6 +172,10 @@ def _as_rows(adapter: Adapter, layout: Layout, cells: Floats) -> Any:
 
 
 def _answer(
-    adapter: Adapter, scale: Scale, outputs: Outputs, as_rows: Callable[[Floats], Any], cells: Floats
+    adapter: Adapter,
+    scale: Scale,
+    outputs: Outputs,
+    as_rows: Callable[[Floats], Any],
+    cells: Floats,
 ) -> Floats:
     return outputs.matrix(adapter.call(scale, as_rows(cells)))

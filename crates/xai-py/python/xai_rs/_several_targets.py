@@ -35,7 +35,9 @@ class SeveralTargets(Estimator):
 
     def __init__(self, model: Any) -> None:
         super().__init__(model, is_classifier=False)
-        self._booster = XgboostEstimator(model, False) if is_a(model, "xgboost", "XGBModel") else None
+        self._booster = (
+            XgboostEstimator(model, False) if is_a(model, "xgboost", "XGBModel") else None
+        )
         self.is_readable = self._booster is not None
         if self._booster is not None:
             self.rounding, self.absent = self._booster.rounding, self._booster.absent

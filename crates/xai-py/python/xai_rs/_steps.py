@@ -83,7 +83,12 @@ class Prepared:
             self.layout = Layout.of(np.zeros((1, width), dtype=rows.dtype), None, None, (), {})
             self.table, self._is_sparse = self.layout.table(np.zeros((1, width))), True
         rows.sum_duplicates()
-        return width, rows.indptr.astype(np.uintp), rows.indices.astype(np.uintp), rows.data.astype(float)
+        return (
+            width,
+            rows.indptr.astype(np.uintp),
+            rows.indices.astype(np.uintp),
+            rows.data.astype(float),
+        )
 
 
 def is_pipeline(model: Any) -> bool:

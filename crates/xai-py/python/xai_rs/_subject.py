@@ -141,7 +141,9 @@ class Subject:
             return
         elif not binding.model.is_exact and self._has_exact_margin(binding.reader):
             advice = f"the {self._scale} is explained by sampling; output='margin' gives exact "
-            advice += f"values far sooner, and output={self._scale!r} keeps these without this warning"
+            advice += (
+                f"values far sooner, and output={self._scale!r} keeps these without this warning"
+            )
         self._may_advise = False
         if advice is not None:
             warn(advice)
@@ -239,7 +241,9 @@ class Subject:
             # A leaf that is called is slow, and all the rows were checked before any further ones.
             is_brief = reader.calls_a_leaf or (rows is not None and self._adapter.is_wrapper)
             step = max(1, len(self._cells) // TRIAL_ROWS)
-            self._add_checks(binding, reader, data.with_cells(self._cells[::step]) if is_brief else data)
+            self._add_checks(
+                binding, reader, data.with_cells(self._cells[::step]) if is_brief else data
+            )
         return binding
 
     def _add_checks(self, binding: Binding, reader: Reader, rows: _native.Table) -> None:
