@@ -25,6 +25,7 @@ PACKAGES = (
     "lime",
     "anchor-exp",
     "alibi",
+    "catboost",
     "scikit-learn",
     "numpy",
 )

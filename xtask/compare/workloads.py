@@ -12,6 +12,7 @@ import xgboost
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier
 
+from . import frames
 from .arrays import Floats
 
 
@@ -38,7 +39,10 @@ class Network:
 
 @dataclass(frozen=True)
 class Workload:
-    """A classifier of two classes, with all its rows. Categories are integer codes."""
+    """A classifier of two classes, with all its rows. Categories are integer codes.
+
+    A workload of `frames` has a frame as its rows instead, and several models by name.
+    """
 
     name: str
     model: Any
@@ -86,7 +90,12 @@ class Workload:
 
 def load(name: str, adult_csv: Path, folder: Path) -> Workload:
     """Trains the model, unless `folder` has one from this code, these libraries and this data."""
-    sources = (Path(__file__), Path(__file__).with_name("peers.txt"), adult_csv)
+    sources = (
+        Path(__file__),
+        Path(frames.__file__),
+        Path(__file__).with_name("peers.txt"),
+        adult_csv,
+    )
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     path = folder / f"{name}-{digest[:12]}.pickle"
     if not path.exists():
@@ -108,6 +117,11 @@ class _PortablePickler(pickle.Pickler):
 
 
 def _train(name: str, adult_csv: Path) -> Workload:
+    if name in frames.NAMES:
+        frame, labels, split = frames.read(name, adult_csv)
+        return Workload(
+            name, frames.shipped_models(frame[:split], labels[:split]), frame, [], split
+        )
     if name == "wide":
         rows, labels = _wide()
         return Workload(name, _boost(rows, labels, trees=500, rate=0.05), rows, [], 9_000)

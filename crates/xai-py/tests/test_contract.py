@@ -13,6 +13,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -22,7 +23,7 @@ METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors]
 @pytest.mark.parametrize("method", METHODS)
 def test_a_refitted_model_is_refused_unless_the_check_is_off(method, numbers):
     x, _ = numbers
-    model = LogisticRegression().fit(x, x[:, 0] > 0)
+    model = GaussianNB().fit(x, x[:, 0] > 0)
     explainer = method(model, x)
     model.fit(x, x[:, 1] > 0)
     with pytest.raises(xai_rs.ModelOutputError, match="build a new explainer"):

@@ -264,7 +264,9 @@ def test_pickles_threads_and_memory():
     batches = [applicants(3, seed)[0] for seed in range(6)]
     alone = [explainer.explain(rows).values for rows in batches]
     with ThreadPoolExecutor(3) as pool:
-        assert_array_equal(list(pool.map(lambda r: explainer.explain(r).values, batches)), alone)
+        assert_array_equal(
+            [result.values for result in pool.map(explainer.explain, batches)], alone
+        )
     assert_array_equal(pickle.loads(pickle.dumps(explainer)).explain(batches[0]).values, alone[0])
     kept = weakref.ref(pipeline)
     del pipeline, explainer

@@ -29,6 +29,7 @@ pub enum Job {
     SampledShap,
     Threads,
     Memory,
+    Shipped,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -37,12 +38,22 @@ pub enum Workload {
     Wide,
     Forest,
     Network,
+    Credit,
+    Census,
+}
+
+impl Workload {
+    /// One model each, on an array of numbers.
+    pub const ARRAYS: &[Self] = &[Self::Adult, Self::Wide, Self::Forest, Self::Network];
+    /// Tables with words in them, for which each job trains the models that people would.
+    pub const FRAMES: &[Self] = &[Self::Credit, Self::Census];
 }
 
 impl Job {
     fn workloads(self) -> &'static [Workload] {
         match self {
-            Self::Lime | Self::Anchors | Self::SampledShap => Workload::value_variants(),
+            Self::Lime | Self::Anchors | Self::SampledShap => Workload::ARRAYS,
+            Self::Shipped => Workload::FRAMES,
             Self::TreeShap | Self::TreeShapRow | Self::Prediction => {
                 &[Workload::Adult, Workload::Wide, Workload::Forest]
             }

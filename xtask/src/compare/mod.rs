@@ -19,6 +19,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 
 use crate::{page, section::Section};
 use environments::Environments;
@@ -29,12 +30,19 @@ const HOW_TO_GET_ADULT: &str = "pass --adult FILE, or set XAI_DATA_DIR to a fold
     It is adult.data of the Adult set in the UCI Machine Learning Repository, below the header line \
     that docs/performance.md gives";
 
+type Table = fn(&Results) -> Section;
+
+/// The tables of docs/performance.md, with the workloads that each needs. The other tables are only
+/// printed, and kept in results.md.
+const DOCS_TABLES: [(&[Workload], Table); 2] =
+    [(Workload::ARRAYS, summary::table), (Workload::FRAMES, summary::frames)];
+
 #[derive(clap::Args)]
 pub struct Options {
     /// Python 3.12 or later, from which the peers' environments are made on the first run
     #[arg(long, value_name = "PROGRAM", default_value = "python3")]
     python: PathBuf,
-    /// The Adult data [default: adult.csv in XAI_DATA_DIR]
+    /// The Adult data, with german.csv beside it [default: adult.csv in XAI_DATA_DIR]
     #[arg(long, value_name = "FILE")]
     adult: Option<PathBuf>,
     /// Check on a few rows that everything runs and agrees; the times mean little
@@ -55,7 +63,7 @@ pub struct Options {
     /// Where the environments, models and results go [default: target/compare]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
-    /// Also rewrite the table of docs/performance.md
+    /// Also rewrite each table of docs/performance.md whose results are all there
     #[arg(long, conflicts_with_all = ["quick", "cpu_time"])]
     write_docs: bool,
 }
@@ -73,10 +81,15 @@ pub fn run(options: &Options) -> Result<()> {
         measure(options, &out, &folder)?;
     }
 
-    let results = Results::read(&folder)?;
+    let results = Results::read(&folder, Workload::value_variants())?;
     ensure!(!results.reports.is_empty(), "there are no results in {}", folder.display());
     let mut sections = tables::all(&results);
-    sections.push(summary::table(&results));
+    let mut of_docs = Vec::new();
+    for (workloads, table) in DOCS_TABLES {
+        let own = Results::read(&folder, workloads)?;
+        sections.extend((!own.reports.is_empty()).then(|| table(&own)));
+        of_docs.extend(own.absent.is_empty().then(|| table(&own)));
+    }
     for section in &sections {
         // A reader that has gone, such as `head`, must not cost the files.
         let _ = writeln!(io::stdout(), "{}", section.to_text()?);
@@ -90,17 +103,12 @@ pub fn run(options: &Options) -> Result<()> {
     if options.write_docs {
         let absent = results.absent.join(", ");
         ensure!(
-            absent.is_empty(),
-            "--write-docs needs every result, and these are absent: {absent}"
+            !of_docs.is_empty(),
+            "--write-docs needs every result of a table, and these are absent: {absent}"
         );
-        write_docs(&crate::workspace_root().join("docs/performance.md"), &results)?;
+        page::rewrite_tables(&crate::workspace_root().join("docs/performance.md"), &of_docs)?;
     }
     Ok(())
-}
-
-/// The page gets the summary alone. The other tables are only printed, and kept in results.md.
-fn write_docs(path: &Path, results: &Results) -> Result<()> {
-    page::rewrite_tables(path, &[summary::table(results)])
 }
 
 fn measure(options: &Options, out: &Path, folder: &Path) -> Result<()> {

@@ -84,9 +84,10 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn read(folder: &Path) -> Result<Self> {
+    /// The results of these `workloads`.
+    pub fn read(folder: &Path, workloads: &[Workload]) -> Result<Self> {
         let mut results = Self::default();
-        for run in Run::all() {
+        for run in Run::all().filter(|run| workloads.contains(&run.workload)) {
             let file = run.file_in(folder);
             if !file.exists() {
                 results.absent.push(run.to_string());

@@ -1,16 +1,14 @@
-//! The one table of docs/performance.md: each job beside its best peer, on every workload.
+//! The tables of docs/performance.md: each job beside its peers, on every workload.
 //!
-//! It has no targets or verdicts, which matter only to those who tune the code. They are in
+//! They have no targets or verdicts, which matter only to those who tune the code. They are in
 //! [`tables`](super::tables), with every peer's figures.
-
-use clap::ValueEnum;
 
 use super::{
     figures::{duration, megabytes, times},
     jobs::Workload,
     report::{Measurement, OURS, Results},
     tables,
-    targets::{Measure, Target, Verdict, with_rows},
+    targets::{FRAME_TARGETS, Measure, Target, Verdict, with_rows},
 };
 use crate::section::{Cell, Section};
 
@@ -23,7 +21,7 @@ const PRECISION_TESTS: [(&str, Count); 2] = [
 ];
 
 pub fn table(results: &Results) -> Section {
-    let workloads = Workload::value_variants().iter().map(Workload::to_string);
+    let workloads = Workload::ARRAYS.iter().map(Workload::to_string);
     let header = ["job", "xai, on adult", "best peer, on adult"].map(String::from);
     let title = "xai beside the best peer in each job";
     let mut section = Section::new("summary", title.into(), header.into_iter().chain(workloads));
@@ -50,6 +48,29 @@ pub fn table(results: &Results) -> Section {
         }
     }
 
+    with_notes(section, results)
+}
+
+/// The jobs on tables with words in them. Each is compared with several ways to do it.
+pub fn frames(results: &Results) -> Section {
+    let workloads = Workload::FRAMES.iter();
+    let columns = workloads.flat_map(|workload| [format!("xai, on {workload}"), "ratio".into()]);
+    let header = ["job", "compared with"].map(String::from).into_iter().chain(columns);
+    let mut section = Section::new("frames", "Models as they are shipped".into(), header);
+    for target in FRAME_TARGETS {
+        let verdicts = Vec::from_iter(Workload::FRAMES.iter().map(|&w| target.judge(results, w)));
+        let Some(first) = verdicts.iter().flatten().next() else { continue };
+        let figures = verdicts.iter().flat_map(|verdict| {
+            let shown = verdict.as_ref().map(|v| [target.measure.show(v.ours), ratio(v.ratio)]);
+            shown.unwrap_or_default()
+        });
+        let cells = [first.peer.tool.clone()].into_iter().chain(figures);
+        section.push(&first.label, cells.map(Cell::from));
+    }
+    with_notes(section, results)
+}
+
+fn with_notes(mut section: Section, results: &Results) -> Section {
     let setting = tables::setting(results).rows;
     let facts = Vec::from_iter(setting.iter().map(|row| format!("{} {}", row[0], row[1])));
     section.notes.push("▼ xai is behind. † Scaled up from the first rows.\n".into());
@@ -71,7 +92,7 @@ fn one_of_each_job(results: &Results) -> Vec<&Measurement> {
 /// Adds a row of how many times better we are than the best peer, unless no peer was measured.
 fn push_ratios(section: &mut Section, results: &Results, target: Target<'_>) {
     let judge = |&workload: &Workload| target.judge(results, workload);
-    let verdicts = Vec::from_iter(Workload::value_variants().iter().map(judge));
+    let verdicts = Vec::from_iter(Workload::ARRAYS.iter().map(judge));
     let Some(first) = verdicts.iter().flatten().next() else { return };
     let figures = judge(&Workload::Adult).map(|verdict| {
         let theirs = tables::peer_figure(target.measure, &verdict);
@@ -94,7 +115,7 @@ fn push_shares(section: &mut Section, results: &Results, case: &str, test: &str,
     };
     let figures = pair(&Workload::Adult)
         .map(|(ours, theirs)| [ours.counts(), format!("{}, {}", theirs.tool, theirs.counts())]);
-    let shares = Workload::value_variants().iter().map(|workload| {
+    let shares = Workload::ARRAYS.iter().map(|workload| {
         let Some((ours, theirs)) = pair(workload) else { return String::new() };
         let (ours, theirs) = (ours.percent(), theirs.percent());
         marked(format!("{}% / {}%", ours.floor(), theirs.floor()), ours < theirs)

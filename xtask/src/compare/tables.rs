@@ -6,7 +6,9 @@ use super::{
     figures::{duration, grouped, megabytes, significant, times},
     jobs::Workload,
     report::{Check, Measurement, OURS, Results},
-    targets::{MOST_BYTES, Measure, TARGETS, TWO_THREADS, Target, Verdict, with_rows},
+    targets::{
+        FRAME_TARGETS, MOST_BYTES, Measure, TARGETS, TWO_THREADS, Target, Verdict, with_rows,
+    },
 };
 use crate::section::{Cell, Section};
 
@@ -15,7 +17,7 @@ const RATIO_NOTE: &str = "A ratio says how many times faster, more accurate or w
     xai is; below 1 it is behind. † Scaled up from the first rows.";
 
 pub fn all(results: &Results) -> Vec<Section> {
-    [times_taken, agreement, setting, anchors, sampled, memory, threads, others, targets]
+    [times_taken, agreement, setting, anchors, sampled, memory, threads, others, targets, frames]
         .map(|table| table(results))
         .into()
 }
@@ -43,12 +45,27 @@ pub fn targets(results: &Results) -> Section {
     section
 }
 
+fn frames(results: &Results) -> Section {
+    let header = ["workload", "job"].into_iter().chain(VERDICT);
+    let mut section = Section::new("frame-targets", "Targets, on frames".into(), header);
+    for &workload in Workload::FRAMES {
+        for target in FRAME_TARGETS {
+            if let Some(verdict) = target.judge(results, workload) {
+                let cells = verdict_cells(target, &verdict);
+                section
+                    .push(&workload.to_string(), [verdict.label.into()].into_iter().chain(cells));
+            }
+        }
+    }
+    section
+}
+
 pub fn others(results: &Results) -> Section {
     let header = ["workload", "job"].into_iter().chain(VERDICT);
     let title = "The other workloads, against the best peer in each job";
     let mut section = Section::new("others", title.into(), header);
     let mut own: Vec<_> = results.measurements().filter(|(_, m)| m.tool == OURS).collect();
-    own.retain(|&(workload, _)| workload != Workload::Adult);
+    own.retain(|(workload, _)| Workload::ARRAYS[1..].contains(workload));
     own.sort_by_key(|&(workload, _)| workload as usize);
     for (workload, measurement) in own {
         for measure in [Measure::Time, Measure::Error, Measure::Coverage] {

@@ -38,6 +38,17 @@ pub const TARGETS: [Target; 20] = [
     Target::error("sampled SHAP, 200,000 model rows", "shapiq", 1.0),
 ];
 
+/// On each of the workloads that are frames.
+pub const FRAME_TARGETS: &[Target] = &[
+    Target::time("Pipeline, margin", "its transform", 0.334),
+    Target::time("Pipeline, margin, 100 reference rows", "shap", 20.0),
+    Target::time("scorecard, margin", "shap", 1.0),
+    Target::time("Pipeline, probability", "calling", 20.0),
+    Target::time("calibrated booster, probability", "calling", 5.0),
+    Target::time("CatBoost without combinations", "its ShapValues", 1.0),
+    Target::time("CatBoost with combinations", "calling", 10.0),
+];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Measure {
     Time,

@@ -7,7 +7,7 @@ use super::{
     figures::{duration, grouped, times},
     jobs::Workload::{self, Adult, Forest},
     report::{Check, Measurement, OURS, Report, Results},
-    summary, tables, write_docs,
+    summary, tables,
 };
 use crate::section::Section;
 
@@ -137,7 +137,7 @@ fn the_page_gets_the_summary_and_no_verdict() {
     fs::copy(crate::workspace_root().join("docs/performance.md"), &copy).unwrap();
     let all =
         [timed("LIME, model object", OURS, 0.125), timed("LIME, model object", "lime", 987.0)];
-    write_docs(&copy, &results(Adult, all)).unwrap();
+    crate::page::rewrite_tables(&copy, &[summary::table(&results(Adult, all))]).unwrap();
     let page = fs::read_to_string(copy).unwrap();
     assert!(page.contains("7,896×") && !page.contains("| verdict"), "{page}");
 }

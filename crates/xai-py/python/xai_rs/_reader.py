@@ -114,7 +114,7 @@ class Place:
 
     def called(self, adapter: Adapter, scale: Scale) -> _native.Model:
         """The part as a function that Rust calls."""
-        reader, labels = self._reader, adapter.classes and tuple(adapter.classes)
+        reader, labels = self._reader, tuple(adapter.classes or ())
         outputs = Outputs(adapter.scales[0], self._classes, labels or None).on(scale)
         call = partial(_answer, adapter, scale, outputs)
         reader.calls_a_leaf = True
