@@ -6,8 +6,11 @@ use std::{
     time::Duration,
 };
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use xai_core::{Monitor, internal::text::printable};
+
+/// A page lists this many skipped rows. Standard error lists them all.
+const MOST_SKIPPED_ON_A_PAGE: u64 = 50;
 
 pub fn say(label: &str, message: impl Display) {
     // With standard error closed there is nobody left to tell.
@@ -18,11 +21,12 @@ pub fn say(label: &str, message: impl Display) {
 pub struct Console {
     bar: ProgressBar,
     notes: Vec<String>,
+    skipped: u64,
 }
 
 impl Console {
     pub fn new() -> Self {
-        Self { bar: ProgressBar::hidden(), notes: Vec::new() }
+        Self { bar: ProgressBar::hidden(), notes: Vec::new(), skipped: 0 }
     }
 
     /// Prints a note, and keeps it for readers of the report, who never see the terminal.
@@ -35,6 +39,31 @@ impl Console {
     pub fn warn(&mut self, warning: impl Display) {
         self.suspend(|| say("warning", &warning));
         self.notes.push(format!("Warning: {warning}"));
+    }
+
+    /// Lists a row that gets no result, and why.
+    pub fn skip(&mut self, row: impl Display) {
+        self.suspend(|| say("skipped", &row));
+        self.skipped += 1;
+        if self.skipped <= MOST_SKIPPED_ON_A_PAGE {
+            self.notes.push(format!("Skipped {row}"));
+        }
+    }
+
+    /// Warns of how many rows were skipped, if any were.
+    pub fn count_skipped(&mut self) {
+        let count = HumanCount(self.skipped);
+        match self.skipped {
+            0 => {}
+            1 => self.warn("1 bad row was skipped, and has no result"),
+            2..=MOST_SKIPPED_ON_A_PAGE => {
+                self.warn(format_args!("{count} bad rows were skipped, and have no result"));
+            }
+            _ => self.warn(format_args!(
+                "{count} bad rows were skipped, and have no result; standard error lists them \
+                 all, and a page the first {MOST_SKIPPED_ON_A_PAGE}"
+            )),
+        }
     }
 
     /// The notes and warnings so far, each labelled as such.

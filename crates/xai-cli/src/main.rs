@@ -15,7 +15,7 @@ use clap::{Parser, Subcommand};
 
 use crate::commands::{Demo, Evaluate, Explain, Report};
 
-/// Explain the predictions of an XGBoost, LightGBM or ONNX model on a CSV file.
+/// Explain the predictions of an XGBoost, LightGBM or ONNX model on a table.
 #[derive(Parser)]
 #[command(name = "xai", version, max_term_width = 100)]
 struct Cli {
@@ -33,7 +33,7 @@ enum Command {
     Explain(Box<Explain>),
     /// Measure how faithful each method is to your model
     Evaluate(Box<Evaluate>),
-    /// Draw stored explanations as a table, CSV or an HTML page
+    /// Draw stored explanations as a table, CSV, Parquet or an HTML page
     Report(Box<Report>),
     /// Write a page about a model fitted to built-in data
     Demo(Demo),

@@ -5,7 +5,10 @@ use std::{fmt, sync::Arc};
 use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, internal::settings::out_of_range, schema::first_repeat};
+use crate::{
+    Error, Result, Schema, internal::settings::out_of_range, internal::text::named_cells,
+    schema::first_repeat,
+};
 
 /// How far a probability may lie outside 0 to 1, and a row of them from a sum of 1. It allows for
 /// 32-bit arithmetic and for services that round.
@@ -149,11 +152,13 @@ impl Outputs {
         }
     }
 
-    /// Checks a model's answer for these `inputs` and gives it one column per output.
+    /// Checks a model's answer for these `inputs` and gives it one column per output. With their
+    /// `schema`, the error for an answer that is not finite spells out the input that got it.
     pub(crate) fn to_scores(
         &self,
         answer: Array2<f64>,
         inputs: ArrayView2<'_, f64>,
+        schema: Option<&Schema>,
     ) -> Result<Array2<f64>> {
         let fault = |cause: String| Err(Error::ModelOutput(cause));
         let (rows, outputs, columns) = (inputs.nrows(), self.names.len(), answer.ncols());
@@ -167,7 +172,11 @@ impl Outputs {
             } else {
                 ""
             };
-            return fault(format!("{score}, which is not a finite number{hint}"));
+            let input = row.zip(schema).map(|(row, schema)| {
+                format!("; the input was {}", named_cells(schema, inputs.row(row)))
+            });
+            let input = input.unwrap_or_default();
+            return fault(format!("{score}, which is not a finite number{hint}{input}"));
         }
         if let Some(score) = answer.iter().find(|score| score.abs() > LARGEST_SCORE) {
             return fault(format!("{score:e}, which is past the limit of {LARGEST_SCORE:e}"));

@@ -3,6 +3,7 @@
 
 mod dispatch;
 mod empty_columns;
+mod failing_rows;
 mod method;
 mod mixtures;
 mod prepared;
@@ -10,6 +11,7 @@ mod request;
 mod subject;
 
 pub use empty_columns::EmptyColumns;
+pub use failing_rows::{OnError, RowFailure, is_fault_of_a_row, isolate_failures};
 pub use method::{Answer, Method};
 pub use mixtures::with_mixtures;
 pub use prepared::{Prepared, Reference};

@@ -2,7 +2,7 @@
 
 use xai_core::{
     Attribution, Run, Stop, Value,
-    internal::text::{decimals_for, printable, short_value},
+    internal::text::{decimals_for, printable, row_label, short_value},
 };
 
 use crate::draw::fit;
@@ -101,6 +101,11 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
 /// A user's text, cut only where it would fill several lines.
 pub(crate) fn name(text: &str) -> String {
     fit::shorten(&printable(text), 100.0, fit::cells)
+}
+
+/// `Row 7`, or `Row 7 (id A-113)`.
+pub(crate) fn row(row: u64, id: Option<&str>) -> String {
+    format!("Row {}", row_label(row, id.map(name).as_deref()))
 }
 
 /// `income = 21.5`.

@@ -1,9 +1,11 @@
-//! A table is refused with a reason, or reads the same whole and in chunks.
+//! A table in any format is refused with a reason, or reads the same whole and in chunks.
 
 #![no_main]
 
+use std::{fs, io::Cursor};
+
 use libfuzzer_sys::fuzz_target;
-use xai_datasets::{CsvReader, DecimalMark, Error, Kind};
+use xai_datasets::{CsvReader, DecimalMark, Error, Kind, SourceOptions};
 
 const SEEDS: [&str; 6] = [
     "age,income,city\n34,51200.5,Oslo\n,-980.75,\"Paris, FR\"\n51,0.125,OSLO\n",
@@ -14,7 +16,15 @@ const SEEDS: [&str; 6] = [
     "3,Oslo\n4,\"say \"\"hi\"\"\"\n",
 ];
 
-fuzz_target!(init: xai_fuzz::seed("table", SEEDS), |bytes: &[u8]| {
+/// The texts above, and the small files in other formats that the tests read.
+fn seeds() -> impl Iterator<Item = Vec<u8>> {
+    let fixtures =
+        fs::read_dir(xai_fuzz::path("../../crates/xai-datasets/tests/fixtures")).unwrap();
+    let files = fixtures.filter_map(|entry| fs::read(entry.unwrap().path()).ok());
+    SEEDS.into_iter().map(Vec::from).chain(files.filter(|bytes| bytes.len() < 10_000))
+}
+
+fuzz_target!(init: xai_fuzz::seed("table", seeds()), |bytes: &[u8]| {
     let plain = CsvReader::new;
     let cities = Kind::Levels(vec!["Oslo".into(), " Bern".into(), "2.0".into()]);
     for reader in [
@@ -24,6 +34,7 @@ fuzz_target!(init: xai_fuzz::seed("table", SEEDS), |bytes: &[u8]| {
         plain().only(["city", "age"]).kind("city", cities).unknown_levels_as_missing(true),
     ] {
         check(&reader, bytes);
+        check_source(&reader.max_cells(100_000), bytes);
     }
 });
 
@@ -39,4 +50,23 @@ fn check(reader: &CsvReader, bytes: &[u8]) {
     let streamed = chunks.iter().flat_map(|chunk| chunk.rows()).flatten();
     let same = streamed.map(|cell| cell.to_bits()).eq(whole.values().iter().map(|c| c.to_bits()));
     assert!(same, "{whole:?} was streamed as {chunks:?}");
+}
+
+fn check_source(reader: &CsvReader, bytes: &[u8]) {
+    let open = || {
+        let source = SourceOptions::new().open_from("fuzz", Cursor::new(bytes.to_vec()));
+        source.map(|source| source.skip_bad_rows(true))
+    };
+    let whole = match open().and_then(|source| source.read(reader)) {
+        Ok((whole, _)) => whole,
+        Err(Error::Read(refusal)) => return assert!(!refusal.cause.is_empty()),
+        Err(other) => panic!("not a refusal of the file: {other}"),
+    };
+    let skipped = whole.skipped.iter().map(|fault| fault.row.unwrap());
+    let mut numbers = Vec::from_iter(skipped.chain(whole.numbers));
+    numbers.sort_unstable();
+    assert!(numbers.iter().copied().eq(0..numbers.len() as u64), "rows are lost: {numbers:?}");
+    if let Ok(batches) = open().and_then(|source| source.stream(reader, whole.table.schema(), 2)) {
+        batches.flatten().for_each(|batch| assert_eq!(batch.numbers.len(), batch.table.len()));
+    }
 }

@@ -4,6 +4,7 @@ mod agreement;
 mod battery;
 mod compare;
 mod contract;
+mod failing_rows;
 mod layout;
 mod masked;
 mod mixed_versions;

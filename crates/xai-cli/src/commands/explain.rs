@@ -5,7 +5,7 @@ mod image;
 
 use std::ops::ControlFlow;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use xai_core::{ExplainOptions, Explainer, Model, Record, Scale, Target};
 use xai_methods::{Answer, Method, Prepared, Subject};
@@ -41,15 +41,15 @@ pub struct Explain {
     /// Explain every class or output of each row
     #[arg(long, conflicts_with_all = ["class", "reasons"])]
     all_classes: bool,
-    /// The column that identifies each explained row, shown as text beside its number
+    /// The column that identifies each explained row, shown as text beside its number; may be repeated
     #[arg(long, value_name = "COLUMN")]
-    id: Option<String>,
+    id: Vec<String>,
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
     selection: Selection,
     /// Only the rows for which the model predicts this class, such as the declined
-    #[arg(long, value_name = "CLASS", conflicts_with = "row", allow_negative_numbers = true)]
+    #[arg(long, value_name = "CLASS", conflicts_with_all = ["row", "row_id"], allow_negative_numbers = true)]
     #[arg(help_heading = "Choosing rows")]
     rows_predicted: Option<String>,
     #[command(flatten)]
@@ -72,31 +72,50 @@ impl Explain {
         }
         let mut writer = Writer::open(&self.results, &self.reasons, self.input.paths())?;
         let console = &mut Console::new();
-        let inputs = self.input.load(console)?;
-        let schema = inputs.reference.schema();
-        let mut ids = self.id.as_ref().map(|column| self.input.ids(column, schema)).transpose()?;
+        let inputs = self.input.load(&self.id, console)?;
         let subject =
             method::subject(&inputs.model, self.output)?.with_decision(inputs.model.labels());
         let request = self.settings.request(self.method, &self.target(&subject, &inputs)?)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
         let monitor = console.progress("Explaining", self.selection.count(count));
-        let explainer = method::prepare(&request, &subject, inputs.population(), monitor)?;
+        let explainer = method::prepare(&request, &subject, inputs.population(), monitor)
+            .map_err(|error| inputs.blame(error))?;
         self.note_surprises(&subject, &explainer, console);
         self.state_facts(&inputs, &mut writer);
 
-        let (size, mut seen) = (self.chunk_rows(&inputs, &subject, &explainer), 0);
-        inputs.rows.for_each_chunk(size, console, |chunk, console| {
-            let candidates = self.candidates(&chunk, &inputs)?;
-            let chosen =
-                (seen..).zip(&candidates).filter(|&(place, _)| self.selection.includes(place));
-            let chosen = Vec::from_iter(chosen.map(|(_, &index)| index));
-            seen += candidates.len() as u64;
-            let records = self.explain(&chunk, chosen, &explainer, &inputs)?;
-            console.suspend(|| {
-                for record in &records {
-                    let id = ids.as_mut().map(|ids| ids.of(record.row)).transpose()?;
-                    writer.write_with_id(record, id)?;
+        let size = self.chunk_rows(&inputs, &subject, &explainer);
+        self.explain_all(&inputs, size, &explainer, &mut writer, console)?;
+        console.count_skipped();
+        writer.finish(console)
+    }
+
+    /// Explains and writes the chosen rows, `size` at a time, and lists those that are skipped.
+    fn explain_all(
+        &self,
+        inputs: &Inputs,
+        size: usize,
+        explainer: &Prepared,
+        writer: &mut Writer,
+        console: &mut Console,
+    ) -> Result<()> {
+        let (mut seen, mut written, mut unmet) = (0, 0, self.selection.unmet());
+        for bad in inputs.rows.skipped_already() {
+            unmet.meet(bad.number, bad.id.as_deref());
+        }
+        inputs.rows.for_each_chunk(size, console, |mut chunk, console| {
+            let chosen = self.choose(&mut chunk, inputs, &mut seen)?;
+            let records = self.explain(&mut chunk, &chosen, explainer, inputs)?;
+            for bad in &chunk.skipped {
+                let (row, id) = (bad.number, bad.id.as_deref());
+                if self.rows_predicted.is_some() || self.selection.may_include(row, id) {
+                    unmet.meet(row, id);
+                    console.skip(bad);
                 }
+            }
+            records.iter().for_each(|record| unmet.meet(record.row, record.id.as_deref()));
+            written += records.len();
+            console.suspend(|| {
+                records.iter().try_for_each(|record| writer.write(record))?;
                 writer.flush()
             })?;
             Ok(if self.selection.reaches(seen) {
@@ -108,13 +127,16 @@ impl Explain {
         if let Some(class) = &self.rows_predicted {
             ensure!(seen > 0, "no row is predicted to be {class}");
         }
-        self.selection.require_present(|row| row < seen)?;
-        writer.finish(console)
+        unmet.require_none()?;
+        ensure!(written > 0, "every row to explain was skipped");
+        Ok(())
     }
 
     fn require_flags_to_apply(&self) -> Result<()> {
         let method = self.method;
         self.settings.require_use_by(&[method], &[])?;
+        let fault = "--row-id needs --id, to say which column holds the identifiers";
+        require_usage(!(self.selection.is_by_id() && self.id.is_empty()), fault)?;
         let of_outputs = [
             ("--output", self.output.is_some()),
             ("--class", self.class.is_some()),
@@ -223,38 +245,43 @@ impl Explain {
         fitting.clamp(1, useful)
     }
 
-    /// The positions in `chunk` of the rows that `--row` and `--first` choose among.
-    fn candidates(&self, chunk: &Chunk, inputs: &Inputs) -> Result<Vec<usize>> {
-        match &self.rows_predicted {
-            Some(class) => rows_predicted(&chunk.table, &inputs.model, class, "--rows-predicted"),
-            None => Ok((0..chunk.table.len()).collect()),
+    /// The positions in `chunk` of the rows to explain. `seen` counts the rows that `--row` and
+    /// `--first` have had to choose among.
+    fn choose(&self, chunk: &mut Chunk, inputs: &Inputs, seen: &mut u64) -> Result<Vec<usize>> {
+        let Some(class) = &self.rows_predicted else {
+            *seen = chunk.end();
+            let is_chosen = |&at: &usize| self.selection.includes(chunk.numbers[at], chunk.id(at));
+            return Ok(chunk.positions().filter(is_chosen).collect());
+        };
+        let (usable, mut chosen) = (chunk.screened_by(&inputs.model)?, Vec::new());
+        let rows = chunk.table.select(usable.iter().copied())?;
+        let predicted = rows_predicted(&rows, &inputs.model, class, "--rows-predicted");
+        for index in predicted.map_err(|error| chunk.blame(&inputs.model, error))? {
+            chosen.extend(self.selection.includes(*seen, None).then_some(usable[index]));
+            *seen += 1;
         }
+        Ok(chosen)
     }
 
     fn explain(
         &self,
-        chunk: &Chunk,
-        chosen: Vec<usize>,
+        chunk: &mut Chunk,
+        chosen: &[usize],
         explainer: &Prepared,
         inputs: &Inputs,
     ) -> Result<Vec<Record>> {
-        let number = |index: usize| chunk.start + index as u64;
-        let (Some(&first), Some(&last)) = (chosen.first(), chosen.last()) else {
-            return Ok(Vec::new());
-        };
         let options = ExplainOptions::default().all_outputs(self.all_classes);
-        let explained = explainer
-            .explain_rows(&chunk.table.select(chosen.iter().copied())?, &options)
-            .with_context(|| format!("in rows {} to {}", number(first), number(last)))?;
+        let explained = chunk.attempt(chosen, |rows| explainer.explain_rows(rows, &options))?;
         let mut records = Vec::new();
-        for (index, explanations) in chosen.into_iter().zip(explained) {
-            let of_reading = chunk.warnings.get(&number(index)).map_or(&[][..], Vec::as_slice);
+        for (position, explanations) in explained {
             for mut explanation in explanations {
-                explanation.run_mut().warnings.extend_from_slice(of_reading);
+                explanation.run_mut().warnings.extend_from_slice(chunk.warnings(position));
                 if self.method.uses_reference() {
                     state_reference(&mut explanation, &inputs.reference_name);
                 }
-                records.push(Record::new(number(index), explanation));
+                let mut record = Record::new(chunk.numbers[position], explanation);
+                record.id = chunk.id(position).map(Into::into);
+                records.push(record);
             }
         }
         Ok(records)

@@ -1,14 +1,12 @@
 //! `xai report`.
 
 use std::{
-    collections::BTreeSet,
     io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use serde::Deserialize;
 use xai_core::{Explanation, Record, Scale, internal::kind::Kind};
 
 use super::selection::Selection;
@@ -20,12 +18,6 @@ use crate::{
 };
 
 const LONGEST_LINE: u64 = 64 << 20;
-
-/// What `--id` adds to a stored record.
-#[derive(Deserialize)]
-struct Identified {
-    id: Option<String>,
-}
 
 #[derive(Args)]
 pub struct Report {
@@ -48,26 +40,26 @@ impl Report {
         let paths = self.files.iter().map(PathBuf::as_path);
         let mut writer = Writer::open(&self.results, &self.reasons, paths)?;
         let console = &mut Console::new();
-        let (mut listed_rows, mut shown, mut of_other_classes) = (BTreeSet::new(), 0_u64, 0_u64);
+        let (mut unmet, mut shown, mut of_other_classes) = (self.selection.unmet(), 0_u64, 0_u64);
         for path in &self.files {
-            for_each_record(path, |record, id| {
-                if !self.selection.includes(record.row) {
+            for_each_record(path, |record| {
+                if !self.selection.includes(record.row, record.id.as_deref()) {
                     return Ok(());
                 }
                 if !self.is_of_class(&record.explanation)? {
                     of_other_classes += 1;
                     return Ok(());
                 }
-                listed_rows.extend(self.selection.lists(record.row).then_some(record.row));
+                unmet.meet(record.row, record.id.as_deref());
                 shown += 1;
-                writer.write_with_id(&record, id)
+                writer.write(&record)
             })?;
         }
         if of_other_classes > 0 {
             console
                 .note(format_args!("explanations of other classes left out: {of_other_classes}"));
         }
-        self.selection.require_present(|row| listed_rows.contains(&row))?;
+        unmet.require_none()?;
         ensure!(shown > 0, "there is no explanation to show");
         writer.finish(console)
     }
@@ -84,10 +76,7 @@ impl Report {
     }
 }
 
-fn for_each_record(
-    path: &Path,
-    mut visit: impl FnMut(Record, Option<&str>) -> Result<()>,
-) -> Result<()> {
+fn for_each_record(path: &Path, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
     let (name, source) = source::open(path)?;
     let (mut source, mut line) = (BufReader::new(source), String::new());
     for number in 1_u64.. {
@@ -101,8 +90,7 @@ fn for_each_record(
         let json = line.trim_start_matches('\u{feff}').trim();
         if !json.is_empty() {
             let record = Record::from_json(json).with_context(place)?;
-            let Identified { id } = serde_json::from_str(json).with_context(place)?;
-            visit(record, id.as_deref()).with_context(place)?;
+            visit(record).with_context(place)?;
         }
     }
     Ok(())

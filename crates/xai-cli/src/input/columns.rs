@@ -5,10 +5,10 @@ use std::{ops::Deref, str::FromStr};
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use xai_core::{Schema, Table};
-use xai_datasets::{CsvReader, Kind};
+use xai_datasets::{CsvReader, Kind, Source};
 use xai_models::{Format, InputColumn, InputKind, ModelFile};
 
-use super::{HEAD_BYTES, csv_flags::worded};
+use super::table_role::Role;
 use crate::{
     failure::{in_flag, usage},
     flag_values::{List, Named},
@@ -19,7 +19,7 @@ use crate::{
 pub struct ColumnFlags {
     /// Leave a column out, such as a label or an identifier; may be repeated
     #[arg(long, value_name = "COLUMN")]
-    ignore: Vec<String>,
+    pub(super) ignore: Vec<String>,
     /// Explain columns as one feature, such as those of a one-hot encoding; may be repeated
     #[arg(long, value_name = "NAME=A,B")]
     group: Vec<Named<List>>,
@@ -62,48 +62,46 @@ impl Deref for InputNames {
 }
 
 impl ColumnFlags {
-    pub fn ignoring(&self, reader: CsvReader) -> CsvReader {
+    fn ignoring(&self, reader: CsvReader) -> CsvReader {
         reader.ignore(&self.ignore)
     }
 
-    /// Finds the model's columns in the table that `head` starts.
+    /// Finds the model's columns in `source`, which messages call `table`.
     pub fn find_inputs(
         &self,
         model: &ModelFile,
         reader: &CsvReader,
         table: &str,
-        head: &[u8],
+        source: &mut Source,
+        role: Role,
     ) -> Result<InputNames> {
-        let names = self.find_names(model, reader, table, head)?;
+        let names = self.find_names(model, reader, table, source, role)?;
         let may_have_list = |column: &InputColumn| {
             matches!(column.kind(), InputKind::Levels | InputKind::Undecided)
         };
         let has_lists =
             model.format() == Format::Lightgbm && model.columns().iter().any(may_have_list);
-        let sample = has_lists.then(|| self.sample(model, reader, &names, head)).flatten();
+        let sample = has_lists.then(|| self.sample(model, reader, &names, source)).flatten();
         Ok(InputNames { names, sample })
     }
 
-    /// The rows in `head`, read with no regard to where the model's lists of levels are presumed to
+    /// The first rows, read with no regard to where the model's lists of levels are presumed to
     /// go. A table that cannot be read gives none, and its fault is told when it is read in earnest.
     fn sample(
         &self,
         model: &ModelFile,
         reader: &CsvReader,
         names: &[String],
-        head: &[u8],
+        source: &mut Source,
     ) -> Option<Table> {
-        let is_cut = head.len() as u64 == HEAD_BYTES;
-        let last_line_end = head.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
-        let head = &head[..last_line_end.filter(|_| is_cut).unwrap_or(head.len())];
-        let read = |as_categories: &[InputKind]| {
+        let mut read = |as_categories: &[InputKind]| {
             let mut reader = self.ignoring(reader.clone()).only(names);
             for (name, column) in names.iter().zip(model.columns()) {
                 if as_categories.contains(&column.kind()) {
                     reader = reader.kind(name, Kind::Categorical);
                 }
             }
-            Some(self.with_stated_kinds(reader).read_from("", head).ok()?.table)
+            source.preview(&self.with_stated_kinds(reader)).ok()
         };
         // Levels such as 1, 2 and 3+ are refused unless they are known to be categories.
         read(&[InputKind::Levels]).or_else(|| read(&[InputKind::Levels, InputKind::Undecided]))
@@ -114,9 +112,10 @@ impl ColumnFlags {
         model: &ModelFile,
         reader: &CsvReader,
         table: &str,
-        head: &[u8],
+        source: &Source,
+        role: Role,
     ) -> Result<Vec<String>> {
-        let header = |reader: CsvReader| reader.header_from(table, head).map_err(worded("--"));
+        let header = |reader: CsvReader| source.header(&reader).map_err(|error| role.worded(error));
         let own: Option<Vec<&str>> = model.columns().iter().map(InputColumn::name).collect();
         let Some(own) = own else {
             let names = header(self.ignoring(reader.clone()))?;

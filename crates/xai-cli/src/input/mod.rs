@@ -1,7 +1,7 @@
 //! From a model file and tables to a model, its reference data and the rows to explain.
 
+mod chunk;
 mod columns;
-mod csv_flags;
 mod ids;
 #[cfg(feature = "onnx")]
 mod image;
@@ -9,47 +9,35 @@ mod model;
 mod reference;
 mod rows;
 pub mod source;
-mod unknown_levels;
+mod table_flags;
+mod table_role;
 
 use std::{
-    fs::File,
-    io::Read,
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
 use xai_core::{Schema, Table};
-use xai_methods::Reference;
+use xai_methods::{OnError, Reference};
 use xai_models::{BoundModel, Format};
 
 #[cfg(feature = "onnx")]
 pub use self::image::ImageFlags;
+pub use self::{chunk::Chunk, reference::rows_predicted, rows::Rows, table_role::without_options};
 use self::{
-    columns::ColumnFlags,
-    csv_flags::{CsvFlags, worded},
-    ids::Ids,
-    model::ModelFlags,
-    reference::ReferenceFlags,
-    rows::RowsFile,
-    unknown_levels::RowWarnings,
-};
-pub use self::{
-    csv_flags::without_options,
-    reference::rows_predicted,
-    rows::{Chunk, Rows},
+    columns::ColumnFlags, ids::identified, model::ModelFlags, reference::ReferenceFlags,
+    rows::RowsFile, source::open_table, table_flags::TableFlags, table_role::Role,
 };
 use crate::{console::Console, failure::require_usage};
-
-/// More than the reader looks at to find a header.
-const HEAD_BYTES: u64 = 8 << 20;
 
 #[derive(Args)]
 pub struct InputFlags {
     /// An XGBoost (JSON or UBJSON), LightGBM (text) or ONNX file
     #[arg(long, value_name = "FILE", display_order = 0)]
     pub model: PathBuf,
-    /// The CSV or TSV file that rows are compared with, such as the training data
+    /// The table that rows are compared with, such as the training data: CSV, TSV, Parquet or .xlsx
     #[arg(long, value_name = "TABLE", required = true, display_order = 0)]
     data: Option<PathBuf>,
     /// The rows to explain, a file of any length, or - for standard input [default: --data]
@@ -62,7 +50,7 @@ pub struct InputFlags {
     #[command(flatten)]
     columns: ColumnFlags,
     #[command(flatten)]
-    csv: CsvFlags,
+    tables: TableFlags,
 }
 
 pub struct Inputs {
@@ -72,13 +60,18 @@ pub struct Inputs {
     pub reference: Table,
     pub reference_name: String,
     /// All of `--data`.
-    data: Table,
+    data: Rc<Chunk>,
     pub rows: Rows,
 }
 
 impl Inputs {
     pub fn population(&self) -> Reference<'_> {
-        Reference { rows: &self.reference, source: &self.data }
+        Reference { rows: &self.reference, source: &self.data.table }
+    }
+
+    /// `error`, or if the model fails on a row of `--data`, an error that names that row.
+    pub fn blame(&self, error: Error) -> Error {
+        self.data.blame(&self.model, error)
     }
 }
 
@@ -99,13 +92,6 @@ impl InputFlags {
         !self.reference.chooses_a_group() && self.rows.as_deref().is_none_or(is_data)
     }
 
-    pub fn ids(&self, column: &str, inputs: &Schema) -> Result<Ids> {
-        match &self.rows {
-            Some(rows) => Ids::open(rows, column, self.csv.rows_reader(), "--rows-", inputs),
-            None => Ids::open(self.data(), column, self.csv.data_reader(), "--", inputs),
-        }
-    }
-
     fn require_rows_to_be_a_file(&self) -> Result<()> {
         let are_numbers = |rows: &Path| {
             !rows.exists() && rows.to_string_lossy().split(',').all(|n| n.parse::<u64>().is_ok())
@@ -114,46 +100,57 @@ impl InputFlags {
         require_usage(!self.rows.as_deref().is_some_and(are_numbers), fault)
     }
 
-    pub fn load(&self, console: &mut Console) -> Result<Inputs> {
+    /// `id_flags` name the columns that identify the rows to explain.
+    pub fn load(&self, id_flags: &[String], console: &mut Console) -> Result<Inputs> {
         self.require_rows_to_be_a_file()?;
         let file = self.model_flags.open(&self.model)?;
-        let (name, reader) = (self.data().display().to_string(), self.csv.data_reader());
+        let (role, on_error, data_ids) = match self.rows {
+            Some(_) => (Role::Reference, OnError::Stop, &[][..]),
+            None => (Role::ReferenceAndRows, self.tables.on_error(), id_flags),
+        };
+        let (worded, reader) = (|error| role.worded(error), self.tables.data_reader());
 
-        // What is read twice is kept, so that a pipe, which can be read only once, will do.
-        let takes_unknown_levels = self.csv.unknown_levels_as_missing;
-        let is_read_twice = takes_unknown_levels && self.rows.is_none();
-        let kept = if is_read_twice { u64::MAX } else { HEAD_BYTES };
-        let mut source = File::open(self.data()).context(name.clone())?;
-        let mut head = Vec::new();
-        source.by_ref().take(kept).read_to_end(&mut head).context(name.clone())?;
-        let names = self.columns.find_inputs(&file, &reader, &name, &head)?;
+        let (name, source) = open_table(self.data(), &self.tables.data_source()).map_err(worded)?;
+        let mut source = source.skip_bad_rows(on_error == OnError::Skip);
+        let names = self.columns.find_inputs(&file, &reader, &name, &mut source, role)?;
         let file = self.columns.with_levels(file, &names)?;
+        let source = identified(source, data_ids, &reader.clone().only(&*names)).map_err(worded)?;
         let reader = self.columns.reading(reader, &file, &names, self.reference.column());
-        let read = reader.read_from(&name, head.chain(source)).map_err(worded("--"))?;
-        read.notes.iter().for_each(|note| console.note(format_args!("{name}: {note}")));
+        let (batch, notes) = source.read(&reader).map_err(worded)?;
+        notes.iter().for_each(|note| console.note(format_args!("{name}: {note}")));
 
-        let taken = Schema::new(read.table.schema().columns()[..names.len()].iter().cloned())?;
-        let data = self.columns.grouped(read.table.aligned_to(&taken)?)?;
+        // `read` keeps the column that chooses the reference group, which the model may not take.
+        let mut data = Chunk::new(batch, role, on_error);
+        let mut read = data.table.clone();
+        let taken = Schema::new(read.schema().columns()[..names.len()].iter().cloned())?;
+        data.table = self.columns.grouped(read.aligned_to(&taken)?)?;
         let model = file
-            .bind(data.schema())
+            .bind(data.table.schema())
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
         model.notes().iter().for_each(|note| console.note(note));
-        let (reference, reference_name) = self.reference.select(&read.table, &data, &model)?;
+        let kept = data.screened_by(&model)?;
+        if !data.skipped.is_empty() {
+            data.skipped.iter().for_each(|bad| console.skip(bad));
+            ensure!(!kept.is_empty(), "every row of {name} is bad");
+            console.note("the rows that were skipped are left out of the reference rows too");
+            read = read.select(kept.iter().copied())?;
+            data = data.keeping(&kept)?;
+        }
+
+        let group = self.reference.select(&read, &data.table, &model);
+        let (reference, reference_name) = group.map_err(|error| data.blame(&model, error))?;
+        let data = Rc::new(data);
         let rows = match &self.rows {
             Some(path) => Rows::File(Box::new(RowsFile {
                 path: path.clone(),
-                reader: self.columns.ignoring(self.csv.rows_reader()),
-                data: data.clone(),
-                takes_unknown_levels,
+                options: self.tables.rows_source(),
+                reader: self.tables.rows_reader(),
+                ignored: self.columns.ignore.clone(),
+                id_flags: id_flags.into(),
+                on_error: self.tables.on_error(),
+                data: data.table.clone(),
             })),
-            None if is_read_twice => {
-                let found = reader.stream_from(&name, &head[..], &taken, 1);
-                Rows::Table(
-                    data.clone(),
-                    found.and_then(unknown_levels::in_all).map_err(worded("--"))?,
-                )
-            }
-            None => Rows::Table(data.clone(), RowWarnings::new()),
+            None => Rows::Held(data.clone()),
         };
         Ok(Inputs { model, format: file.format(), reference, reference_name, data, rows })
     }

@@ -1,44 +1,47 @@
 //! The rows to explain, a chunk at a time.
 
-use std::{io::Read, ops::ControlFlow, path::PathBuf};
+use std::{ops::ControlFlow, path::PathBuf, rc::Rc};
 
 use anyhow::{Result, ensure};
-use xai_core::Table;
-use xai_datasets::{CsvChunks, CsvReader, Note};
-use xai_methods::EmptyColumns;
+use xai_core::{Column, Table};
+use xai_datasets::{Batches, CsvReader, Note, SourceOptions};
+use xai_methods::{EmptyColumns, OnError};
 
 use super::{
-    csv_flags::worded,
-    source::open,
-    unknown_levels::{RowWarnings, Watch},
+    chunk::{BadRow, Chunk},
+    ids::identified,
+    source::open_table,
+    table_role::Role,
 };
 use crate::console::Console;
 
 pub enum Rows {
-    Table(Table, RowWarnings),
+    /// Those of `--data`.
+    Held(Rc<Chunk>),
     File(Box<RowsFile>),
 }
 
 pub struct RowsFile {
     pub path: PathBuf,
+    pub options: SourceOptions,
     pub reader: CsvReader,
+    /// The columns given to `--ignore`.
+    pub ignored: Vec<String>,
+    pub id_flags: Vec<String>,
+    pub on_error: OnError,
     /// All of `--data`, whose columns the rows must have.
     pub data: Table,
-    pub takes_unknown_levels: bool,
-}
-
-pub struct Chunk {
-    /// The position of its first row among all, from 0.
-    pub start: u64,
-    pub table: Table,
-    /// What reading its rows gave cause for.
-    pub warnings: RowWarnings,
 }
 
 impl Rows {
     /// Their number, if it is known before they are read.
     pub fn count(&self) -> Option<u64> {
-        if let Self::Table(table, _) = self { Some(table.len() as u64) } else { None }
+        if let Self::Held(all) = self { Some(all.table.len() as u64) } else { None }
+    }
+
+    /// The rows that were skipped, and listed, when `--data` was read. No chunk has them.
+    pub fn skipped_already(&self) -> &[BadRow] {
+        if let Self::Held(all) = self { &all.skipped } else { &[] }
     }
 
     /// Hands chunks of up to `size` rows to `visit`, until it breaks or they end.
@@ -46,17 +49,15 @@ impl Rows {
         &self,
         size: usize,
         console: &mut Console,
-        mut visit: impl FnMut(Chunk, &Console) -> Result<ControlFlow<()>>,
+        mut visit: impl FnMut(Chunk, &mut Console) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        let (all, warnings) = match self {
-            Self::Table(all, warnings) => (all, warnings),
+        let all = match self {
+            Self::Held(all) => all,
             Self::File(file) => return file.for_each_chunk(size, console, visit),
         };
-        for start in (0..all.len()).step_by(size) {
-            let table = all.select(start..all.len().min(start + size))?;
-            let numbers = start as u64..(start + size) as u64;
-            let warnings = warnings.range(numbers).map(|(&row, own)| (row, own.clone())).collect();
-            if visit(Chunk { start: start as u64, table, warnings }, console)?.is_break() {
+        for start in all.positions().step_by(size) {
+            let positions = Vec::from_iter(start..all.table.len().min(start + size));
+            if visit(all.select(&positions)?, console)?.is_break() {
                 break;
             }
         }
@@ -69,38 +70,31 @@ impl RowsFile {
         &self,
         size: usize,
         console: &mut Console,
-        mut visit: impl FnMut(Chunk, &Console) -> Result<ControlFlow<()>>,
+        mut visit: impl FnMut(Chunk, &mut Console) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        let (name, source) = open(&self.path)?;
-        let mut watch = self.takes_unknown_levels.then(Watch::default);
-        let step = if watch.is_some() { 1 } else { size };
-        let mut chunks = self
-            .reader
-            .stream_from(&name, source, self.data.schema(), step)
-            .map_err(worded("--rows-"))?;
-        let (mut start, mut told) = (0, Vec::<Note>::new());
+        let worded = |error| Role::Rows.worded(error);
+        let (name, mut batches) = self.open(size).map_err(worded)?;
+        let (mut has_rows, mut told) = (false, Vec::<Note>::new());
         let mut empty_columns = EmptyColumns::new(&self.data);
-        while let Some((table, warnings)) =
-            self.next(&mut chunks, watch.as_mut(), size).map_err(worded("--rows-"))?
-        {
+        while let Some(batch) = batches.next().transpose().map_err(worded)? {
+            let is_last = batch.table.len() + batch.skipped.len() < size;
             // A note comes before the results that it bears on.
-            for mut note in chunks.notes() {
+            for mut note in batches.notes() {
                 if !told.iter().any(|old| (old.kind, &old.column) == (note.kind, &note.column)) {
                     // The count is not known until the file ends.
-                    note.count = if table.len() < size { note.count } else { 1 };
+                    note.count = if is_last { note.count } else { 1 };
                     console.note(format_args!("{name}: {note}"));
                     told.push(note);
                 }
             }
-            empty_columns.watch(&table);
-            let chunk = Chunk { start, table, warnings };
-            start += chunk.table.len() as u64;
-            if visit(chunk, console)?.is_break() {
+            empty_columns.watch(&batch.table);
+            has_rows = true;
+            if visit(Chunk::new(batch, Role::Rows, self.on_error), console)?.is_break() {
                 break;
             }
         }
-        ensure!(start > 0, "{name} has no rows");
-        for note in chunks.notes().iter().filter(|note| !told.contains(note)) {
+        ensure!(has_rows, "{name} has no rows");
+        for note in batches.notes().iter().filter(|note| !told.contains(note)) {
             console.note(format_args!("{name}, in all the rows read: {note}"));
         }
         for warning in empty_columns.warnings(&self.data) {
@@ -109,24 +103,12 @@ impl RowsFile {
         Ok(())
     }
 
-    fn next(
-        &self,
-        chunks: &mut CsvChunks<impl Read>,
-        watch: Option<&mut Watch>,
-        size: usize,
-    ) -> xai_datasets::Result<Option<(Table, RowWarnings)>> {
-        let (mut rows, mut warnings) = (Vec::new(), RowWarnings::new());
-        let Some(watch) = watch else {
-            return Ok(chunks.next().transpose()?.map(|table| (table, warnings)));
-        };
-        while rows.len() < size
-            && let Some(row) = watch.next_row(chunks, &mut warnings)?
-        {
-            rows.push(row.row(0).to_vec());
-        }
-        if rows.is_empty() {
-            return Ok(None);
-        }
-        Ok(Some((Table::from_rows(self.data.schema().clone(), rows)?, warnings)))
+    fn open(&self, size: usize) -> xai_datasets::Result<(String, Batches)> {
+        let (name, source) = open_table(&self.path, &self.options)?;
+        let schema = self.data.schema();
+        let reader = self.reader.clone().only(schema.columns().iter().map(Column::name));
+        let source = source.skip_bad_rows(self.on_error == OnError::Skip);
+        let source = identified(source, &self.id_flags, &reader)?;
+        Ok((name, source.stream(&reader.ignore(&self.ignored), schema, size)?))
     }
 }

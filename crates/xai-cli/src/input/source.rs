@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use xai_datasets::{Source, SourceOptions};
 
 const STANDARD_INPUT: &str = "standard input";
 
@@ -17,6 +18,14 @@ pub fn open(path: &Path) -> Result<(String, Box<dyn Read>)> {
     }
     let name = path.display().to_string();
     Ok((name.clone(), Box::new(File::open(path).context(name)?)))
+}
+
+/// As [`open`], for a table in any format.
+pub fn open_table(path: &Path, options: &SourceOptions) -> xai_datasets::Result<(String, Source)> {
+    if path == Path::new("-") {
+        return Ok((STANDARD_INPUT.into(), options.open_from(STANDARD_INPUT, io::stdin())?));
+    }
+    Ok((path.display().to_string(), options.open(path)?))
 }
 
 /// What a page calls a file. It is handed on, and this computer's folders mean nothing to its reader.

@@ -11,7 +11,11 @@ use same_file::Handle;
 
 use crate::failure::require_usage;
 
-pub struct Destination(BufWriter<Target>);
+pub struct Destination {
+    out: BufWriter<Target>,
+    /// What errors call it.
+    name: String,
+}
 
 enum Target {
     Stream(Box<dyn Write>),
@@ -28,25 +32,32 @@ impl Destination {
         out: Option<&Path>,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self> {
-        let target = match out.filter(|&path| path != Path::new("-")) {
+        let out = out.filter(|&path| path != Path::new("-"));
+        let name = out.map_or("to standard output".into(), |path| path.display().to_string());
+        let target = match out {
             None => Target::Stream(Box::new(io::stdout())),
             Some(path) => {
                 let fault = format!("--out {} is one of the inputs", path.display());
                 require_usage(!inputs.into_iter().any(|input| is_same_file(path, input)), fault)?;
-                Target::at(path).with_context(|| format!("cannot write {}", path.display()))?
+                Target::at(path).with_context(|| format!("cannot write {name}"))?
             }
         };
-        Ok(Self(BufWriter::new(target)))
+        Ok(Self { out: BufWriter::new(target), name })
     }
 
     pub fn complete(self) -> Result<()> {
-        match self.0.into_inner().map_err(io::IntoInnerError::into_error)? {
-            Target::Stream(mut stream) => Ok(stream.flush()?),
-            Target::File { spool, path } => {
-                replace(&path, spool).with_context(|| format!("cannot write {}", path.display()))
-            }
-        }
+        let target = self.out.into_inner().map_err(io::IntoInnerError::into_error);
+        let completed = target.and_then(|target| match target {
+            Target::Stream(mut stream) => stream.flush(),
+            Target::File { spool, path } => replace(&path, spool),
+        });
+        Ok(completed.map_err(|error| naming(&self.name, error))?)
     }
+}
+
+/// Keeps the error's kind, by which a closed pipe is known.
+fn naming(name: &str, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {name}: {error}"))
 }
 
 impl Target {
@@ -114,10 +125,10 @@ impl Write for Target {
 
 impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes)
+        self.out.write(bytes).map_err(|error| naming(&self.name, error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.out.flush().map_err(|error| naming(&self.name, error))
     }
 }

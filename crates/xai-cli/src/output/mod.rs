@@ -1,8 +1,10 @@
-//! From records to a table, JSON lines, CSV or a page.
+//! From records to a table, JSON lines, CSV, Parquet or a page.
 
 mod destination;
 #[cfg(feature = "onnx")]
 mod image;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod reasons;
 mod reference;
 mod text;
@@ -27,7 +29,7 @@ use crate::{
 #[derive(Args, Default)]
 #[command(next_help_heading = "Results")]
 pub struct OutputFlags {
-    /// How to write the results [default: as --out ends in .jsonl, .csv or .html, else table]
+    /// How to write the results [default: as --out ends in .jsonl, .csv, .parquet or .html, else table]
     #[arg(long)]
     format: Option<Format>,
     /// Write to this file, once the results are complete [default: standard output]
@@ -56,6 +58,8 @@ pub enum Format {
     Jsonl,
     Csv,
     Html,
+    #[cfg(feature = "parquet")]
+    Parquet,
 }
 
 impl OutputFlags {

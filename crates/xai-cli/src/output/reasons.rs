@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use xai_core::{Explanation, Value};
-use xai_datasets::{CsvReader, Kind};
+use xai_datasets::{CsvReader, Kind, Source};
 use xai_report::{Adverse, ReasonCodes, Reasons};
 
 use crate::{flag_values::count, input::without_options};
@@ -19,7 +19,7 @@ pub struct ReasonFlags {
     /// The direction of the explained class or output that is bad for the person
     #[arg(long, value_name = "DIRECTION", requires = "reasons")]
     adverse: Option<Direction>,
-    /// A CSV file with the columns feature and reason; features with one reason are added up
+    /// A table with the columns feature and reason; features with one reason are added up
     #[arg(long, value_name = "FILE", requires = "reasons")]
     wording: Option<PathBuf>,
 }
@@ -65,7 +65,8 @@ fn read_wordings(path: &Path) -> Result<Vec<[String; 2]>> {
         .kind("reason", Kind::Categorical)
         .missing_markers([""; 0])
         .match_case(true);
-    let read = reader.read(path).map_err(without_options)?;
+    let (read, _) =
+        Source::open(path).and_then(|file| file.read(&reader)).map_err(without_options)?;
     let columns = read.table.schema().columns();
     let pair = |(index, row): (usize, &[f64])| match [0, 1].map(|c| columns[c].value(row[c])) {
         [Value::Text(feature), Value::Text(reason)] => {

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, io::Write};
 use anyhow::{Context, Result};
 use xai_core::{
     Record,
-    internal::{pick::Picker, text::printable},
+    internal::{
+        pick::Picker,
+        text::{printable, row_label},
+    },
 };
 use xai_report::{
     Reasons, Summary, Terminal,
@@ -43,7 +46,6 @@ impl Text {
         &mut self,
         out: &mut impl Write,
         record: &Record,
-        id: Option<&str>,
         reasons: Option<&Reasons>,
     ) -> Result<()> {
         // Under a pick too, since a summary refuses another model or reference group.
@@ -52,8 +54,9 @@ impl Text {
         }
         if let Some(picker) = &mut self.picker {
             let shares = record.explanation.attribution();
-            picker.push(
+            picker.push_with_id(
                 record.row,
+                record.id.as_deref(),
                 shares.context("a pick needs attributions, and an anchor has none")?,
             )?;
             return self.state_reference(out, record);
@@ -66,8 +69,8 @@ impl Text {
         if reasons.is_none() {
             self.state_reference(out, record)?;
         }
-        let id = id.map(|id| format!(" (id {})", printable(id))).unwrap_or_default();
-        Ok(writeln!(out, "Row {}{id}\n{}", record.row, body.trim_end())?)
+        let row = row_label(record.row, record.id.as_deref());
+        Ok(writeln!(out, "Row {row}\n{}", body.trim_end())?)
     }
 
     pub fn finish(self, out: &mut impl Write) -> Result<()> {

@@ -7,6 +7,8 @@ use indicatif::HumanCount;
 use xai_core::Record;
 use xai_report::{CsvError, CsvWriter, HtmlReport, ReasonCodes, Reasons};
 
+#[cfg(feature = "parquet")]
+use super::parquet::Parquet;
 use super::{
     Destination, Format, OutputFlags, ReasonFlags,
     reasons::{self, Request},
@@ -31,6 +33,8 @@ enum View {
     Jsonl(Destination),
     Csv(Box<CsvWriter<Destination>>),
     Html(Destination, Box<HtmlReport>),
+    #[cfg(feature = "parquet")]
+    Parquet(Box<Parquet>),
 }
 
 impl Writer {
@@ -48,6 +52,8 @@ impl Writer {
             Format::Table => View::Table(out, Text::new(flags.top, picker)),
             Format::Jsonl => View::Jsonl(out),
             Format::Csv => View::Csv(CsvWriter::new(out).into()),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => View::Parquet(Parquet::new(out, flags.out.as_deref())?.into()),
             Format::Html => {
                 let report = HtmlReport::new(flags.title.as_deref().unwrap_or("Explanations"))
                     .with(flags.top, HtmlReport::top)
@@ -66,10 +72,6 @@ impl Writer {
     }
 
     pub fn write(&mut self, record: &Record) -> Result<()> {
-        self.write_with_id(record, None)
-    }
-
-    pub fn write_with_id(&mut self, record: &Record, id: Option<&str>) -> Result<()> {
         if let Some(request) = self.request.take() {
             let codes = request.codes(&record.explanation);
             self.edit_page(|page| page.reason_codes(codes.clone()));
@@ -81,13 +83,15 @@ impl Writer {
             .map(|codes| reasons::reasons(codes, &record.explanation))
             .transpose()?;
         match (&mut self.view, &reasons) {
-            (View::Table(out, text), _) => text.write(out, record, id, reasons.as_ref())?,
-            (View::Jsonl(out), _) => writeln!(out, "{}", json_line(record, id, reasons.as_ref())?)?,
-            (View::Csv(csv), None) => csv.write_with_id(record, id).map_err(unwrapped)?,
-            (View::Csv(csv), Some(reasons)) => {
-                csv.write_reasons_with_id(record.row, reasons, id).map_err(unwrapped)?
-            }
-            (View::Html(_, page), _) => page.push_with_id(record, id)?,
+            (View::Table(out, text), _) => text.write(out, record, reasons.as_ref())?,
+            (View::Jsonl(out), _) => writeln!(out, "{}", json_line(record, reasons.as_ref())?)?,
+            (View::Csv(csv), None) => csv.write(record).map_err(unwrapped)?,
+            (View::Csv(csv), Some(reasons)) => csv
+                .write_reasons_with_id(record.row, reasons, record.id.as_deref())
+                .map_err(unwrapped)?,
+            (View::Html(_, page), _) => page.push(record)?,
+            #[cfg(feature = "parquet")]
+            (View::Parquet(parquet), _) => parquet.write(record, reasons.as_ref())?,
         }
         let warned = !record.explanation.run().warnings.is_empty();
         self.written += 1;
@@ -101,6 +105,8 @@ impl Writer {
             View::Table(out, _) | View::Jsonl(out) => Ok(out.flush()?),
             View::Csv(csv) => csv.flush().map_err(unwrapped),
             View::Html(..) => Ok(()),
+            #[cfg(feature = "parquet")]
+            View::Parquet(_) => Ok(()),
         }
     }
 
@@ -110,6 +116,8 @@ impl Writer {
             View::Table(mut out, text) => text.finish(&mut out).map(|()| out)?,
             View::Jsonl(out) => out,
             View::Csv(csv) => csv.finish().map_err(unwrapped)?,
+            #[cfg(feature = "parquet")]
+            View::Parquet(parquet) => parquet.finish()?,
             View::Html(mut out, page) => {
                 let page = console.notes().iter().fold(*page, |page, note| page.note(note));
                 out.write_all(page.render()?.as_bytes()).map(|()| out)?
@@ -134,10 +142,9 @@ impl Writer {
     }
 }
 
-/// The identifier and the reasons are further fields, so that the line still reads as a record.
-fn json_line(record: &Record, id: Option<&str>, reasons: Option<&Reasons>) -> Result<String> {
+/// The reasons are a further field, so that the line still reads as a record.
+fn json_line(record: &Record, reasons: Option<&Reasons>) -> Result<String> {
     let mut fields = serde_json::Map::new();
-    fields.extend(id.map(|id| ("id".into(), id.into())));
     if let Some(reasons) = reasons {
         fields.insert("reason_codes".into(), serde_json::to_value(reasons)?);
     }

@@ -4,6 +4,15 @@ use std::{fs, process::Stdio};
 
 use crate::harness::*;
 
+const FORMATS: &[&str] = &[
+    "table",
+    "jsonl",
+    "csv",
+    "html",
+    #[cfg(feature = "parquet")]
+    "parquet",
+];
+
 fn file_count(folder: &Folder) -> usize {
     fs::read_dir(folder.path("")).unwrap().count()
 }
@@ -81,7 +90,7 @@ fn standard_output_by_name_is_appended_to() {
 fn a_closed_pipe_is_quiet() {
     let folder = Folder::of("xgboost-binary");
     folder.write("data.csv", "age,net income,debt\n1,2,3\n4,5,6\n");
-    for format in ["table", "jsonl", "csv", "html"] {
+    for format in FORMATS {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command =
@@ -100,4 +109,16 @@ fn an_unknown_extension_needs_a_format() {
     assert!(!folder.path("o.xlsx").exists());
     folder.explain("--out o.dat --format csv").succeeded();
     assert!(folder.read("o.dat").starts_with("row,"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_write_error_names_its_file() {
+    let folder = Folder::of("xgboost-binary");
+    for format in FORMATS {
+        for rows in ["--first 1", ""] {
+            let outcome = folder.explain(&format!("--format {format} --out /dev/full {rows}"));
+            outcome.assert_fails(1, "cannot write /dev/full: No space");
+        }
+    }
 }

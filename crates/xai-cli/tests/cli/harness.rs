@@ -2,8 +2,9 @@
 
 use std::{
     fs,
+    io::Write,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Stdio},
 };
 
 use serde_json::Value;
@@ -70,6 +71,14 @@ impl Folder {
 
     pub fn xai(&self, arguments: &str) -> Outcome {
         Outcome::of(&mut self.command(arguments))
+    }
+
+    /// Runs `xai` with the file `input` sent down a pipe, in which it cannot seek.
+    pub fn piped(&self, input: &str, arguments: &str) -> Outcome {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        let bytes = fs::read(self.path(input)).unwrap();
+        std::thread::spawn(move || writer.write_all(&bytes));
+        Outcome::of(self.command(arguments).stdin(Stdio::from(reader)))
     }
 
     pub fn explain(&self, flags: &str) -> Outcome {

@@ -28,7 +28,10 @@ fn an_identifier_stays_text_in_every_format() {
         }
     }
     folder.explain("--id case").assert_fails(1, "--id");
-    folder.explain("--id case --rows -").assert_fails(2, "in a file");
+    for input in ["--data data.csv --rows -", "--data -"] {
+        let command = format!("explain --model model {input} --id case --format jsonl");
+        assert_eq!(folder.piped("rows.csv", &command).lines()[2]["id"], "=A1");
+    }
 }
 
 #[test]
@@ -39,4 +42,44 @@ fn chosen_rows_keep_their_identifiers_in_a_file_of_many() {
     let records = folder.records("--rows rows.csv --id case --row 29999,3,22000 --all-classes");
     let ids = Vec::from_iter(records.iter().map(|record| record["id"].as_str().unwrap()));
     assert_eq!(ids, ["A3", "A3", "A22000", "A22000", "A29999", "A29999"]);
+}
+
+#[test]
+fn several_columns_identify_a_row_and_look_it_up() {
+    let folder = Folder::of("xgboost-binary");
+    let rows = "A,1,1,2,3\nA,2,9,2,3\n\"B,1\",2,1,2,3\nA,2,0,0,0\n";
+    folder.write("rows.csv", format!("client,loan,age,net income,debt\n{rows}"));
+    let found = |records: Vec<serde_json::Value>| {
+        Vec::from_iter(records.iter().map(|record| format!("{} {}", record["row"], record["id"])))
+    };
+    for ids in ["--id client --id loan", "--id client,loan"] {
+        let flags = format!("--rows rows.csv {ids}");
+        assert_eq!(folder.records(&flags)[2]["id"], "\"B,1\",2");
+        assert_eq!(
+            found(folder.records(&format!("{flags} --row-id A,2"))),
+            [r#"1 "A,2""#, r#"3 "A,2""#]
+        );
+        folder.explain(&format!("{flags} --row-id A")).assert_fails(1, "no row has the id \"A\"");
+        folder.explain(&format!("{flags} --out all.jsonl")).succeeded();
+    }
+    assert_eq!(
+        found(folder.xai("report all.jsonl --row-id A,1 --format jsonl").lines()),
+        [r#"0 "A,1""#]
+    );
+    folder.xai("report all.jsonl --row-id C").assert_fails(1, "no row has the id");
+    folder.explain("--row-id A").assert_fails(2, "needs --id");
+
+    folder.write("rows.csv", "\"client,loan\",age,net income,debt\nX,1,2,3\n");
+    assert_eq!(folder.records("--rows rows.csv --id client,loan")[0]["id"], "X");
+}
+
+#[test]
+fn picked_rows_and_a_pages_warnings_have_their_identifiers() {
+    let folder = Folder::of("xgboost-binary");
+    folder.write("rows.csv", "case,age,net income,debt\nA-7,999,2,3\n");
+    let shown =
+        |flags| folder.explain(&format!("--rows rows.csv --id case {flags}")).succeeded().stdout;
+    assert!(shown("--pick 1").contains("Row 0 (id A-7): "));
+    let page = shown("--pick 1 --row-sections 0 --format html");
+    assert!(page.contains("Row 0 (id A-7): age is 999") && page.contains("Row 0 (id A-7): 1"));
 }

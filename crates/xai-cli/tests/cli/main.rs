@@ -1,10 +1,13 @@
 //! Runs the real binary.
 
 mod adult;
+mod bad_rows;
 mod demo;
 mod evaluate;
 mod explain;
 mod files;
+#[cfg(all(feature = "parquet", feature = "xlsx"))]
+mod formats;
 mod guides;
 mod harness;
 mod ids;
@@ -20,4 +23,5 @@ mod released_flags;
 mod settings;
 mod stored;
 mod tables;
+mod values;
 mod warnings;

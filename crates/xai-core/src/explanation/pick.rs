@@ -33,6 +33,9 @@ pub struct Pick {
 pub struct PickedRow {
     /// The row's position, from 0.
     pub row: u64,
+    /// The text that identifies the row, if its record had one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
     /// The class or output that was explained.
     pub output: Arc<str>,
     /// The model's output for the row.

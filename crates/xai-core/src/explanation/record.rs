@@ -86,6 +86,8 @@ impl From<Anchor> for Explanation {
 pub struct Record {
     /// The explained row's position, from 0.
     pub row: u64,
+    /// The text that identifies the row to people, such as an applicant's number.
+    pub id: Option<String>,
     /// Its explanation.
     pub explanation: Explanation,
     /// The line that it was read from. Most records are never written again, so the search for
@@ -95,7 +97,7 @@ pub struct Record {
 
 impl PartialEq for Record {
     fn eq(&self, other: &Self) -> bool {
-        (self.row, &self.explanation) == (other.row, &other.explanation)
+        (self.row, &self.id, &self.explanation) == (other.row, &other.id, &other.explanation)
     }
 }
 
@@ -107,15 +109,25 @@ struct Line<E> {
     explanation: E,
 }
 
+/// The fields that are read before the explanation is.
 #[derive(Deserialize)]
-struct Version {
+struct Heading {
     format_version: u32,
+    /// An `id` that is not text was added by another program, and is kept as an unknown field.
+    #[serde(default)]
+    id: Value,
 }
 
 impl Record {
     /// The record of row number `row`.
     pub fn new(row: u64, explanation: impl Into<Explanation>) -> Self {
-        Self { row, explanation: explanation.into(), stored: None }
+        Self { row, id: None, explanation: explanation.into(), stored: None }
+    }
+
+    /// The same record with the text that identifies its row. Every view then shows it.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..self }
     }
 
     /// One line of JSON, which [`Record::from_json`] reads back to the bit. It has the lowest
@@ -129,11 +141,16 @@ impl Record {
     pub fn to_json_with(&self, mut fields: Map<String, Value>) -> String {
         let (row, explanation) = (self.row, &self.explanation);
         let mut line = Line { format_version: self.lowest_format(), row, explanation };
+        if let Some(id) = &self.id {
+            fields.entry("id").or_insert_with(|| id.as_str().into());
+        }
         let mut json = match self.as_read() {
             None => write(&line),
             Some((stored, then)) => {
                 let understood = to_value(&then);
-                let lost = unknown_fields::lost(&stored, &understood);
+                let mut lost = unknown_fields::lost(&stored, &understood);
+                // The identifier was read into `self.id`, which the caller may since have cleared.
+                lost.retain(|name, value| !(name == "id" && value.is_string()));
                 let mut now = to_value(&line);
                 let has_inner = unknown_fields::restore_within(&mut now, &stored, &understood);
                 // Only the writer of what is unknown could tell which version it needs.
@@ -164,7 +181,7 @@ impl Record {
     /// If the text is not such a record, or comes from a later release with a newer format.
     pub fn from_json(json: &str) -> Result<Self> {
         let unreadable = |cause| Error::Format(format!("not a stored explanation: {cause}"));
-        let Version { format_version } = serde_json::from_str(json).map_err(unreadable)?;
+        let Heading { format_version, id } = serde_json::from_str(json).map_err(unreadable)?;
         if !(1..=NEWEST_FORMAT).contains(&format_version) {
             return Err(Error::Format(format!(
                 "the explanation has format version {format_version}; this release reads versions \
@@ -172,7 +189,7 @@ impl Record {
             )));
         }
         let Line { row, explanation, .. } = serde_json::from_str(json).map_err(unreadable)?;
-        Ok(Self { row, explanation, stored: Some(json.into()) })
+        Ok(Self { row, id: id.as_str().map(Into::into), explanation, stored: Some(json.into()) })
     }
 
     /// The whole of the line that it was read from, and what this release understands of that.

@@ -55,7 +55,7 @@ pub fn scores(
     answer: Array2<f64>,
     inputs: ArrayView2<'_, f64>,
 ) -> Result<Array2<f64>> {
-    outputs.to_scores(answer, inputs)
+    outputs.to_scores(answer, inputs, None)
 }
 
 /// Fails if there are too few outputs, or two of one name.

@@ -29,6 +29,7 @@ const PARALLEL_CHUNK_BYTES: usize = 256 << 10;
 pub struct Evaluator<'a> {
     model: &'a dyn Model,
     resources: &'a Resources,
+    schema: Schema,
     width: usize,
 }
 
@@ -39,7 +40,7 @@ impl<'a> Evaluator<'a> {
         require(memory >= 64 << 10, "batch_memory", memory, "at least 65536 bytes")?;
         model.outputs().check()?;
         model.check_schema(schema)?;
-        Ok(Self { model, resources, width: schema.columns().len() })
+        Ok(Self { model, resources, schema: schema.clone(), width: schema.columns().len() })
     }
 
     /// What the model returns.
@@ -54,10 +55,11 @@ impl<'a> Evaluator<'a> {
     /// The checked scores of these rows: rows × outputs.
     pub fn score(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         if let Some(model) = self.model.as_sync() {
-            return call_in_parallel(model, self.resources, rows, self.parallel_chunk_rows());
+            let piece_rows = self.parallel_chunk_rows();
+            return call_in_parallel(model, &self.schema, self.resources, rows, piece_rows);
         }
         let batches = rows.axis_chunks_iter(Axis(0), self.batch_rows());
-        let scores = batches.map(|batch| call(self.model, self.resources, batch));
+        let scores = batches.map(|batch| call(self.model, &self.schema, self.resources, batch));
         Ok(stack(self.model.outputs().names().len(), scores.collect::<Result<_>>()?))
     }
 
@@ -92,9 +94,10 @@ impl<'a> Evaluator<'a> {
         let piece_rows = self.parallel_chunk_rows();
         let pieces = if count < threads { 8 * threads } else { 1 };
         let chunk_rows = (piece_rows * pieces).min(self.batch_rows());
+        let schema = &self.schema;
         let finish = |index| {
             resources.check_cancelled()?;
-            let route = Route::Direct { model, resources, piece_rows };
+            let route = Route::Direct { model, schema: schema.clone(), resources, piece_rows };
             let future = pin!(task(index, Scorer { route, width, outputs, chunk_rows }));
             let Poll::Ready(result) = future.poll(&mut Context::from_waker(Waker::noop())) else {
                 unreachable!("a task awaits only its scorer, which answers at once");
@@ -122,7 +125,12 @@ impl<'a> Evaluator<'a> {
 }
 
 enum Route<'a> {
-    Direct { model: &'a (dyn Model + Sync), resources: &'a Resources, piece_rows: usize },
+    Direct {
+        model: &'a (dyn Model + Sync),
+        schema: Schema,
+        resources: &'a Resources,
+        piece_rows: usize,
+    },
     Merged(Arc<Mutex<Mailbox>>),
 }
 
@@ -148,8 +156,8 @@ impl Scorer<'_> {
         let rows = cells.len() / self.width;
         let inputs = Array2::from_shape_vec((rows, self.width), cells).expect("whole rows");
         let scores = match &self.route {
-            Route::Direct { model, resources, piece_rows } => {
-                call_in_parallel(*model, resources, inputs.view(), *piece_rows)?
+            Route::Direct { model, schema, resources, piece_rows } => {
+                call_in_parallel(*model, schema, resources, inputs.view(), *piece_rows)?
             }
             Route::Merged(mailbox) => {
                 let open = || mailbox.lock().expect("nothing panics while holding the mailbox");
@@ -181,27 +189,30 @@ impl Scorer<'_> {
 
 fn call(
     model: &dyn Model,
+    schema: &Schema,
     resources: &Resources,
     rows: ArrayView2<'_, f64>,
 ) -> Result<Array2<f64>> {
     resources.check_cancelled()?;
     let answer = model.predict(rows).map_err(Error::Model)?;
     resources.monitor.count_call(rows.nrows());
-    model.outputs().to_scores(answer, rows)
+    model.outputs().to_scores(answer, rows, Some(schema))
 }
 
 fn call_in_parallel(
     model: &(dyn Model + Sync),
+    schema: &Schema,
     resources: &Resources,
     rows: ArrayView2<'_, f64>,
     piece_rows: usize,
 ) -> Result<Array2<f64>> {
     let pieces: Vec<_> = rows.axis_chunks_iter(Axis(0), piece_rows).collect();
     let scores = match pieces[..] {
-        [only] => vec![call(model, resources, only)?],
-        _ => {
-            pieces.par_iter().map(|&piece| call(model, resources, piece)).collect::<Result<_>>()?
-        }
+        [only] => vec![call(model, schema, resources, only)?],
+        _ => pieces
+            .par_iter()
+            .map(|&piece| call(model, schema, resources, piece))
+            .collect::<Result<_>>()?,
     };
     Ok(stack(model.outputs().names().len(), scores))
 }

@@ -65,6 +65,16 @@ impl Picker {
 
     /// Adds the explanation of row number `row`. After an error the picker is unchanged.
     pub fn push(&mut self, row: u64, attribution: &Attribution) -> Result<()> {
+        self.push_with_id(row, None, attribution)
+    }
+
+    /// As [`Picker::push`], with the text that identifies the row.
+    pub fn push_with_id(
+        &mut self,
+        row: u64,
+        id: Option<&str>,
+        attribution: &Attribution,
+    ) -> Result<()> {
         let features = self.admit(attribution)?;
         self.kind.get_or_insert_with(|| (attribution.run.method.clone(), attribution.scale));
         self.fingerprint = self.fingerprint.take().or_else(|| attribution.run.fingerprint.clone());
@@ -81,6 +91,7 @@ impl Picker {
         }
         let candidate = PickedRow {
             row,
+            id: id.map(Into::into),
             output: attribution.output.clone(),
             prediction: attribution.prediction,
             features,

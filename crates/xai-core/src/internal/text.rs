@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::Value;
+use crate::{Schema, Value};
+
+/// The most cells of one row that a message spells out.
+const MOST_NAMED_CELLS: usize = 50;
 
 /// `text` with control and text-direction characters escaped, so that it cannot move a terminal's
 /// cursor or reorder the line around it.
@@ -24,6 +27,38 @@ pub fn short_value(value: &Value) -> String {
         Value::Number(x) => Value::Number(format!("{x:.4e}").parse().unwrap_or(*x)).to_string(),
         other => other.to_string(),
     }
+}
+
+/// A row of `schema` for a message, as in `age = 34, city = Oslo, debt is missing`.
+pub fn named_cells<'a>(schema: &Schema, cells: impl IntoIterator<Item = &'a f64>) -> String {
+    let columns = schema.columns();
+    let named = columns.iter().zip(cells).take(MOST_NAMED_CELLS).map(|(column, &cell)| {
+        match (printable(column.name()), column.value(cell)) {
+            (name, Value::Missing) => format!("{name} is missing"),
+            (name, value) => format!("{name} = {value}"),
+        }
+    });
+    let named = Vec::from_iter(named).join(", ");
+    match columns.len().saturating_sub(MOST_NAMED_CELLS) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
+
+/// What a message or a heading calls a row, after the word "row": `7`, or `7 (id A-113)`.
+pub fn row_label(row: u64, id: Option<&str>) -> String {
+    id.map_or_else(|| row.to_string(), |id| format!("{row} (id {})", printable(id)))
+}
+
+/// The one text that stands for a row's values in its identifying columns.
+///
+/// Several values are joined as in a line of CSV, so that different values never give the same text.
+pub fn joined_id(values: &[impl AsRef<str>]) -> String {
+    let quoted = |value: &str| match values.len() > 1 && value.contains([',', '"']) {
+        true => format!("\"{}\"", value.replace('"', "\"\"")),
+        false => value.to_owned(),
+    };
+    Vec::from_iter(values.iter().map(|value| quoted(value.as_ref()))).join(",")
 }
 
 /// An R², which has no lower bound.

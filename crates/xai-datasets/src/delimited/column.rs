@@ -12,7 +12,7 @@ use super::{
     missing::MissingMarkers,
     note::Notes,
     number::{self, resembles_number, truth_value},
-    records::Record,
+    records::{Record, Stored},
     seen_levels::SeenLevels,
     selection::Selected,
     spelling::{quoted, quoted_list, trimmed},
@@ -27,6 +27,8 @@ pub struct Shared {
     match_case: bool,
     unknown_levels_as_missing: bool,
     level_bytes: usize,
+    /// How many unknown levels have been read as missing.
+    pub unknown_levels: u64,
 }
 
 enum Content {
@@ -51,7 +53,7 @@ pub struct ColumnReader {
 pub fn column_readers(
     selected: Vec<Selected>,
     sample: &[Record],
-    separator: u8,
+    separator: Option<u8>,
     options: &CsvReader,
 ) -> (Vec<ColumnReader>, Shared) {
     let markers = MissingMarkers::new(options);
@@ -72,8 +74,16 @@ pub fn column_readers(
         };
         let mut notation = options.decimal_mark.map(Notation::stated).unwrap_or_default();
         if let Content::Numbers = content {
-            // A contradiction is reported when its line is read.
-            cells().filter_map(number::parse).for_each(|number| _ = notation.learn(number));
+            // A stored number says nothing of how the numbers in text are written.
+            let texts = sample.iter().filter(|row| matches!(row.stored(field), Stored::Text));
+            let texts = texts.map(|row| row.cell(field)).filter(|cell| !markers.covers(cell));
+            let numbers = Vec::from_iter(texts.filter_map(number::parse));
+            if options.skips_bad_rows {
+                notation.learn_from_most(&numbers);
+            } else {
+                // A contradiction is reported when its line is read.
+                numbers.into_iter().for_each(|number| _ = notation.learn(number));
+            }
         }
         let notes = Notes::default();
         columns.push(ColumnReader {
@@ -91,7 +101,16 @@ pub fn column_readers(
     columns.iter_mut().zip(notations).for_each(|(column, notation)| column.notation = notation);
 
     let CsvReader { match_case, unknown_levels_as_missing, .. } = *options;
-    (columns, Shared { markers, match_case, unknown_levels_as_missing, level_bytes: 0 })
+    (
+        columns,
+        Shared {
+            markers,
+            match_case,
+            unknown_levels_as_missing,
+            level_bytes: 0,
+            unknown_levels: 0,
+        },
+    )
 }
 
 impl Content {
@@ -118,8 +137,28 @@ impl ColumnReader {
     /// This column's cell of `record`: a number, a level's code, or NaN.
     pub fn read(&mut self, record: &Record, shared: &mut Shared) -> Result<f64, ReadError> {
         let line = record.line();
-        let cell = self.read_cell(record.padded_cell(self.field), line, shared);
+        let padded = record.padded_cell(self.field);
+        let cell = match record.stored(self.field) {
+            Stored::Text => self.read_cell(padded, None, line, shared),
+            Stored::Number(number) => self.read_cell(padded, Some(number), line, shared),
+            Stored::Missing => Ok(f64::NAN),
+            Stored::Unusable(cause) if padded.is_empty() => Err(ReadError::new(cause, &[])),
+            Stored::Unusable(_) if shared.markers.covers(padded) => Ok(self.missing(padded, line)),
+            Stored::Unusable(cause) => {
+                let cause = format!("{} {cause}", quoted(padded));
+                Err(ReadError::new(cause, &[CsvOption::MissingMarkers]))
+            }
+        };
         cell.map_err(|error| error.on_line(line).in_column(&self.name))
+    }
+
+    /// Takes back the last `cell` that was read, so that a skipped row leaves no level behind.
+    pub fn forget(&mut self, cell: f64) {
+        if let Content::Seen(seen) = &mut self.content
+            && !cell.is_nan()
+        {
+            seen.forget(cell as usize);
+        }
     }
 
     /// The column's final kind. Provisional codes in `cells` become indices of its levels.
@@ -159,6 +198,7 @@ impl ColumnReader {
     fn read_cell(
         &mut self,
         padded: &str,
+        stored: Option<f64>,
         line: u64,
         shared: &mut Shared,
     ) -> Result<f64, ReadError> {
@@ -182,7 +222,7 @@ impl ColumnReader {
             self.content = Content::inferred(&Tally::of_counts([(cell, 1)]));
         }
         match &mut self.content {
-            Content::Undecided | Content::Numbers => self.read_number(cell, line, shared),
+            Content::Undecided | Content::Numbers => self.read_number(cell, stored, line, shared),
             Content::Seen(seen) => Ok(seen.code(cell, line, &mut shared.level_bytes)? as f64),
             Content::Known(known) => match known.resembling(cell) {
                 &[level] => {
@@ -194,6 +234,7 @@ impl ColumnReader {
                 [] if shared.unknown_levels_as_missing => {
                     let message = || format!("read the unknown level {} as missing", quoted(cell));
                     self.notes.add(NoteKind::UnknownLevel, line, message);
+                    shared.unknown_levels += 1;
                     Ok(f64::NAN)
                 }
                 [] => {
@@ -209,12 +250,22 @@ impl ColumnReader {
         }
     }
 
-    fn read_number(&mut self, cell: &str, line: u64, shared: &Shared) -> Result<f64, ReadError> {
-        let Some(written) = number::parse(cell) else {
+    /// `stored` is the cell's number, if the file holds it as one.
+    fn read_number(
+        &mut self,
+        cell: &str,
+        stored: Option<f64>,
+        line: u64,
+        shared: &Shared,
+    ) -> Result<f64, ReadError> {
+        let number::Reading { value, thousands } = if let Some(value) = stored {
+            number::Reading { value, thousands: None }
+        } else if let Some(written) = number::parse(cell) {
+            self.notation.read(cell, written)?
+        } else {
             let truth = truth_value(cell).filter(|_| self.stated.is_some());
             return truth.ok_or_else(|| not_a_number(cell));
         };
-        let number::Reading { value, thousands } = self.notation.read(cell, written)?;
         if shared.markers.covers_number(value) {
             return Ok(self.missing(cell, line));
         }

@@ -1,5 +1,7 @@
 //! Deciding which decimal mark a column uses.
 
+use std::cmp::Ordering;
+
 use super::{
     CsvOption, ReadError,
     number::{DecimalMark, Reading, Written},
@@ -40,13 +42,27 @@ impl Notation {
         true
     }
 
+    /// Takes in what most of `numbers` prove, so that a bad row cannot turn the others away.
+    pub fn learn_from_most(&mut self, numbers: &[Written]) {
+        let count = |mark| {
+            numbers.iter().filter(|n| matches!(n, Written::Marked(own, _) if *own == mark)).count()
+        };
+        let usual = match count(DecimalMark::Point).cmp(&count(DecimalMark::Comma)) {
+            Ordering::Greater => Some(DecimalMark::Point),
+            Ordering::Less => Some(DecimalMark::Comma),
+            Ordering::Equal => None,
+        };
+        self.mark = self.mark.or(usual);
+        numbers.iter().for_each(|&number| _ = self.learn(number));
+    }
+
     /// Lets columns that prove no mark of their own borrow the file's, if it has just one.
-    pub fn share(columns: &mut [Self], separator: u8) {
+    pub fn share(columns: &mut [Self], separator: Option<u8>) {
         let shown = |mark| columns.iter().any(|column| column.mark == Some(mark));
         let presumed = match (shown(DecimalMark::Point), shown(DecimalMark::Comma)) {
             (true, false) => Some(DecimalMark::Point),
-            (false, false) if separator == b',' => Some(DecimalMark::Point),
-            (false, true) if separator != b',' => Some(DecimalMark::Comma),
+            (false, false) if separator == Some(b',') => Some(DecimalMark::Point),
+            (false, true) if separator != Some(b',') => Some(DecimalMark::Comma),
             _ => None,
         };
         for column in columns {

@@ -6,7 +6,8 @@ use xai_core::internal::text::printable;
 
 use super::spelling::quoted;
 
-/// An option of [`CsvReader`](super::CsvReader) that may settle a [`ReadError`].
+/// An option of a [`CsvReader`](super::CsvReader) or a [`Source`](crate::Source) that may settle a
+/// [`ReadError`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CsvOption {
@@ -30,6 +31,12 @@ pub enum CsvOption {
     UnknownLevelsAsMissing,
     /// [`max_cells`](super::CsvReader::max_cells)
     MaxCells,
+    /// [`encoding`](crate::SourceOptions::encoding)
+    Encoding,
+    /// [`sheet`](crate::SourceOptions::sheet)
+    Sheet,
+    /// [`id_columns`](crate::Source::id_columns)
+    IdColumns,
 }
 
 impl CsvOption {
@@ -46,6 +53,9 @@ impl CsvOption {
             Self::Ignore => "ignore",
             Self::UnknownLevelsAsMissing => "unknown_levels_as_missing",
             Self::MaxCells => "max_cells",
+            Self::Encoding => "encoding",
+            Self::Sheet => "sheet",
+            Self::IdColumns => "id_columns",
         }
     }
 }
@@ -57,37 +67,75 @@ pub struct ReadError {
     /// The file's name.
     pub file: String,
     /// The line, counted from 1 as an editor does. For a record of several lines, its first.
+    /// In a workbook, the number that the sheet gives the row. Parquet has no lines.
     pub line: Option<u64>,
+    /// The row that is at fault, counted from 0 below the header.
+    pub row: Option<u64>,
+    /// That row's identifier, if one was asked for and could be read.
+    pub id: Option<String>,
     /// The column's name.
     pub column: Option<String>,
     /// What is wrong.
     pub cause: String,
     /// The options that could settle it. Empty if only the file can be mended.
     pub options: &'static [CsvOption],
+    /// A limit is passed on some row, but that row is no worse than the others.
+    is_past_limit: bool,
 }
 
 impl ReadError {
+    /// Whether the fault lies in one row, which
+    /// [`skip_bad_rows`](crate::Source::skip_bad_rows) would leave out.
+    pub fn is_bad_row(&self) -> bool {
+        self.row.is_some() && !self.is_past_limit
+    }
+
     /// The message with the options under other names, such as a command line's flags. An option
     /// named `None` is left out.
     pub fn message(&self, name: impl Fn(CsvOption) -> Option<String>) -> String {
-        let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        let line = self.line.map(|line| format!(", line {line}"));
+        let line = line.or_else(|| self.row.map(|row| format!(", row {row}"))).unwrap_or_default();
         let column = self.column.as_ref().map(|column| format!(", column {}", quoted(column)));
         let (file, column) = (printable(&self.file), column.unwrap_or_default());
-        let names: Vec<String> = self.options.iter().copied().filter_map(name).collect();
+        let applies = |option: &CsvOption| self.line.is_some() || *option != CsvOption::SkipLines;
+        let names: Vec<String> =
+            self.options.iter().copied().filter(applies).filter_map(name).collect();
         let hint =
             if names.is_empty() { "".into() } else { format!(" (see {})", names.join(", ")) };
         format!("{file}{line}{column}: {}{hint}", self.cause)
     }
 
-    pub(super) fn new(cause: impl Into<String>, options: &'static [CsvOption]) -> Self {
-        Self { file: String::new(), line: None, column: None, cause: cause.into(), options }
+    pub(crate) fn new(cause: impl Into<String>, options: &'static [CsvOption]) -> Self {
+        let (file, cause) = (String::new(), cause.into());
+        Self {
+            file,
+            line: None,
+            row: None,
+            id: None,
+            column: None,
+            cause,
+            options,
+            is_past_limit: false,
+        }
     }
 
-    pub(super) fn on_line(self, line: u64) -> Self {
+    pub(crate) fn past_limit(self) -> Self {
+        Self { is_past_limit: true, ..self }
+    }
+
+    pub(crate) fn in_row(self, row: u64, id: Option<String>) -> Self {
+        Self { row: Some(row), id, ..self }
+    }
+
+    pub(crate) fn on_header(self, line: Option<u64>) -> Self {
+        Self { line, ..self }
+    }
+
+    pub(crate) fn on_line(self, line: u64) -> Self {
         Self { line: Some(line), ..self }
     }
 
-    pub(super) fn in_column(self, name: &str) -> Self {
+    pub(crate) fn in_column(self, name: &str) -> Self {
         Self { column: Some(name.into()), ..self }
     }
 }

@@ -13,12 +13,18 @@ use super::{
 use crate::Result;
 
 pub struct Layout {
-    pub separator: u8,
+    /// What separates the fields, in a file of text.
+    pub separator: Option<u8>,
     /// One for each field of the header. Some may be empty.
     pub names: Vec<String>,
     pub header_line: Option<u64>,
     /// Rows start on this line or later.
     pub first_data_line: u64,
+    /// The fields that hold the row labels of the data frame that the file was written from.
+    pub index_fields: Vec<usize>,
+    /// The number of rows, if the file states it and its columns, as Parquet does. Each record is
+    /// then a row, whatever it holds, and has that row's number in place of a line.
+    pub stated_rows: Option<u64>,
     /// The number of fields in every row.
     width: usize,
     /// The fields that belong to no column, and so must be empty.
@@ -26,6 +32,19 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub fn stated(names: Vec<String>, index_fields: Vec<usize>, rows: u64) -> Self {
+        Self {
+            separator: None,
+            width: names.len(),
+            names,
+            header_line: None,
+            first_data_line: 0,
+            index_fields,
+            stated_rows: Some(rows),
+            void_fields: Vec::new(),
+        }
+    }
+
     /// The layout, and the first rows.
     pub fn find(
         head: &Head,
@@ -38,6 +57,16 @@ impl Layout {
         if stated_for_excel(head.bytes()).is_some() {
             rows.retain(|record| record.line() > 1);
         }
+        Self::among(rows, Some(sample.separator), options, notes)
+    }
+
+    /// As [`Layout::find`], given a file's first records that are not empty.
+    pub fn among(
+        mut rows: Vec<Record>,
+        separator: Option<u8>,
+        options: &CsvReader,
+        notes: &mut Notes,
+    ) -> Result<(Self, Vec<Record>)> {
         let Some(first) = rows.first() else {
             return Err(match options.header_line {
                 Some(line) => {
@@ -69,23 +98,43 @@ impl Layout {
         };
         if names.len() == 1 && header_line.is_some() {
             notes.add(NoteKind::OneColumn, None, || {
-                "no separator was found, so there is one column, and blank lines are not rows"
-                    .into()
+                let why = if separator.is_some() { "no separator was found, so " } else { "" };
+                format!("{why}there is one column, and blank lines are not rows")
             });
         }
 
-        let width = row_width(&names, &rows);
+        let width = row_width(&names, &rows, options.skips_bad_rows);
         // A first column without a name is the row index that pandas and R write.
         let is_void = |&field: &usize| match names.get(field) {
             Some(name) => name.is_empty() && field > 0 && options.only.is_none(),
             None => true,
         };
         let void_fields = (0..width).filter(is_void).collect();
-        let separator = sample.separator;
-        let layout = Self { separator, names, header_line, first_data_line, width, void_fields };
+        let index_fields = Vec::from_iter(names.first().is_some_and(String::is_empty).then_some(0));
+        let layout = Self {
+            separator,
+            names,
+            header_line,
+            first_data_line,
+            index_fields,
+            stated_rows: None,
+            width,
+            void_fields,
+        };
+        if options.skips_bad_rows {
+            rows.retain(|record| layout.check(record).is_ok());
+        }
         // A wrong shape explains more than the missing column or stray word that it leads to.
-        rows.iter().try_for_each(|record| layout.check(record))?;
+        for (row, record) in (0..).zip(&rows) {
+            layout.check(record).map_err(|error| error.in_row(row, None))?;
+        }
         Ok((layout, rows))
+    }
+
+    /// Whether the cell in `field` is that column's. Any but the first may have been moved along in
+    /// a record with too few or too many.
+    pub fn is_in_place(&self, record: &Record, field: usize) -> bool {
+        field == 0 || record.width() == self.width
     }
 
     /// Refuses a record that is not a row of this table.
@@ -105,11 +154,12 @@ impl Layout {
         {
             let (cell, number) = (quoted(record.cell(field)), field + 1);
             let cause = format!("field {number} holds {cell}, but has no name in {}", header());
-            return refuse(cause, &[HeaderLine, Separator]);
+            let options = &[HeaderLine, Separator];
+            return refuse(cause, if self.separator.is_some() { options } else { &options[..1] });
         }
         let same = |(cell, name): (&str, &String)| cell.eq_ignore_ascii_case(name);
         let repeats = record.cells().zip(&self.names).all(same);
-        if repeats && has_word(&self.names) {
+        if repeats && self.stated_rows.is_none() && has_word(&self.names) {
             return refuse(format!("this line repeats {}", header()), &[SkipLines]);
         }
         Ok(())
@@ -157,13 +207,21 @@ fn find_header(records: &[Record], options: &CsvReader) -> Result<Option<usize>,
 }
 
 /// The header's width, unless the rows agree in having more or fewer separators at their end.
-/// A single row with one more is as likely to hold an unquoted separator.
-fn row_width(names: &[String], rows: &[Record]) -> usize {
+/// A single row with one more is as likely to hold an unquoted separator. Where bad rows are
+/// skipped, it is enough that most agree.
+fn row_width(names: &[String], rows: &[Record], skips_bad_rows: bool) -> usize {
     let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-    let Some(width) = rows.first().map(Record::width) else { return names.len() };
+    let mut widths = Vec::from_iter(rows.iter().map(Record::width));
+    widths.sort_unstable();
+    let Some(&width) = widths.get(widths.len() / 2) else { return names.len() };
     let fits = |row: &Record| row.width() == width && row.cells().skip(named).all(str::is_empty);
     let is_plausible = width >= named && (width <= names.len() || rows.len() > 1);
-    if is_plausible && rows.iter().all(fits) { width } else { names.len() }
+    let needed = if skips_bad_rows { rows.len() / 2 + 1 } else { rows.len() };
+    if is_plausible && rows.iter().filter(|row| fits(row)).count() >= needed {
+        width
+    } else {
+        names.len()
+    }
 }
 
 /// Names that are all numbers may also turn up in a row.

@@ -13,3 +13,6 @@ pub const ALL_LEVELS_BYTES: usize = 64 << 20;
 /// How much of a file's start decides its layout, kinds and decimal marks.
 pub const SAMPLE_BYTES: usize = 4 * RECORD_BYTES;
 pub const SAMPLE_RECORDS: usize = 1_000;
+
+/// The bad rows that a whole table may have, since the reason for each is kept.
+pub const SKIPPED_ROWS: usize = 100_000;

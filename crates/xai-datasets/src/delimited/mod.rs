@@ -2,7 +2,8 @@
 //!
 //! `framing` and `records` turn bytes into records. From a sample of those, `layout` finds the
 //! separator and the header, `selection` the columns to read, and `column` their kinds. `rows`
-//! then reads the file from its start, in one pass.
+//! then reads the file from its start, in one pass. The other formats, in `source`, make records
+//! of their own, and share every step after that.
 
 mod column;
 mod decimal;
@@ -11,20 +12,20 @@ mod framing;
 mod inference;
 mod known_levels;
 mod known_spellings;
-mod layout;
-mod limits;
+pub(crate) mod layout;
+pub(crate) mod limits;
 mod missing;
 mod names;
-mod note;
+pub(crate) mod note;
 mod number;
 mod options;
 mod read;
-mod records;
-mod rows;
+pub(crate) mod records;
+pub(crate) mod rows;
 mod seen_levels;
-mod selection;
+pub(crate) mod selection;
 mod separator;
-mod spelling;
+pub(crate) mod spelling;
 mod totals;
 
 pub use error::{CsvOption, ReadError};

@@ -38,6 +38,12 @@ pub enum NoteKind {
     SimilarLevels,
     /// Unknown levels were read as missing.
     UnknownLevel,
+    /// One of a workbook's several sheets was read.
+    Sheet,
+    /// Cells that are merged down a column were each given the value that they show.
+    MergedCells,
+    /// A workbook's formulas may never have been calculated.
+    DoubtfulFormulas,
 }
 
 /// Something that the reader decided. There is at most one of each kind for a column.
@@ -48,6 +54,8 @@ pub struct Note {
     pub kind: NoteKind,
     /// The line of the first case, counted from 1.
     pub line: Option<u64>,
+    /// In place of the line in a Parquet file: the row of the first case, counted from 0.
+    pub row: Option<u64>,
     /// The column's name.
     pub column: Option<String>,
     /// The first case, in words.
@@ -58,9 +66,11 @@ pub struct Note {
 
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.line, self.column.as_deref().map(quoted)) {
-            (Some(line), Some(column)) => write!(f, "line {line}, column {column}: ")?,
-            (Some(line), None) => write!(f, "line {line}: ")?,
+        let line = self.line.map(|line| format!("line {line}"));
+        let place = line.or_else(|| self.row.map(|row| format!("row {row}")));
+        match (place, self.column.as_deref().map(quoted)) {
+            (Some(place), Some(column)) => write!(f, "{place}, column {column}: ")?,
+            (Some(place), None) => write!(f, "{place}: ")?,
             (None, Some(column)) => write!(f, "column {column}: ")?,
             (None, None) => {}
         }
@@ -70,7 +80,7 @@ impl fmt::Display for Note {
 }
 
 /// The notes on a file or on one column. Repeats are counted, so that memory stays bounded.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Notes(BTreeMap<NoteKind, Note>);
 
 impl Notes {
@@ -80,7 +90,14 @@ impl Notes {
         line: impl Into<Option<u64>>,
         message: impl FnOnce() -> String,
     ) {
-        let first = || Note { kind, line: line.into(), column: None, message: message(), count: 0 };
+        let first = || Note {
+            kind,
+            line: line.into(),
+            row: None,
+            column: None,
+            message: message(),
+            count: 0,
+        };
         self.0.entry(kind).or_insert_with(first).count += 1;
     }
 

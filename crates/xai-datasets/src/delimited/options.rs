@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use xai_core::{
-    Column, ColumnKind,
+    Column, ColumnKind, Schema,
     internal::settings::{require, require_between},
 };
 
@@ -36,7 +36,8 @@ impl From<&Column> for Kind {
     }
 }
 
-/// Reads CSV and TSV files in UTF-8, whole or in chunks.
+/// Reads CSV and TSV files in UTF-8, whole or in chunks. A [`Source`](crate::Source) reads other
+/// formats and encodings with the same settings.
 ///
 /// The separator, the header's line, the decimal mark and the columns' kinds are found from the
 /// start of the file. Where they are ambiguous, the [`ReadError`](super::ReadError) names the
@@ -56,19 +57,21 @@ impl From<&Column> for Kind {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct CsvReader {
-    pub(super) separator: Option<char>,
-    pub(super) decimal_mark: Option<DecimalMark>,
-    pub(super) header_line: Option<u64>,
-    pub(super) column_names: Option<Vec<String>>,
-    pub(super) skip_lines: BTreeSet<u64>,
-    pub(super) missing_markers: Vec<String>,
-    pub(super) ignore: Vec<String>,
-    pub(super) only: Option<Vec<String>>,
-    pub(super) kinds: Vec<(String, Kind)>,
-    pub(super) spellings: Vec<(String, Vec<String>)>,
-    pub(super) match_case: bool,
-    pub(super) unknown_levels_as_missing: bool,
-    pub(super) max_cells: usize,
+    pub(crate) separator: Option<char>,
+    pub(crate) decimal_mark: Option<DecimalMark>,
+    pub(crate) header_line: Option<u64>,
+    pub(crate) column_names: Option<Vec<String>>,
+    pub(crate) skip_lines: BTreeSet<u64>,
+    pub(crate) missing_markers: Vec<String>,
+    pub(crate) ignore: Vec<String>,
+    pub(crate) only: Option<Vec<String>>,
+    pub(crate) kinds: Vec<(String, Kind)>,
+    pub(crate) spellings: Vec<(String, Vec<String>)>,
+    pub(crate) match_case: bool,
+    pub(crate) unknown_levels_as_missing: bool,
+    pub(crate) max_cells: usize,
+    /// Set by a [`Source`](crate::Source), which alone can give a list of the rows that it skipped.
+    pub(crate) skips_bad_rows: bool,
 }
 
 impl Default for CsvReader {
@@ -97,6 +100,7 @@ impl CsvReader {
             match_case: false,
             unknown_levels_as_missing: false,
             max_cells: limits::DEFAULT_CELLS,
+            skips_bad_rows: false,
         }
     }
 
@@ -191,7 +195,14 @@ impl CsvReader {
         self
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    /// These settings, for the columns of `schema` in place of those that they list.
+    pub(crate) fn under(&self, schema: &Schema) -> Self {
+        let mut options = self.clone().only(schema.columns().iter().map(Column::name));
+        options.kinds = schema.columns().iter().map(|c| (c.name().into(), c.into())).collect();
+        options
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
         if let Some(c) = self.separator {
             let valid = c == '\t' || (c.is_ascii_punctuation() && c != '"');
             let allowed = "a tab, or ASCII punctuation other than a double quote";

@@ -5,7 +5,8 @@ use std::{fmt, fs::File, io::Read, iter::FusedIterator, path::Path};
 use xai_core::{Schema, Table, internal::settings::require};
 
 use super::{
-    CsvReader, Note, layout::Layout, note::Notes, records::Head, rows::Rows, selection::ignored,
+    CsvReader, Note, layout::Layout, note::Notes, records::Head, rows::CsvRows,
+    selection::usual_names,
 };
 use crate::{Error, Result};
 
@@ -36,8 +37,8 @@ impl CsvReader {
     /// # Errors
     /// As [`CsvReader::read`].
     pub fn read_from(&self, name: &str, source: impl Read) -> Result<CsvTable> {
-        let mut rows = Rows::open(source, self).map_err(|error| error.in_file(name))?;
-        let table = rows.read_table().map_err(|error| error.in_file(name))?;
+        let mut rows = CsvRows::open(source, self).map_err(|error| error.in_file(name))?;
+        let (table, _) = rows.read_table().map_err(|error| error.in_file(name))?;
         Ok(CsvTable { table, notes: rows.notes() })
     }
 
@@ -72,9 +73,8 @@ impl CsvReader {
         chunk_rows: usize,
     ) -> Result<CsvChunks<R>> {
         require(chunk_rows > 0, "chunk_rows", chunk_rows, "at least 1")?;
-        let mut options = self.clone().only(schema.columns().iter().map(|column| column.name()));
-        options.kinds = schema.columns().iter().map(|c| (c.name().into(), c.into())).collect();
-        let rows = Rows::open(source, &options).map_err(|error| error.in_file(name))?;
+        let options = self.under(schema);
+        let rows = CsvRows::open(source, &options).map_err(|error| error.in_file(name))?;
         Ok(CsvChunks { rows, name: name.into(), schema: schema.clone(), chunk_rows, ended: false })
     }
 
@@ -90,7 +90,7 @@ impl CsvReader {
         column: &str,
     ) -> Result<impl Iterator<Item = Result<String>> + Send + use<P>> {
         let (name, file) = open(path.as_ref())?;
-        let texts = Rows::open(file, self).and_then(|rows| rows.into_texts(column));
+        let texts = CsvRows::open(file, self).and_then(|rows| rows.into_texts(column));
         let texts = texts.map_err(|error| error.in_file(&name))?;
         Ok(texts.map(move |text| text.map_err(|error| error.in_file(&name))))
     }
@@ -114,16 +114,14 @@ impl CsvReader {
         let found =
             Head::read(&mut source).and_then(|h| Layout::find(&h, self, &mut Notes::default()));
         let (layout, _) = found.map_err(|error| error.in_file(name))?;
-        let ignored = ignored(&layout, self).map_err(|error| Error::from(error).in_file(name))?;
-        let kept = layout.names.into_iter().zip(ignored).filter(|(_, ignored)| !ignored);
-        Ok(kept.map(|(name, _)| name).filter(|name| !name.is_empty()).collect())
+        usual_names(&layout, self).map_err(|error| Error::from(error).in_file(name))
     }
 }
 
 /// A file's rows, a table at a time. It ends after its first error. Made by
 /// [`CsvReader::stream`].
 pub struct CsvChunks<R> {
-    rows: Rows<R>,
+    rows: CsvRows<R>,
     name: String,
     schema: Schema,
     chunk_rows: usize,
@@ -145,7 +143,7 @@ impl<R: Read> Iterator for CsvChunks<R> {
             return None;
         }
         let values = self.rows.read(self.chunk_rows).map_err(|error| error.in_file(&self.name));
-        let chunk = values.and_then(|values| Ok(Table::new(self.schema.clone(), values)?));
+        let chunk = values.and_then(|(values, _)| Ok(Table::new(self.schema.clone(), values)?));
         self.ended = !chunk.as_ref().is_ok_and(|table| table.len() == self.chunk_rows);
         Some(chunk).filter(|chunk| !chunk.as_ref().is_ok_and(Table::is_empty))
     }

@@ -10,21 +10,84 @@ use csv::{ErrorKind, StringRecord};
 use super::{
     CsvReader, ReadError,
     framing::{Framing, Lines},
+    layout::Layout,
     limits,
     spelling::trimmed,
 };
 use crate::{Error, Result};
 
-const NOT_TEXT: &str = "this is not UTF-8 text; unpack an archive, and save a workbook or text in \
+pub const NOT_TEXT: &str = "this is not UTF-8 text; unpack an archive, and save a workbook or text in \
                         another encoding as \"CSV UTF-8\"";
+
+/// What a file says a cell is, apart from its text. A CSV file has only text.
+#[derive(Clone, Copy)]
+pub enum Stored {
+    Text,
+    /// This number, whatever marks the cells of text in its column use.
+    Number(f64),
+    /// No value, even in a column that has an empty level.
+    Missing,
+    /// Nothing that a model could be given, for this reason.
+    Unusable(&'static str),
+}
 
 #[derive(Clone, Default)]
 pub struct Record {
     fields: StringRecord,
+    /// One for each field, or none if all are text.
+    stored: Vec<Stored>,
     pub lines: Lines,
 }
 
+/// A file's records, in their order.
+pub trait RecordReader {
+    /// Overwrites `record` with the next one. False at the end.
+    fn read(&mut self, record: &mut Record) -> Result<bool>;
+
+    /// The first records that are not empty, as many as decide a file's layout and kinds.
+    fn sample(&mut self) -> Result<Vec<Record>> {
+        let (mut sample, mut record, mut bytes) = (Vec::new(), Record::default(), 0);
+        while sample.len() < limits::SAMPLE_RECORDS
+            && bytes < limits::SAMPLE_BYTES
+            && self.read(&mut record)?
+        {
+            // Empty cells count too, as their separators would in text.
+            bytes += record.fields.as_slice().len() + record.width();
+            sample.extend((!record.is_blank()).then(|| record.clone()));
+        }
+        Ok(sample)
+    }
+}
+
+impl<R: RecordReader + ?Sized> RecordReader for Box<R> {
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
+        (**self).read(record)
+    }
+}
+
 impl Record {
+    /// Empties the record, to be filled with the cells of `line`.
+    pub fn start(&mut self, line: u64) {
+        self.fields.clear();
+        self.stored.clear();
+        self.lines = Lines { first: line, last: line };
+    }
+
+    pub fn push(&mut self, text: &str, stored: Stored) {
+        self.fields.push_field(text);
+        self.stored.push(stored);
+    }
+
+    pub fn stored(&self, index: usize) -> Stored {
+        self.stored.get(index).copied().unwrap_or(Stored::Text)
+    }
+
+    /// Whether no cell holds anything, not even something that cannot be used.
+    pub fn is_blank(&self) -> bool {
+        let is_unusable = |stored: &Stored| matches!(stored, Stored::Unusable(_));
+        self.filled().next().is_none() && !self.stored.iter().any(is_unusable)
+    }
+
     pub fn line(&self) -> u64 {
         self.lines.first
     }
@@ -56,14 +119,20 @@ impl Record {
 pub struct Records<R>(csv::Reader<Framing<R>>);
 
 impl<R: Read> Records<R> {
+    pub fn below_header(file: R, layout: &Layout, options: &CsvReader) -> Self {
+        let separator = layout.separator.expect("the layout was found in text");
+        Self::new(file, separator, layout.first_data_line, options)
+    }
+
     pub fn new(source: R, separator: u8, first_line: u64, options: &CsvReader) -> Self {
         let framing = Framing::new(source, separator, first_line, options.skip_lines.clone());
         let mut builder = csv::ReaderBuilder::new();
         Self(builder.delimiter(separator).has_headers(false).flexible(true).from_reader(framing))
     }
+}
 
-    /// Overwrites `record` with the next one. False at the end.
-    pub fn read(&mut self, record: &mut Record) -> Result<bool> {
+impl<R: Read> RecordReader for Records<R> {
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
         let outcome = self.0.read_record(&mut record.fields);
         record.lines = self.0.get_mut().take_lines();
         outcome.map_err(|error| match error.into_kind() {
@@ -75,6 +144,7 @@ impl<R: Read> Records<R> {
 }
 
 /// The start of a file, which is read twice: once to learn its form, and once for its rows.
+#[derive(Default)]
 pub struct Head {
     bytes: Vec<u8>,
     is_whole_file: bool,
@@ -101,6 +171,10 @@ impl Head {
 
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    pub fn is_whole_file(&self) -> bool {
+        self.is_whole_file
     }
 
     pub fn sample(&self, separator: u8, options: &CsvReader) -> Sample {
@@ -156,6 +230,6 @@ impl Head {
 
 pub type WholeFile<R> = io::Chain<io::Cursor<Vec<u8>>, io::Take<R>>;
 
-fn unnamed_io(cause: io::Error) -> Error {
+pub fn unnamed_io(cause: io::Error) -> Error {
     Error::io(Path::new(""), cause)
 }

@@ -56,7 +56,15 @@ impl SeenLevels {
         let cell = quoted(cell);
         let cause =
             format!("{cell} is past the limit of {excess}; is this free text or an identifier?");
-        Err(ReadError::new(cause, &[Ignore]))
+        Err(ReadError::new(cause, &[Ignore]).past_limit())
+    }
+
+    /// Takes back the last cell, which got this `code`.
+    pub fn forget(&mut self, code: usize) {
+        self.0.retain(|_, spelling| {
+            spelling.count -= u64::from(spelling.code == code);
+            spelling.count > 0
+        });
     }
 
     /// Checks, now that every cell is known, that the column was rightly taken for categories.

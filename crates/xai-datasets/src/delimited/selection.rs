@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::{
-    CsvOption::{ColumnNames, HeaderLine, Ignore, Separator},
+    CsvOption::{ColumnNames, HeaderLine, IdColumns, Ignore, Separator},
     CsvReader, Kind, NoteKind, ReadError,
     layout::Layout,
     names::NameIndex,
     note::Notes,
     spelling::{canonical, quoted, quoted_list},
 };
+
+/// The name under which a data frame's row labels can identify the rows.
+const INDEX: &str = "index";
 
 /// A column to read.
 pub struct Selected {
@@ -37,6 +40,32 @@ pub fn field(layout: &Layout, name: &str) -> Result<usize, ReadError> {
     Header::new(layout).one(name)
 }
 
+/// The fields of the columns that identify each row.
+pub fn id_fields(layout: &Layout, names: &[String]) -> Result<Vec<usize>, ReadError> {
+    let (header, mut fields) = (Header::new(layout), Vec::new());
+    for name in names {
+        match header.one(name) {
+            Ok(field) => fields.push(field),
+            Err(_) if name == INDEX && !layout.index_fields.is_empty() => {
+                fields.extend(&layout.index_fields);
+            }
+            Err(mut error) => {
+                error.options = &[IdColumns];
+                return Err(error);
+            }
+        }
+    }
+    Ok(fields)
+}
+
+/// The names of the columns that are read unless others are listed.
+pub fn usual_names(layout: &Layout, options: &CsvReader) -> Result<Vec<String>, ReadError> {
+    let ignored = ignored(layout, options)?;
+    let is_kept = |field: usize| !ignored[field] && !layout.index_fields.contains(&field);
+    let kept = layout.names.iter().enumerate().filter(|&(field, _)| is_kept(field));
+    Ok(kept.map(|(_, name)| name.clone()).filter(|name| !name.is_empty()).collect())
+}
+
 /// The columns to read, in the table's order.
 pub fn select(
     layout: &Layout,
@@ -46,8 +75,7 @@ pub fn select(
     let header = Header::new(layout);
     let ignored = ignored(layout, options)?;
     let kept = || layout.names.iter().enumerate().filter(|(field, _)| !ignored[*field]);
-    let named = kept().map(|(_, name)| name.clone()).filter(|name| !name.is_empty());
-    let names = options.only.clone().unwrap_or_else(|| named.collect());
+    let names = options.only.clone().map_or_else(|| usual_names(layout, options), Ok)?;
     if names.is_empty() {
         return Err(ReadError::new("every column is ignored", &[Ignore]));
     }
@@ -82,8 +110,11 @@ pub fn select(
         selected.push(Selected { name: name.clone(), field, kind, spellings });
     }
 
-    let extra =
-        kept().filter(|(field, name)| taken[*field].is_none() && (!name.is_empty() || *field == 0));
+    // pandas describes its default index in a Parquet file, but stores no column for it.
+    let has_index_column = layout.stated_rows.is_none();
+    let extra = kept().filter(|(field, name)| {
+        taken[*field].is_none() && (!name.is_empty() || (*field == 0 && has_index_column))
+    });
     let extra =
         Vec::from_iter(extra.map(|(_, name)| if name.is_empty() { "(no name)" } else { name }));
     if !extra.is_empty() {
@@ -111,8 +142,14 @@ impl<'a> Header<'a> {
         }
         let (absent, present) = (quoted_list(absent), quoted_list(&self.layout.names));
         let cause = format!("no column is named {absent}; the header has {present}");
-        let options = &[Separator, HeaderLine, ColumnNames];
-        Err(self.fault(cause, if self.layout.names.len() == 1 { options } else { &options[1..] }))
+        let options: &[_] = match self.layout {
+            Layout { stated_rows: Some(_), .. } => &[],
+            Layout { separator: Some(_), names, .. } if names.len() == 1 => {
+                &[Separator, HeaderLine, ColumnNames]
+            }
+            _ => &[HeaderLine, ColumnNames],
+        };
+        Err(self.fault(cause, options))
     }
 
     fn all(&self, name: &str) -> Result<&[usize], ReadError> {
@@ -130,6 +167,6 @@ impl<'a> Header<'a> {
     }
 
     fn fault(&self, cause: String, options: &'static [super::CsvOption]) -> ReadError {
-        ReadError { line: self.layout.header_line, ..ReadError::new(cause, options) }
+        ReadError::new(cause, options).on_header(self.layout.header_line)
     }
 }

@@ -81,6 +81,7 @@ fn row(pick: &Pick, picked: &PickedRow) -> Result<Card> {
         Block::Bars(Bars::from_zero(bars.collect(), format!("Attribution to {output}"))),
         Block::Note(note),
     ];
-    let title = format!("Row {}: {output} is {}", picked.row, digits.level(picked.prediction));
+    let row = wording::row(picked.row, picked.id.as_deref());
+    let title = format!("{row}: {output} is {}", digits.level(picked.prediction));
     Ok(Card { title, verdict: Verdict::of_warnings(&picked.warnings), blocks })
 }

@@ -145,10 +145,12 @@ impl HtmlReport {
     }
 
     /// Adds a record with the text, such as an applicant's number, that heads its row's section.
+    /// Without one, the record's own [`id`](Record::id) is shown.
     ///
     /// # Errors
     /// As [`HtmlReport::push`].
     pub fn push_with_id(&mut self, record: &Record, id: Option<&str>) -> Result<()> {
+        let id = id.or(record.id.as_deref());
         self.check_settings()?;
         check::explanation(&record.explanation)?;
         let reasons = self.reasons_for(record)?;
@@ -164,11 +166,11 @@ impl HtmlReport {
             Kind::Surrogate(fitted) => self.attributions.push(record, &fitted.attribution)?,
         }
         if let Some((picker, candidate)) = self.picker.as_mut().zip(candidate) {
-            picker.push(record.row, candidate)?;
+            picker.push_with_id(record.row, id, candidate)?;
         }
         let lot = Lot::new(record.row, self.records);
         self.records += 1;
-        self.warnings.push(record, lot);
+        self.warnings.push(record, id, lot);
         self.runs.push(record.explanation.run());
         if let Some(reasons) = &reasons {
             self.reason_counts.push(&record.explanation.run().method, reasons);

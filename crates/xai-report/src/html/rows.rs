@@ -38,7 +38,7 @@ impl Rows {
     pub fn push(&mut self, record: &Record, id: Option<&str>, reasons: Option<Reasons>, lot: Lot) {
         let is_clean = tone_of(&record.explanation) == Tone::Sound;
         let sample = if is_clean { &mut self.clean } else { &mut self.flagged };
-        sample.offer(lot, || Row { record: record.clone(), id: id.map(wording::name), reasons });
+        sample.offer(lot, || Row { record: record.clone(), id: id.map(Into::into), reasons });
     }
 
     pub fn parts(&self, plot: &Plot) -> Result<Vec<Part>> {
@@ -101,8 +101,7 @@ impl Row {
             }
             Kind::Anchor(anchor) => format!("rule for {}", wording::name(&anchor.label)),
         };
-        let id = self.id.as_ref().map(|id| format!(" (id {id})")).unwrap_or_default();
-        format!("Row {}{id}: {about}", self.record.row)
+        format!("{}: {about}", wording::row(self.record.row, self.id.as_deref()))
     }
 
     fn fold(&self, plot: &Plot, open: bool, name_method: bool) -> Result<Part> {

@@ -8,7 +8,7 @@ use super::page::{Grid, Part, part_of};
 use crate::{
     stream::{Lot, Sample},
     verdict::{Tone, Verdict, tone_of},
-    wording::{counted, grouped},
+    wording::{self, counted, grouped},
 };
 
 #[derive(Debug, Clone, Default)]
@@ -20,7 +20,7 @@ pub(super) struct Warnings {
 }
 
 impl Warnings {
-    pub fn push(&mut self, record: &Record, lot: Lot) {
+    pub fn push(&mut self, record: &Record, id: Option<&str>, lot: Lot) {
         let tone = tone_of(&record.explanation);
         self.unsound += u64::from(tone == Tone::Unsound);
         self.cautioned += u64::from(tone == Tone::Caution);
@@ -34,7 +34,8 @@ impl Warnings {
                 self.kinds.push((warning.kind, Sample::new(1)));
                 self.kinds.len() - 1
             });
-            self.kinds[position].1.offer(lot, || format!("Row {}: {warning}", record.row));
+            let example = || format!("{}: {warning}", wording::row(record.row, id));
+            self.kinds[position].1.offer(lot, example);
         }
     }
 

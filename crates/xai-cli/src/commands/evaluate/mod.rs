@@ -55,7 +55,7 @@ impl Evaluate {
         require_known_extension(self.format, self.out.as_deref())?;
         let mut out = Destination::open(self.out.as_deref(), self.input.paths())?;
         let console = &mut Console::new();
-        let inputs = self.input.load(console)?;
+        let inputs = self.input.load(&[], console)?;
         // The curves follow the class with the highest score, so the model's own labels stay out.
         let subject = method::subject(&inputs.model, self.output)?;
         let methods = self.methods(&subject, console);
@@ -73,7 +73,8 @@ impl Evaluate {
         let build = |&method: &Method| {
             let (request, start) = (self.settings.request(method, &target)?, Instant::now());
             let explainer =
-                method::prepare(&request, &subject, inputs.population(), monitor.clone())?;
+                method::prepare(&request, &subject, inputs.population(), monitor.clone())
+                    .map_err(|error| inputs.blame(error))?;
             Ok((method, explainer, start.elapsed()))
         };
         let explainers = methods.iter().map(build).collect::<Result<Vec<_>>>()?;
@@ -86,6 +87,7 @@ impl Evaluate {
             findings.push(judge.findings(method, &explanations, building + start.elapsed())?);
         }
         console.end_progress();
+        console.count_skipped();
 
         match self.format.or_else(|| format_of(self.out.as_deref()?)).unwrap_or(Format::Table) {
             Format::Table => {

@@ -20,8 +20,10 @@ impl Sample {
     pub fn draw(inputs: &Inputs, size: usize, seed: u64, console: &mut Console) -> Result<Self> {
         let stream = &mut StreamKey::new(seed, "rows to evaluate").stream();
         let (mut chosen, mut out_of) = (Vec::new(), 0_u64);
-        inputs.rows.for_each_chunk(CHUNK_ROWS, console, |chunk, _| {
-            for row in chunk.table.rows() {
+        inputs.rows.for_each_chunk(CHUNK_ROWS, console, |mut chunk, console| {
+            let usable = chunk.screened_by(&inputs.model)?;
+            chunk.skipped.iter().for_each(|bad| console.skip(bad));
+            for row in usable.into_iter().map(|position| chunk.table.row(position)) {
                 out_of += 1;
                 if chosen.len() < size {
                     chosen.push(row.to_vec());
@@ -32,6 +34,7 @@ impl Sample {
             }
             Ok(ControlFlow::Continue(()))
         })?;
+        ensure!(out_of > 0, "every row was skipped");
         ensure!(out_of > 1, "one row is too few to evaluate a method on");
         Ok(Self { table: Table::from_rows(inputs.reference.schema().clone(), chosen)?, out_of })
     }

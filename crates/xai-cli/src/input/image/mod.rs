@@ -37,7 +37,7 @@ const OF_TABLES: [&str; 17] = [
     "pick",
     "pick_features",
     "ColumnFlags",
-    "CsvFlags",
+    "TableFlags",
     "ReferenceFlags",
     "ReasonFlags",
     "Selection",

@@ -1,17 +1,23 @@
-//! The CSV reader's options as flags, and its errors in their terms.
+//! The options for reading tables, as flags.
 
-use anyhow::{Error, anyhow};
 use clap::{Args, ValueEnum, value_parser};
-use xai_datasets::{CsvOption, CsvReader, DecimalMark};
+use xai_datasets::{CsvReader, DecimalMark, SourceOptions};
+use xai_methods::OnError;
 
-use crate::{
-    failure::usage,
-    flag_values::{List, With, count},
-};
+use crate::flag_values::{List, With, count};
 
 #[derive(Args)]
-#[command(next_help_heading = "Reading CSV files (an error names the flag that it needs)")]
-pub struct CsvFlags {
+#[command(next_help_heading = "Reading tables (an error names the flag that it needs)")]
+pub struct TableFlags {
+    /// Leave out, and list, the rows to explain that cannot be read or on which the model fails
+    #[arg(long)]
+    skip_bad_rows: bool,
+    /// The sheet of a workbook [default: the only one that holds a table]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The encoding of text without a byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
     /// What separates fields: a character, or tab
     #[arg(long, value_name = "CHAR", value_parser = separator)]
     separator: Option<char>,
@@ -32,13 +38,19 @@ pub struct CsvFlags {
     missing_markers: Option<Vec<String>>,
     /// Read an unknown category as missing, with a warning on its row, instead of refusing it
     #[arg(long)]
-    pub(super) unknown_levels_as_missing: bool,
+    unknown_levels_as_missing: bool,
     /// Keep apart categories that differ only in letter case
     #[arg(long)]
     match_case: bool,
     /// The most cells of --data to hold in memory, at 8 bytes each [default: 50000000]
     #[arg(long, value_name = "N", value_parser = count())]
     max_cells: Option<usize>,
+    /// The sheet of --rows, if it is another
+    #[arg(long, value_name = "NAME", requires = "rows")]
+    rows_sheet: Option<String>,
+    /// The encoding of --rows, if it is another
+    #[arg(long, value_name = "NAME", requires = "rows")]
+    rows_encoding: Option<String>,
     /// The separator of --rows, if it is another
     #[arg(long, value_name = "CHAR", value_parser = separator, requires = "rows")]
     rows_separator: Option<char>,
@@ -67,7 +79,23 @@ fn separator(text: &str) -> Result<char, &'static str> {
     }
 }
 
-impl CsvFlags {
+impl TableFlags {
+    pub fn on_error(&self) -> OnError {
+        if self.skip_bad_rows { OnError::Skip } else { OnError::Stop }
+    }
+
+    pub fn data_source(&self) -> SourceOptions {
+        SourceOptions::new()
+            .with(self.sheet.as_ref(), SourceOptions::sheet)
+            .with(self.encoding.as_ref(), SourceOptions::encoding)
+    }
+
+    pub fn rows_source(&self) -> SourceOptions {
+        self.data_source()
+            .with(self.rows_sheet.as_ref(), SourceOptions::sheet)
+            .with(self.rows_encoding.as_ref(), SourceOptions::encoding)
+    }
+
     pub fn data_reader(&self) -> CsvReader {
         let reader = self.reader(self.separator, self.decimal_mark);
         reader
@@ -98,33 +126,5 @@ impl CsvFlags {
             .with(self.missing_markers.as_ref(), CsvReader::missing_markers)
             .unknown_levels_as_missing(self.unknown_levels_as_missing)
             .match_case(self.match_case)
-    }
-}
-
-/// Names flags where the reader names options. `prefix` starts those that each file has its own of.
-pub fn worded(prefix: &'static str) -> impl Fn(xai_datasets::Error) -> Error {
-    let flag = move |option: CsvOption| {
-        let name = option.name().replace('_', "-");
-        Some(match option {
-            CsvOption::Separator
-            | CsvOption::DecimalMark
-            | CsvOption::HeaderLine
-            | CsvOption::SkipLines => format!("{prefix}{name}"),
-            CsvOption::Kind => "--kind, --levels".into(),
-            _ => format!("--{name}"),
-        })
-    };
-    move |error| match error {
-        xai_datasets::Error::Read(error) => anyhow!(error.message(flag)),
-        xai_datasets::Error::Core(error @ xai_core::Error::Setting { .. }) => usage(error),
-        other => other.into(),
-    }
-}
-
-/// For a file or a column whose reading no flag changes.
-pub fn without_options(error: xai_datasets::Error) -> Error {
-    match error {
-        xai_datasets::Error::Read(error) => anyhow!(error.message(|_| None)),
-        other => other.into(),
     }
 }
