@@ -3,17 +3,23 @@
 
 mod dispatch;
 mod empty_columns;
+mod exact;
 mod failing_rows;
 mod method;
 mod mixtures;
+mod preparation;
 mod prepared;
 mod request;
+mod shipped;
 mod subject;
 
 pub use empty_columns::EmptyColumns;
+pub use exact::Exact;
 pub use failing_rows::{OnError, RowFailure, is_fault_of_a_row, isolate_failures};
 pub use method::{Answer, Method};
 pub use mixtures::with_mixtures;
-pub use prepared::{Prepared, Reference};
+pub use preparation::{Admission, Preparation, PreparedCells};
+pub use prepared::{Prepared, Reference, RowNotes};
 pub use request::Request;
+pub use shipped::{Line, Step};
 pub use subject::{FrontEnd, SharedModel, Subject, default_scale, offered_scales};

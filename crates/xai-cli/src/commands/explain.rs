@@ -73,8 +73,7 @@ impl Explain {
         let mut writer = Writer::open(&self.results, &self.reasons, self.input.paths())?;
         let console = &mut Console::new();
         let inputs = self.input.load(&self.id, console)?;
-        let subject =
-            method::subject(&inputs.model, self.output)?.with_decision(inputs.model.labels());
+        let subject = method::on_scale(&inputs.shipped, self.output)?;
         let request = self.settings.request(self.method, &self.target(&subject, &inputs)?)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
         let monitor = console.progress("Explaining", self.selection.count(count));
@@ -190,7 +189,7 @@ impl Explain {
 
     fn note_surprises(&self, subject: &Subject, explainer: &Prepared, console: &mut Console) {
         let is_given = |name: &&str| self.settings.get(name).is_some();
-        if explainer.tree_shap().is_some() && self.method.flags().iter().any(is_given) {
+        if explainer.exact().is_some() && self.method.flags().iter().any(is_given) {
             console.note("the values are exact, so they need no seed, budget or target error");
         }
         if self.reasons.are_wanted()
@@ -237,7 +236,7 @@ impl Explain {
         let outputs = if self.all_classes { subject.outputs().names().len() } else { 1 };
         let fitting = CHUNK_ATTRIBUTIONS / (inputs.reference.schema().columns().len() * outputs);
         let threads = rayon::current_num_threads();
-        let useful = if explainer.tree_shap().is_some() {
+        let useful = if explainer.exact().is_some() {
             usize::MAX
         } else {
             SAMPLED_ROWS_PER_THREAD * threads
@@ -255,7 +254,7 @@ impl Explain {
         };
         let (usable, mut chosen) = (chunk.screened_by(&inputs.model)?, Vec::new());
         let rows = chunk.table.select(usable.iter().copied())?;
-        let predicted = rows_predicted(&rows, &inputs.model, class, "--rows-predicted");
+        let predicted = rows_predicted(&rows, &inputs.shipped, class, "--rows-predicted");
         for index in predicted.map_err(|error| chunk.blame(&inputs.model, error))? {
             chosen.extend(self.selection.includes(*seen, None).then_some(usable[index]));
             *seen += 1;

@@ -20,7 +20,7 @@ use std::{
 use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
 use xai_core::{Schema, Table};
-use xai_methods::{OnError, Reference};
+use xai_methods::{OnError, Reference, Subject};
 use xai_models::{BoundModel, Format};
 
 #[cfg(feature = "onnx")]
@@ -55,6 +55,8 @@ pub struct InputFlags {
 
 pub struct Inputs {
     pub model: BoundModel,
+    /// The same model with the way that it decides: at `--cutoff`, or by its own labels.
+    pub shipped: Subject,
     pub format: Format,
     /// The rows of `--data` that are in the reference group.
     pub reference: Table,
@@ -82,6 +84,10 @@ impl InputFlags {
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         [&self.model].into_iter().chain(&self.data).chain(&self.rows).map(PathBuf::as_path)
+    }
+
+    pub fn has_cutoff(&self) -> bool {
+        self.model_flags.cutoff.is_some()
     }
 
     /// Whether the rows are compared with all of themselves.
@@ -128,6 +134,7 @@ impl InputFlags {
             .bind(data.table.schema())
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
         model.notes().iter().for_each(|note| console.note(note));
+        let shipped = self.model_flags.shipped(&model)?;
         let kept = data.screened_by(&model)?;
         if !data.skipped.is_empty() {
             data.skipped.iter().for_each(|bad| console.skip(bad));
@@ -137,7 +144,7 @@ impl InputFlags {
             data = data.keeping(&kept)?;
         }
 
-        let group = self.reference.select(&read, &data.table, &model);
+        let group = self.reference.select(&read, &data.table, &shipped);
         let (reference, reference_name) = group.map_err(|error| data.blame(&model, error))?;
         let data = Rc::new(data);
         let rows = match &self.rows {
@@ -152,6 +159,6 @@ impl InputFlags {
             })),
             None => Rows::Held(data.clone()),
         };
-        Ok(Inputs { model, format: file.format(), reference, reference_name, data, rows })
+        Ok(Inputs { model, shipped, format: file.format(), reference, reference_name, data, rows })
     }
 }
