@@ -14,6 +14,9 @@ use crate::{
 /// 32-bit arithmetic and for services that round.
 const PROBABILITY_SLACK: f64 = 1e-2;
 
+/// How an error says that an answer is NaN or infinite.
+pub(crate) const NOT_FINITE: &str = "which is not a finite number";
+
 /// Error bars take fourth powers of outputs, which must not overflow.
 const LARGEST_SCORE: f64 = 1e60;
 
@@ -176,7 +179,7 @@ impl Outputs {
                 format!("; the input was {}", named_cells(schema, inputs.row(row)))
             });
             let input = input.unwrap_or_default();
-            return fault(format!("{score}, which is not a finite number{hint}{input}"));
+            return fault(format!("{score}, {NOT_FINITE}{hint}{input}"));
         }
         if let Some(score) = answer.iter().find(|score| score.abs() > LARGEST_SCORE) {
             return fault(format!("{score:e}, which is past the limit of {LARGEST_SCORE:e}"));

@@ -140,6 +140,7 @@ def write_workbooks():
         june = book.add_worksheet("June")
         for row, cells in enumerate([["debt", "grade"], ["=1+1", "a"], ["=2+2", "b"]]):
             june.write_row(row, 0, cells)
+        june.write("B6", "Source: generated")
     book = openpyxl.Workbook()
     for cells in [["debt", "grade"], [1, "a"], ["=A2+1", "b"], [3, None]]:
         book.active.append(cells)

@@ -1,6 +1,8 @@
 //! Finding the rows that make a batch fail.
 
-use xai_core::{Error, Table};
+use xai_core::{
+    Error, FnModel, Model, Outputs, Table, internal::construct, ndarray::ArrayView2, predict,
+};
 use xai_methods::{OnError, isolate_failures};
 
 fn rows(count: i32) -> Table {
@@ -50,4 +52,18 @@ fn an_error_that_is_no_rows_fault_is_passed_on() {
         count => Ok(vec![(); count]),
     });
     assert!(matches!(of_batch, Err(Error::ModelOutput(_))));
+}
+
+#[test]
+fn the_input_behind_a_nan_is_named_through_a_model_that_wraps_another() {
+    let outputs = Outputs::values(["y"]);
+    let answer = |rows: ArrayView2<'_, f64>| rows.mapv(|x| if x == 137.0 { f64::NAN } else { x });
+    let plain = FnModel::new(outputs.clone(), move |rows| Ok(answer(rows)));
+    let wrapping = FnModel::new(outputs.clone(), move |rows| {
+        Ok(construct::scores(&outputs, answer(rows), rows)?)
+    });
+    for model in [&plain as &dyn Model, &wrapping] {
+        let error = predict(model, &rows(200)).unwrap_err().to_string();
+        assert!(error.ends_with("finite number; the input was row = 137"), "{error}");
+    }
 }

@@ -178,3 +178,23 @@ fn a_failing_reader_or_writer_keeps_its_error() {
     let error = Shap::load(Unreadable, lender()).err().unwrap();
     assert!(matches!(error, Error::Io(cause) if cause.kind() == ErrorKind::PermissionDenied));
 }
+
+#[test]
+fn an_identifier_is_stored_read_and_can_be_cleared() {
+    use xai_core::{Attribution, Record, Scale, Schema};
+
+    let schema = Schema::continuous(["a"]).unwrap();
+    let shares = Attribution::new(&schema, [1.0], "y", Scale::Value, 0.0, &[1.0]).unwrap();
+    let plain = Record::new(3, shares);
+    let json = plain.clone().with_id("007").to_json();
+    assert!(json.ends_with(r#","id":"007"}"#), "{json}");
+    let mut read = Record::from_json(&json).unwrap();
+    assert_eq!((read.id.as_deref(), read.to_json()), (Some("007"), json.clone()));
+    read.id = None;
+    assert_eq!(read.to_json(), plain.to_json());
+
+    // Another program's `id` of another type is not ours, and is kept like any unknown field.
+    let foreign = json.replace(r#""007""#, "7");
+    let read = Record::from_json(&foreign).unwrap();
+    assert_eq!((read.id.clone(), read.to_json()), (None, foreign));
+}

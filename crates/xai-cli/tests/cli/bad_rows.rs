@@ -16,7 +16,8 @@ fn overflowing() -> Folder {
         Tree=0\nnum_leaves=3\nnum_cat=0\nsplit_feature=0 1\nsplit_gain=1 1\nthreshold=10 10\n\
         decision_type=2 2\nleft_child=-1 -2\nright_child=1 -3\nleaf_value=0 1 1000\n\
         leaf_weight=1 1 1\nleaf_count=1 1 1\ninternal_value=0 0\ninternal_weight=3 2\n\
-        internal_count=3 2\nis_linear=0\nshrinkage=1\n\nend of trees\n";
+        internal_count=3 2\nis_linear=0\nshrinkage=1\n\nend of trees\n\
+        parameters:\nend of parameters\npandas_categorical:null\n";
     folder.write("model", model);
     folder
 }

@@ -50,6 +50,6 @@ fn decide(
     rows: ArrayView2<'_, f64>,
     cutoff: f64,
 ) -> Result<Array2<f64>, ModelError> {
-    let scores = model.outputs().to_scores(model.predict(rows)?, rows)?;
+    let scores = model.outputs().to_scores(model.predict(rows)?, rows, None)?;
     Ok(scores.column(1).mapv(|second| f64::from(reaches(second, cutoff))).insert_axis(Axis(1)))
 }

@@ -19,8 +19,11 @@ pub use super::resources::Resources;
 use super::{
     merging::{self, Mailbox, stack},
     settings::require,
+    text::named_cells,
 };
-use crate::{Error, Model, Outputs, Result, Schema, trees::BLOCK_ROWS};
+use crate::{
+    Error, Model, ModelError, Outputs, Result, Schema, outputs::NOT_FINITE, trees::BLOCK_ROWS,
+};
 
 /// Inputs for a parallel model are made and scored in pieces that stay in the processor's cache.
 const PARALLEL_CHUNK_BYTES: usize = 256 << 10;
@@ -194,9 +197,33 @@ fn call(
     rows: ArrayView2<'_, f64>,
 ) -> Result<Array2<f64>> {
     resources.check_cancelled()?;
-    let answer = model.predict(rows).map_err(Error::Model)?;
+    let answer = model.predict(rows).map_err(|cause| naming_input(cause, model, schema, rows))?;
     resources.monitor.count_call(rows.nrows());
     model.outputs().to_scores(answer, rows, Some(schema))
+}
+
+/// The error for a model's failure on `rows`.
+///
+/// A model that wraps another, as a cut-off does, checks the inner answers itself, but does not know
+/// the columns' names. If it found one that is not finite, the input is found by halving the rows.
+fn naming_input(
+    mut cause: ModelError,
+    model: &dyn Model,
+    schema: &Schema,
+    mut rows: ArrayView2<'_, f64>,
+) -> Error {
+    if let Some(Error::ModelOutput(fault)) = cause.downcast_mut()
+        && fault.contains(NOT_FINITE)
+    {
+        while rows.nrows() > 1 {
+            let (first, second) = rows.split_at(Axis(0), rows.nrows() / 2);
+            rows = if model.predict(first).is_err() { first } else { second };
+        }
+        if rows.nrows() == 1 && model.predict(rows).is_err() {
+            *fault += &format!("; the input was {}", named_cells(schema, rows));
+        }
+    }
+    Error::Model(cause)
 }
 
 fn call_in_parallel(

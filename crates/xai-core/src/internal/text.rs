@@ -47,6 +47,7 @@ pub fn named_cells<'a>(schema: &Schema, cells: impl IntoIterator<Item = &'a f64>
 
 /// What a message or a heading calls a row, after the word "row": `7`, or `7 (id A-113)`.
 pub fn row_label(row: u64, id: Option<&str>) -> String {
+    let id = id.filter(|id| !id.is_empty());
     id.map_or_else(|| row.to_string(), |id| format!("{row} (id {})", printable(id)))
 }
 

@@ -44,6 +44,8 @@ pub enum NoteKind {
     MergedCells,
     /// A workbook's formulas may never have been calculated.
     DoubtfulFormulas,
+    /// A row of a workbook that was read may be a remark below the table.
+    PossibleRemark,
 }
 
 /// Something that the reader decided. There is at most one of each kind for a column.

@@ -13,6 +13,7 @@ use super::{
     note::Notes,
     records::{Head, Record, RecordReader, Records, Stored, WholeFile},
     selection::{Selected, field, id_fields, select},
+    spelling::quoted,
     totals::Totals,
 };
 use crate::{Error, Result};
@@ -204,9 +205,23 @@ impl<S: RecordReader> Rows<S> {
             origins.unknown_levels.truncate(unknown_before);
             return Err(fault);
         }
+        if cells[start..].iter().all(|cell| cell.is_nan()) {
+            self.note_if_remark(record);
+        }
         origins.numbers.push(number);
         origins.ids.extend(id);
         Ok(())
+    }
+
+    /// In text, a remark below the table has too few fields, and is refused. In a workbook it has the
+    /// shape of a row in which everything is missing.
+    fn note_if_remark(&mut self, record: &Record) {
+        let is_workbook = self.layout.separator.is_none() && self.layout.stated_rows.is_none();
+        if is_workbook && let [remark] = Vec::from_iter(record.filled())[..] {
+            self.notes.add(NoteKind::PossibleRemark, record.line(), || {
+                format!("read {} as a row with no values; is it a remark?", quoted(remark))
+            });
+        }
     }
 
     /// The row's identifier, unless none is asked for or the record is too ragged to show it.

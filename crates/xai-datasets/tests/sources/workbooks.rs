@@ -47,6 +47,13 @@ fn a_cell_without_a_value_of_its_own_does_not_pass_for_missing() {
 }
 
 #[test]
+fn a_remark_below_the_table_is_noted() {
+    let (_, notes) = read(sheet("June").unwrap(), &["debt"]).unwrap();
+    let remark = notes.iter().find(|note| note.kind == NoteKind::PossibleRemark).unwrap();
+    assert_eq!(remark.line, Some(6));
+}
+
+#[test]
 fn formulas_that_all_give_zero_are_doubted() {
     let is_doubted = |name| {
         let (_, notes) = read(sheet(name).unwrap().skip_bad_rows(true), &["debt"]).unwrap();
