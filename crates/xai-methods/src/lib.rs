@@ -4,6 +4,7 @@
 mod dispatch;
 mod empty_columns;
 mod exact;
+mod failing_rows;
 mod method;
 mod mixtures;
 mod preparation;
@@ -14,6 +15,7 @@ mod subject;
 
 pub use empty_columns::EmptyColumns;
 pub use exact::Exact;
+pub use failing_rows::{OnError, RowFailure, is_fault_of_a_row, isolate_failures};
 pub use method::{Answer, Method};
 pub use mixtures::with_mixtures;
 pub use preparation::{Admission, Preparation, PreparedCells};

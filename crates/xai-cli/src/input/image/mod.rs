@@ -38,7 +38,7 @@ const OF_TABLES: [&str; 18] = [
     "pick",
     "pick_features",
     "ColumnFlags",
-    "CsvFlags",
+    "TableFlags",
     "ReferenceFlags",
     "ReasonFlags",
     "Selection",
