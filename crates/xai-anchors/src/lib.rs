@@ -30,5 +30,5 @@ pub use xai_core::{
     ExplainOptions, Explainer, Explanation, Feature, FeatureEffect, Fingerprint, FnModel, InputFn,
     InputModel, Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Op, Outputs, Part,
     Predictions, Progress, Record, Result, Row, RowCheck, Rule, Run, Scale, Schema, Status, Stop,
-    Table, TableBuilder, Value, Warning, WarningKind, ndarray, predict,
+    Table, TableBuilder, TimeKind, Value, Warning, WarningKind, ndarray, predict,
 };

@@ -3,7 +3,7 @@
 use xai_core::{
     Op, Schema, Table,
     internal::{
-        bins::{bin_of, quantile_edges, sorted_values, summarise_columns},
+        bins::{bin_of, quantile_edges, readable_edges, sorted_values, summarise_columns},
         construct,
         predicate::Predicate,
     },
@@ -52,9 +52,7 @@ impl Space {
     ) -> Self {
         let columns = summarise_columns(data, |index, sorted| {
             let column = &data.schema().columns()[index];
-            let edges = |bins| {
-                column.levels().map_or_else(|| quantile_edges(&sorted, bins), |_| Vec::new())
-            };
+            let edges = |bins| readable_edges(column, &sorted, quantile_edges(&sorted, bins));
             let coarse_edges = edges(settings.bins);
             let mut fine_edges =
                 sorted_values(edges(FINE_BINS).into_iter().chain(coarse_edges.clone()));

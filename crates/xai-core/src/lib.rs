@@ -23,6 +23,7 @@ mod table;
 mod table_builder;
 #[cfg(feature = "text")]
 pub mod text;
+mod time;
 mod trees;
 mod value;
 
@@ -44,5 +45,6 @@ pub use rule::{Condition, Op, Rule};
 pub use schema::{Column, ColumnKind, Feature, Schema};
 pub use table::Table;
 pub use table_builder::{CategoricalCell, NumericCell, TableBuilder};
+pub use time::TimeKind;
 pub use trees::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};
 pub use value::Value;

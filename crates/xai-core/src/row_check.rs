@@ -34,6 +34,7 @@ pub struct RowCheck {
 struct Usual {
     least: f64,
     most: f64,
+    has_infinity: bool,
     is_never_missing: bool,
     /// By level: the level in the data that it resembles, if it does not occur there itself.
     lookalikes: Vec<Option<Arc<str>>>,
@@ -43,26 +44,35 @@ impl RowCheck {
     /// Learns what is usual from `data`, such as the training rows.
     pub fn new(data: &Table) -> Self {
         let columns = data.schema().columns();
-        let mut extents = vec![(0, f64::INFINITY, f64::NEG_INFINITY); columns.len()];
+        let mut extents = vec![(0, f64::INFINITY, f64::NEG_INFINITY, false); columns.len()];
         let mut occurs =
             Vec::from_iter(columns.iter().map(|c| vec![false; c.levels().map_or(0, <[_]>::len)]));
         for row in data.rows() {
             for ((extent, occurs), &cell) in extents.iter_mut().zip(&mut occurs).zip(row) {
                 if !cell.is_nan() {
-                    *extent = (extent.0 + 1, cell.min(extent.1), cell.max(extent.2));
+                    // An infinity would make every number look usual.
+                    let ends = if cell.is_finite() { (cell, cell) } else { (extent.1, extent.2) };
+                    *extent = (
+                        extent.0 + 1,
+                        ends.0.min(extent.1),
+                        ends.1.max(extent.2),
+                        extent.3 | cell.is_infinite(),
+                    );
                     if !occurs.is_empty() {
                         occurs[cell as usize] = true;
                     }
                 }
             }
         }
-        let usual = |((column, (count, least, most)), occurs): ((&Column, _), Vec<bool>)| {
-            let has_range = count >= FEWEST_VALUES && column.levels().is_none();
-            let (least, most) = if has_range { (least, most) } else { (f64::MIN, f64::MAX) };
-            let is_never_missing = count >= FEWEST_VALUES && count == data.len();
-            let lookalikes = lookalikes(column.levels().unwrap_or_default(), &occurs);
-            Usual { least, most, is_never_missing, lookalikes }
-        };
+        let usual =
+            |((column, (count, least, most, has_infinity)), occurs): ((&Column, _), Vec<bool>)| {
+                let has_range =
+                    count >= FEWEST_VALUES && least <= most && column.levels().is_none();
+                let (least, most) = if has_range { (least, most) } else { (f64::MIN, f64::MAX) };
+                let is_never_missing = count >= FEWEST_VALUES && count == data.len();
+                let lookalikes = lookalikes(column.levels().unwrap_or_default(), &occurs);
+                Usual { least, most, has_infinity, is_never_missing, lookalikes }
+            };
         let columns = columns.iter().zip(extents).zip(occurs).map(usual).collect();
         Self { schema: data.schema().clone(), columns }
     }
@@ -93,8 +103,11 @@ impl Usual {
                      read, and that the model was trained on missing values"
                 )
             })
+        } else if cell.is_infinite() && self.has_infinity {
+            None
         } else if cell < self.least - width || cell > self.most + width {
-            let [cell, least, most] = [cell, self.least, self.most].map(|x| short_value(&x.into()));
+            let [cell, least, most] =
+                [cell, self.least, self.most].map(|x| short_value(&column.value(x)));
             Some(format!(
                 "{name} is {cell}, far outside the data's range of {least} to {most}; check its \
                  unit, and whether it stands for a missing value"

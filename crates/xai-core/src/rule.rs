@@ -25,6 +25,24 @@ pub enum Op {
     /// The cell is missing. A missing cell meets no other condition.
     #[serde(rename = "missing")]
     Missing,
+    /// The cell is the value or later. Rules have it for times, in place of [`Op::Above`].
+    #[serde(rename = ">=")]
+    AtLeast,
+    /// The cell is earlier than the value. Rules have it for times, in place of [`Op::AtMost`].
+    #[serde(rename = "<")]
+    Below,
+}
+
+impl Op {
+    /// Whether it holds for the cells past some threshold.
+    pub fn is_lower_bound(self) -> bool {
+        matches!(self, Self::Above | Self::AtLeast)
+    }
+
+    /// Whether it holds for the cells short of some threshold.
+    pub fn is_upper_bound(self) -> bool {
+        matches!(self, Self::AtMost | Self::Below)
+    }
 }
 
 /// A test of one column.
@@ -67,6 +85,8 @@ impl fmt::Display for Condition {
         f.pad(&match self.op {
             Op::AtMost => format!("{name} <= {value}"),
             Op::Above => format!("{name} > {value}"),
+            Op::AtLeast => format!("{name} >= {value}"),
+            Op::Below => format!("{name} < {value}"),
             Op::Equals => format!("{name} = {value}"),
             Op::Missing => format!("{name} is missing"),
         })
@@ -106,10 +126,11 @@ impl fmt::Display for Rule {
     /// Neighbouring bounds on one column read as an interval: `1 < x <= 2`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_interval = |low: &Condition, high: &Condition| {
-            low.feature == high.feature && (low.op, high.op) == (Op::Above, Op::AtMost)
+            low.feature == high.feature && low.op.is_lower_bound() && high.op.is_upper_bound()
         };
         let parts: Vec<String> = (self.conditions.chunk_by(is_interval))
             .map(|part| match part {
+                [low, high] if low.op == Op::AtLeast => format!("{} <= {high}", low.value),
                 [low, high] => format!("{} < {high}", low.value),
                 _ => part[0].to_string(),
             })

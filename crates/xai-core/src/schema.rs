@@ -4,7 +4,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Value};
+use crate::{Error, Result, TimeKind, Value};
 
 /// What a column holds. Any column may have missing values, which are NaN.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +17,9 @@ pub enum ColumnKind {
     Integer,
     /// One of these levels. A cell holds the level's index, and that is what a model receives.
     Categorical(Vec<Arc<str>>),
+    /// Dates, times or durations, in their order. A cell holds a whole number of microseconds, and
+    /// that is what a model receives.
+    Time(TimeKind),
 }
 
 /// A named column.
@@ -24,12 +27,14 @@ pub enum ColumnKind {
 pub struct Column {
     name: Arc<str>,
     kind: ColumnKind,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    infinities: bool,
 }
 
 impl Column {
     /// A column of the given kind.
     pub fn new(name: impl AsRef<str>, kind: ColumnKind) -> Self {
-        Self { name: name.as_ref().into(), kind }
+        Self { name: name.as_ref().into(), kind, infinities: false }
     }
 
     /// A column of any finite numbers.
@@ -48,9 +53,29 @@ impl Column {
         Self::new(name, ColumnKind::Categorical(levels))
     }
 
+    /// A column of dates, times or durations.
+    pub fn time(name: impl AsRef<str>, kind: TimeKind) -> Self {
+        Self::new(name, ColumnKind::Time(kind))
+    }
+
+    /// Lets a column of numbers hold ∞ and −∞ too, for a model that takes them. An explanation shows
+    /// them as the texts `inf` and `-inf`.
+    #[must_use]
+    pub fn with_infinities(self) -> Self {
+        Self {
+            infinities: matches!(self.kind, ColumnKind::Continuous | ColumnKind::Integer),
+            ..self
+        }
+    }
+
     /// The column's name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// What its times are counted from, if it holds times.
+    pub fn time_kind(&self) -> Option<TimeKind> {
+        if let ColumnKind::Time(kind) = self.kind { Some(kind) } else { None }
     }
 
     /// What the column holds.
@@ -66,8 +91,11 @@ impl Column {
         }
     }
 
-    /// A cell of this column as people read it: a level by its name.
+    /// A cell of this column as people read it: a level by its name, and a time as text.
     pub fn value(&self, cell: f64) -> Value {
+        if let Some(kind) = self.time_kind().filter(|_| cell.is_finite()) {
+            return kind.write(cell as i64).map_or(cell.into(), |time| time.as_str().into());
+        }
         let level = self.levels().filter(|_| cell >= 0.0).and_then(|all| all.get(cell as usize));
         level.map_or_else(|| cell.into(), |name| Value::Text(name.clone()))
     }
@@ -76,8 +104,10 @@ impl Column {
     fn fault(&self, cell: f64) -> Option<String> {
         match &self.kind {
             _ if cell.is_nan() => None,
-            _ if cell.is_infinite() => Some(format!("{cell} is not finite; write NaN for missing")),
-            ColumnKind::Integer if has_fraction(cell) => {
+            _ if cell.is_infinite() => {
+                (!self.infinities).then(|| format!("{cell} is not finite; write NaN for missing"))
+            }
+            ColumnKind::Integer | ColumnKind::Time(_) if has_fraction(cell) => {
                 Some(format!("{cell} is not a whole number"))
             }
             ColumnKind::Categorical(levels)

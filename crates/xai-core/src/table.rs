@@ -6,7 +6,8 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AsRow, Column, Error, Result, Row, Schema, TableBuilder, internal::settings::out_of_range,
+    AsRow, Column, Error, Result, Row, Schema, TableBuilder, Value,
+    internal::settings::out_of_range,
 };
 
 /// The most levels that an error lists.
@@ -181,17 +182,16 @@ impl PartialEq for Table {
     }
 }
 
-/// The stored form. JSON has no NaN, so a missing cell is `null`.
+/// The stored form. JSON has no NaN, so a missing cell is `null`, and an infinite one is text.
 #[derive(Serialize, Deserialize)]
 struct StoredTable {
     schema: Schema,
-    rows: Vec<Vec<Option<f64>>>,
+    rows: Vec<Vec<Value>>,
 }
 
 impl From<Table> for StoredTable {
     fn from(table: Table) -> Self {
-        let store =
-            |row: Row<'_>| row.iter().map(|&cell| (!cell.is_nan()).then_some(cell)).collect();
+        let store = |row: Row<'_>| row.iter().map(|&cell| cell.into()).collect();
         Self { rows: table.rows().map(store).collect(), schema: table.schema }
     }
 }
@@ -200,10 +200,10 @@ impl TryFrom<StoredTable> for Table {
     type Error = Error;
 
     fn try_from(stored: StoredTable) -> Result<Self> {
-        let restore = |row: Vec<Option<f64>>| {
-            Vec::from_iter(row.into_iter().map(|cell| cell.unwrap_or(f64::NAN)))
-        };
-        Self::from_rows(stored.schema, stored.rows.into_iter().map(restore))
+        let restore = |row: Vec<Value>| row.iter().map(Value::as_cell).collect::<Option<Vec<_>>>();
+        let rows = stored.rows.into_iter().map(restore).collect::<Option<Vec<_>>>();
+        let rows = rows.ok_or_else(|| Error::Format("a stored cell is not a number".into()))?;
+        Self::from_rows(stored.schema, rows)
     }
 }
 
@@ -219,7 +219,11 @@ fn recode<'a>(from: &Column, to: &Column, cells: impl Iterator<Item = &'a mut f6
     let column = to.name();
     let (old, new) = match (from.levels(), to.levels()) {
         (Some(old), Some(new)) => (old, new),
-        (None, None) => return Ok(()),
+        (None, None) if from.time_kind() == to.time_kind() => return Ok(()),
+        (None, None) => {
+            let cause = format!("column {column:?} holds numbers or times of another kind");
+            return Err(Error::Schema(cause));
+        }
         (old, _) => {
             let kinds = ["numbers", "categories"];
             let (found, expected) = (kinds[old.is_some() as usize], kinds[old.is_none() as usize]);

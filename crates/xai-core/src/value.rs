@@ -13,16 +13,31 @@ use crate::internal::text::printable;
 pub enum Value {
     /// A finite number.
     Number(f64),
-    /// A category's name, or the description of a group of columns.
+    /// A category's name, a time, an infinity, or the description of a group of columns.
     Text(Arc<str>),
     /// No value.
     Missing,
 }
 
+impl Value {
+    /// The cell that it came from, unless it is a text other than an infinity.
+    pub(crate) fn as_cell(&self) -> Option<f64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Text(text) => ["inf", "-inf"].contains(&&**text).then(|| text.parse().ok())?,
+            Self::Missing => Some(f64::NAN),
+        }
+    }
+}
+
 impl From<f64> for Value {
-    /// NaN becomes [`Value::Missing`].
+    /// NaN becomes [`Value::Missing`]. JSON has no infinities, so they become `inf` and `-inf`.
     fn from(number: f64) -> Self {
-        if number.is_nan() { Self::Missing } else { Self::Number(number) }
+        match number {
+            _ if number.is_nan() => Self::Missing,
+            _ if number.is_infinite() => number.to_string().as_str().into(),
+            _ => Self::Number(number),
+        }
     }
 }
 

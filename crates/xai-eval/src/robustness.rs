@@ -43,8 +43,11 @@ pub fn noise_sensitivity(
     let (mut noisy, mut any_takes_noise) = (rows.values().to_owned(), false);
     for feature in schema.features() {
         let &[column] = feature.columns() else { continue };
-        let spread = sorted_column(data, column).into_iter().collect::<Moments>().variance().sqrt();
-        any_takes_noise |= spread > 0.0 && schema.columns()[column].levels().is_none();
+        let finite = sorted_column(data, column).into_iter().filter(|cell| cell.is_finite());
+        let spread = finite.collect::<Moments>().variance().sqrt();
+        let kind = schema.columns()[column].kind();
+        any_takes_noise |=
+            spread > 0.0 && matches!(kind, ColumnKind::Continuous | ColumnKind::Integer);
         for (cell, row) in noisy.column_mut(column).iter_mut().zip(rows.rows()) {
             let mut stream =
                 StreamKey::new(seed, "noise").with_row(row.cells()).with(column as u64).stream();

@@ -34,6 +34,6 @@ pub use xai_core::{
     FnModel, InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,
     NumericCell, Op, Outputs, Part, PathStep, Predictions, Progress, Record, Result, Row, RowCheck,
     Rule, Run, Scale, Schema, Stop, Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit,
-    Table, TableBuilder, Target, Term, TreeSurrogate, Value, Warning, WarningKind, ndarray,
-    predict,
+    Table, TableBuilder, Target, Term, TimeKind, TreeSurrogate, Value, Warning, WarningKind,
+    ndarray, predict,
 };

@@ -6,7 +6,7 @@ use rand_distr::StandardNormal;
 use xai_core::{
     Error, Feature, Result, Schema, Table,
     internal::{
-        bins::{bin_of, quantile_edges, summarise_columns},
+        bins::{bin_of, quantile_edges, readable_edges, summarise_columns},
         predicate::Predicate,
         random::Stream,
         settings::require,
@@ -55,7 +55,12 @@ impl Neighbourhood {
                     .filter(|edges| !edges.is_empty()),
                 Sampling::Quartiles | Sampling::Gaussian => None,
             };
-            let moments: Moments = sorted.iter().copied().collect();
+            // Times, and numbers among which one is infinite, have no use for a spread. Without one
+            // they are always read by their bins.
+            let is_infinite = |end: Option<&f64>| end.is_some_and(|cell| cell.is_infinite());
+            let has_spread = column.time_kind().is_none()
+                && !(is_infinite(sorted.first()) || is_infinite(sorted.last()));
+            let moments: Moments = sorted.iter().copied().filter(|_| has_spread).collect();
             // The population's, as the `lime` package has it.
             let variance = moments.variance() * (1.0 - 1.0 / sorted.len().max(1) as f64);
             if !variance.is_finite() {
@@ -63,6 +68,7 @@ impl Neighbourhood {
                 return Err(Error::Numeric(format!("the variance of column {name:?} overflows")));
             }
             let edges = chosen.unwrap_or_else(|| quantile_edges(&sorted, 4));
+            let edges = readable_edges(column, &sorted, edges);
             Ok(ColumnSummary { edges, mean: moments.mean(), std_dev: variance.sqrt() })
         };
         let columns = summarise_columns(data, summarise).into_iter().collect::<Result<_>>()?;
@@ -106,7 +112,7 @@ impl Neighbourhood {
     /// How each feature is read for this row.
     pub fn encodings(&self, row: &[f64]) -> Vec<Encoding> {
         let encode = |feature: &Feature| match self.varying_number(feature) {
-            Some(column) if self.standardised && !row[column].is_nan() => {
+            Some(column) if self.standardised && row[column].is_finite() => {
                 let ColumnSummary { mean, std_dev, .. } = self.columns[column];
                 Encoding::Standardised { column, mean, std_dev }
             }

@@ -44,27 +44,39 @@ pub fn is_fault_of_a_row(error: &Error) -> bool {
 pub fn isolate_failures<T>(
     rows: &Table,
     on_error: OnError,
-    work: impl FnMut(&Table) -> Result<Vec<T>>,
+    mut work: impl FnMut(&Table) -> Result<Vec<T>>,
 ) -> Result<Vec<Result<T, RowFailure>>> {
-    let mut search = Search { rows, on_error, work, outcomes: Vec::with_capacity(rows.len()) };
-    if !rows.is_empty() {
-        search.attempt(0..rows.len())?;
+    isolate_among(rows.len(), on_error, |range| match range.len() == rows.len() {
+        true => work(rows),
+        false => work(&rows.select(range)?),
+    })
+}
+
+/// The same for `count` rows that need not be in a table. `work` gets a range of their positions.
+///
+/// # Errors
+/// As [`isolate_failures`].
+pub fn isolate_among<T>(
+    count: usize,
+    on_error: OnError,
+    work: impl FnMut(Range<usize>) -> Result<Vec<T>>,
+) -> Result<Vec<Result<T, RowFailure>>> {
+    let mut search = Search { on_error, work, outcomes: Vec::with_capacity(count) };
+    if count > 0 {
+        search.attempt(0..count)?;
     }
     Ok(search.outcomes)
 }
 
-struct Search<'a, T, F> {
-    rows: &'a Table,
+struct Search<T, F> {
     on_error: OnError,
     work: F,
     outcomes: Vec<Result<T, RowFailure>>,
 }
 
-impl<T, F: FnMut(&Table) -> Result<Vec<T>>> Search<'_, T, F> {
+impl<T, F: FnMut(Range<usize>) -> Result<Vec<T>>> Search<T, F> {
     fn attempt(&mut self, range: Range<usize>) -> Result<()> {
-        let is_whole = range.len() == self.rows.len();
-        let part = if is_whole { self.rows.clone() } else { self.rows.select(range.clone())? };
-        let mut error = match (self.work)(&part) {
+        let mut error = match (self.work)(range.clone()) {
             Ok(results) => {
                 self.outcomes.extend(results.into_iter().map(Ok));
                 return Ok(());

@@ -6,6 +6,7 @@ use xai_core::Error;
 import_exception!(xai_rs._errors, XaiError);
 import_exception!(xai_rs._errors, DataError);
 import_exception!(xai_rs._errors, FormatError);
+import_exception!(xai_rs._errors, ModelChangedError);
 import_exception!(xai_rs._errors, ModelOutputError);
 import_exception!(xai_rs._errors, NumericError);
 import_exception!(xai_rs._errors, SettingError);
@@ -39,7 +40,8 @@ impl From<Error> for Raised {
             | Error::Schema(_)
             | Error::Cell { .. } => DataError::new_err(message),
             Error::Setting { .. } => SettingError::new_err(message),
-            Error::ModelOutput(_) | Error::ModelChanged => ModelOutputError::new_err(message),
+            Error::ModelOutput(_) => ModelOutputError::new_err(message),
+            Error::ModelChanged => ModelChangedError::new_err(message),
             Error::Unsupported(_) => UnsupportedError::new_err(message),
             Error::Numeric(_) => NumericError::new_err(message),
             Error::Format(_) => FormatError::new_err(message),

@@ -18,6 +18,7 @@ mod model_file;
 mod pick;
 mod preparation;
 mod request;
+mod rows;
 mod table;
 mod views;
 
@@ -36,6 +37,7 @@ mod _native {
         pick::pick,
         preparation::{Admission, Preparation},
         request::{Request, default_output, margin_outputs, offered_scales, settings},
+        rows::{failing_rows, joined_id, row_label},
         table::Table,
         views::{highlighted_text, html, image_overlay, require_warning_kind, rule, svg, text},
     };

@@ -25,6 +25,6 @@ pub use xai_core::{
     Explainer, Explanation, Feature, FeatureAttribution, Fingerprint, FnModel, InputFn, InputModel,
     Link, Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Outputs, Part, Predictions,
     Progress, Record, Result, Row, RowCheck, Run, Scale, Schema, Stop, Table, TableBuilder, Target,
-    Value, Warning, WarningKind, ndarray, predict,
+    TimeKind, Value, Warning, WarningKind, ndarray, predict,
 };
 pub use xai_core::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};

@@ -125,6 +125,7 @@ impl TableFlags {
             .with(self.column_names.as_ref().map(List::trimmed), CsvReader::column_names)
             .with(self.missing_markers.as_ref(), CsvReader::missing_markers)
             .unknown_levels_as_missing(self.unknown_levels_as_missing)
+            .infinities(true)
             .match_case(self.match_case)
     }
 }

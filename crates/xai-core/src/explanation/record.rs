@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::unknown_fields;
-use crate::{Anchor, Attribution, Error, Result, Run, Surrogate, Warning, WarningKind};
+use crate::{
+    Anchor, Attribution, Condition, Error, Op, Result, Run, Surrogate, Warning, WarningKind,
+};
 
 /// The newest format that this release reads. A new field or kind of warning needs no new version.
 /// Any other new variant does, as does a field that changes meaning or that a reader must not miss.
@@ -199,9 +201,13 @@ impl Record {
     }
 
     fn lowest_format(&self) -> u32 {
-        let of_kind = match self.explanation {
-            Explanation::Attribution(_) | Explanation::Surrogate(_) | Explanation::Anchor(_) => 1,
+        let conditions: Vec<&Condition> = match &self.explanation {
+            Explanation::Attribution(_) => Vec::new(),
+            Explanation::Surrogate(surrogate) => surrogate.model.conditions(),
+            Explanation::Anchor(anchor) => anchor.rule.conditions().iter().collect(),
         };
+        let is_new = |condition: &&Condition| matches!(condition.op, Op::AtLeast | Op::Below);
+        let of_kind = if conditions.iter().any(is_new) { 2 } else { 1 };
         // An unknown kind that was read here is left at the version that it came with.
         let kinds = self.explanation.warnings().iter().map(|warning| warning.kind);
         let kinds = kinds.filter(|&kind| kind != WarningKind::Other || self.stored.is_none());

@@ -163,3 +163,21 @@ impl LinearSurrogate {
         Ok(sums)
     }
 }
+
+impl SurrogateModel {
+    /// Every condition that it speaks of.
+    pub(super) fn conditions(&self) -> Vec<&crate::Condition> {
+        match self {
+            Self::Linear(linear) => {
+                let rules = linear.terms.iter().filter_map(|term| match &term.basis {
+                    Basis::Holds(rule) => Some(rule),
+                    Basis::Standardised { .. } => None,
+                });
+                rules.flat_map(Rule::conditions).collect()
+            }
+            Self::Tree(tree) => {
+                tree.nodes.iter().flat_map(|node| &node.split).map(|s| &s.condition).collect()
+            }
+        }
+    }
+}

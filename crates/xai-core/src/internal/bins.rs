@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::predicate::Predicate;
 use crate::{Column, Table};
 
-/// A column's finite values in ascending order.
+/// A column's values but for the missing ones, in ascending order.
 pub fn sorted_values(cells: impl IntoIterator<Item = f64>) -> Vec<f64> {
     // Integers in the order of `f64::total_cmp` sort twice as fast.
     let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
@@ -62,10 +62,31 @@ pub fn quantile_edges(sorted: &[f64], bins: usize) -> Vec<f64> {
         .collect()
 }
 
+/// The `edges` between a column's `sorted` cells. In a column of times, each is moved within its gap
+/// to just short of a round time, so that a rule reads `day >= 2024-05-01`.
+pub fn readable_edges(column: &Column, sorted: &[f64], mut edges: Vec<f64>) -> Vec<f64> {
+    let Some(kind) = column.time_kind() else { return edges };
+    for edge in &mut edges {
+        let after = sorted.partition_point(|cell| cell <= edge);
+        if let Some(&[below, above, ..]) = after.checked_sub(1).map(|last| &sorted[last..]) {
+            let time = kind.roundest(below as i64, above as i64) as f64;
+            *edge = time.next_down().max(below);
+        }
+    }
+    edges
+}
+
 /// A number `t` with `below <= t < above` and few digits, so that it can be printed in full.
 pub fn short_threshold(below: f64, above: f64) -> f64 {
     if below.fract() == 0.0 {
         return below;
+    }
+    if below == f64::NEG_INFINITY {
+        return if above.is_finite() {
+            (above - above.abs().max(1.0)).floor().max(f64::MIN)
+        } else {
+            0.0
+        };
     }
     // A rounded midpoint lies in the gap as soon as any number of that length does.
     let middle = below / 2.0 + above / 2.0;

@@ -24,3 +24,5 @@ pub mod simd;
 pub mod stats;
 pub mod text;
 mod witnesses;
+
+pub use crate::trees::limit as split_limit;

@@ -11,7 +11,7 @@ mod walk;
 pub use ensemble::TreeEnsemble;
 pub use link::TreeLink;
 pub(crate) use sliced::BLOCK_ROWS;
-pub use split::{Split, SplitTest};
+pub use split::{Split, SplitTest, limit};
 pub use tree::{Node, Tree};
 
 #[cfg(test)]

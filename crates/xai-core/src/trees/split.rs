@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 #[non_exhaustive]
 pub enum SplitTest {
     /// Those with `cell <= threshold` in 64-bit arithmetic. A library that compares in 32 bits, or
-    /// with `<`, is imported with the threshold that sends every cell the same way.
+    /// with `<`, is imported with the threshold that sends every cell the same way. The
+    /// threshold `f64::MAX` stands for no limit, so an infinite cell goes left there too.
     AtMost(f64),
     /// Those that are one of these level indices, listed in ascending order. A fraction counts as
     /// its whole part, and a negative cell is no level.
@@ -97,7 +98,7 @@ impl Split {
             return self.missing_left;
         }
         match &self.test {
-            SplitTest::AtMost(threshold) => cell <= *threshold,
+            SplitTest::AtMost(threshold) => cell <= limit(*threshold),
             SplitTest::Levels(levels) => {
                 (0.0..f64::from(u32::MAX) + 1.0).contains(&cell)
                     && levels.binary_search(&(cell as u32)).is_ok()
@@ -126,4 +127,10 @@ impl Split {
             _ => None,
         }
     }
+}
+
+/// The largest cell that goes left at [`SplitTest::AtMost`] this `threshold`.
+#[inline]
+pub fn limit(threshold: f64) -> f64 {
+    if threshold == f64::MAX { f64::INFINITY } else { threshold }
 }

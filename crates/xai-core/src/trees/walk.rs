@@ -5,7 +5,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Node, SplitTest, Tree, sliced::BLOCK_ROWS};
+use super::{Node, SplitTest, Tree, limit, sliced::BLOCK_ROWS};
 
 /// The rows that step together.
 const LANES: usize = 8;
@@ -66,7 +66,7 @@ impl Walker {
                 step.next = [right, left, missing].map(|&child| child as u32);
                 step.column = split.column() as u32;
                 match split.test() {
-                    SplitTest::AtMost(threshold) => step.threshold = *threshold,
+                    SplitTest::AtMost(threshold) => step.threshold = limit(*threshold),
                     SplitTest::Levels(levels) => step.levels = levels.iter().map(|l| 1 << l).sum(),
                     SplitTest::Alternating(_) => unreachable!("such a tree is not laid out"),
                 }

@@ -26,6 +26,7 @@ pub struct Shared {
     markers: MissingMarkers,
     match_case: bool,
     unknown_levels_as_missing: bool,
+    pub infinities: bool,
     level_bytes: usize,
     /// How many unknown levels have been read as missing.
     pub unknown_levels: u64,
@@ -107,6 +108,7 @@ pub fn column_readers(
             markers,
             match_case,
             unknown_levels_as_missing,
+            infinities: options.infinities,
             level_bytes: 0,
             unknown_levels: 0,
         },
@@ -268,6 +270,9 @@ impl ColumnReader {
         };
         if shared.markers.covers_number(value) {
             return Ok(self.missing(cell, line));
+        }
+        if number::infinity(cell).is_some() {
+            return if shared.infinities { Ok(value) } else { Err(not_a_number(cell)) };
         }
         if value.is_infinite() {
             let cause = format!("{} is too large for a 64-bit float", quoted(cell));

@@ -57,7 +57,16 @@ pub fn parse(cell: &str) -> Option<Written> {
             Written::Neutral(reading)
         });
     }
-    parse_under_both_marks(cell)
+    let infinite = |value| Written::Neutral(Reading { value, thousands: None });
+    parse_under_both_marks(cell).or_else(|| infinity(cell).map(infinite))
+}
+
+/// The infinity that `cell` spells, if it spells one.
+pub fn infinity(cell: &str) -> Option<f64> {
+    let word = cell.strip_prefix(['-', '+', '−']).unwrap_or(cell);
+    let is_infinite = ["inf", "infinity", "∞"].iter().any(|own| word.eq_ignore_ascii_case(own));
+    is_infinite
+        .then(|| if cell.starts_with(['-', '−']) { f64::NEG_INFINITY } else { f64::INFINITY })
 }
 
 fn parse_under_both_marks(cell: &str) -> Option<Written> {
@@ -113,7 +122,6 @@ pub fn resembles_number(cell: &str) -> bool {
     let is_mark = |c: char| ".,．，".contains(c) || NEUTRAL_SEPARATORS.contains(&c);
     let bare = cell.trim_matches(is_sign);
     parse(bare).is_some()
-        || ["inf", "infinity", "∞"].iter().any(|word| bare.eq_ignore_ascii_case(word))
         || (bare.contains(char::is_numeric) && bare.chars().all(|c| c.is_numeric() || is_mark(c)))
 }
 

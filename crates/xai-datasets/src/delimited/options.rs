@@ -69,6 +69,7 @@ pub struct CsvReader {
     pub(crate) spellings: Vec<(String, Vec<String>)>,
     pub(crate) match_case: bool,
     pub(crate) unknown_levels_as_missing: bool,
+    pub(crate) infinities: bool,
     pub(crate) max_cells: usize,
     /// Set by a [`Source`](crate::Source), which alone can give a list of the rows that it skipped.
     pub(crate) skips_bad_rows: bool,
@@ -99,6 +100,7 @@ impl CsvReader {
             spellings: Vec::new(),
             match_case: false,
             unknown_levels_as_missing: false,
+            infinities: false,
             max_cells: limits::DEFAULT_CELLS,
             skips_bad_rows: false,
         }
@@ -186,6 +188,13 @@ impl CsvReader {
     /// rather than refused. Default `false`.
     pub fn unknown_levels_as_missing(mut self, as_missing: bool) -> Self {
         self.unknown_levels_as_missing = as_missing;
+        self
+    }
+
+    /// Whether `inf`, `-inf`, `Infinity` and `∞` are read as infinite numbers, for a model that takes
+    /// them, rather than refused. Default `false`.
+    pub fn infinities(mut self, are_read: bool) -> Self {
+        self.infinities = are_read;
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use xai_core::{Schema, Table, internal::text::joined_id, ndarray::Array2};
+use xai_core::{Column, Schema, Table, internal::text::joined_id, ndarray::Array2};
 
 use super::{
     CsvOption::{Ignore, MaxCells},
@@ -155,6 +155,9 @@ impl<S: RecordReader> Rows<S> {
         }
         let columns = self.columns.iter_mut().zip(values.columns_mut());
         let columns = columns.map(|(column, cells)| column.finish(cells, &self.shared));
+        let widened =
+            |own: Column| if self.shared.infinities { own.with_infinities() } else { own };
+        let columns = columns.map(|column| column.map(widened));
         Ok((Table::new(Schema::new(columns.collect::<Result<Vec<_>, _>>()?)?, values)?, origins))
     }
 

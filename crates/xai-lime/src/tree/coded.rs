@@ -3,7 +3,7 @@
 use ndarray::ArrayView2;
 use xai_core::{
     Schema,
-    internal::bins::{quantile_edges, sorted_values},
+    internal::bins::{quantile_edges, readable_edges, sorted_values},
 };
 
 /// How finely a numeric column can be split.
@@ -30,7 +30,8 @@ impl CodedPoints {
             let (edges, missing_code) = match column.levels() {
                 Some(levels) => (None, levels.len()),
                 None => {
-                    let edges = quantile_edges(&sorted_values(cells.iter().copied()), BINS);
+                    let sorted = sorted_values(cells.iter().copied());
+                    let edges = readable_edges(column, &sorted, quantile_edges(&sorted, BINS));
                     let bins = edges.len() + 1;
                     (Some(edges), bins)
                 }

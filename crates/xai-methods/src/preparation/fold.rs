@@ -166,8 +166,9 @@ impl<'a> Curve<'a> {
             Some(keys[place] + share * (keys[place + 1] - keys[place])).filter(|x| x.is_finite())
         };
         let between = |place: usize| {
-            let (low, high) = (keys[place], keys[place + 1]);
-            crossing(place).unwrap_or(low.midpoint(high)).clamp(low, high.next_down())
+            // A threshold must be finite, though a key need not be.
+            let (low, high) = (keys[place].max(f64::MIN), keys[place + 1].min(f64::MAX));
+            crossing(place).unwrap_or(low.midpoint(high)).min(high.next_down()).max(low)
         };
         let mut edges = Vec::from_iter(self.flips(split).into_iter().map(between));
         // A small reference may lie wholly on one side of a threshold that later rows will cross.

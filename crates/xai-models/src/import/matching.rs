@@ -95,6 +95,9 @@ fn recoding(takes: &Takes, column: &Column, notes: &mut Vec<String>) -> Result<O
         ));
     }
     match (takes, column.levels()) {
+        _ if column.time_kind().is_some() => {
+            refuse("holds times, but a model file takes numbers; give those that it was trained on")
+        }
         (Takes::Undecided, _) => refuse("may have been a pandas category; state its levels"),
         (Takes::Number, None) | (Takes::Text(_), Some(_)) => Ok(None),
         (Takes::Codes, None) if *column.kind() == ColumnKind::Integer => Ok(None),

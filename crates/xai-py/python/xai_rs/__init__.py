@@ -1,6 +1,7 @@
 """SHAP, LIME and Anchors for any model, with error bars and warnings."""
 
 from ._anchors import Anchors, AnchorsResult
+from ._bad_rows import Skipped
 from ._errors import (
     DataError,
     FormatError,
@@ -39,6 +40,7 @@ __all__ = [
     "SettingError",
     "Shap",
     "ShapResult",
+    "Skipped",
     "Text",
     "UnsupportedError",
     "XaiError",

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,22 +14,13 @@ from ._result import Result
 from ._settings import BATCH_MEMORY, Method
 from ._types import Floats, Record, Scale, Texts
 
-if TYPE_CHECKING:
-    import pandas
-
-COLUMNS = (
-    "row",
-    "label",
-    "status",
-    "rule",
+SHARES = (
     "precision",
     "precision_lower",
     "precision_upper",
     "coverage",
     "reference_precision",
     "base_rate",
-    "model_rows",
-    "warnings",
 )
 
 
@@ -86,13 +77,18 @@ class AnchorsResult(Result):
         """The share of the reference rows that meet each rule."""
         return self._numbers_of("coverage")[:, 0]
 
-    def to_frame(self) -> "pandas.DataFrame":
-        """One line for each row, with the index and the `row` of `ShapResult.to_frame`."""
-        import pandas as pd
-
-        frame = pd.DataFrame([records[0] for records in self._parsed], columns=COLUMNS)
-        frame = frame.assign(rule=self.rules, warnings=list(map("; ".join, self.warnings)))
-        return frame.astype({"reference_precision": float}).set_axis(self._index)
+    def to_frame(self) -> Any:
+        """One line for each row, with the library, the index and the `row` of `ShapResult.to_frame`."""
+        columns = {
+            "row": np.array(self._numbers),
+            "label": self._texts(self.labels),
+            "status": self._texts(self.status),
+            "rule": self._texts(self.rules),
+            **{name: self._numbers_of(name)[:, 0] for name in SHARES},
+            "model_rows": self.model_rows,
+            "warnings": self._texts(map("; ".join, self.warnings)),
+        }
+        return self._frame(columns, lines_per_row=1)
 
     def _field(self, key: str) -> list[Any]:
         return [records[0][key] for records in self._parsed]
@@ -153,6 +149,14 @@ class Anchors(Explainer):
         described = Description(output, classes, feature_names, categorical, groups, cutoff)
         super().__init__(model, data, described, settings)
 
-    def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> AnchorsResult:
+    def explain(
+        self,
+        rows: Any,
+        *,
+        progress: Listener = True,
+        check: bool = True,
+        on_error: Literal["raise", "skip"] = "raise",
+        id: Any = None,
+    ) -> AnchorsResult:
         """Explains the rows. The arguments are those of `Shap.explain`."""
-        return AnchorsResult(*self._explain(rows, progress, check))
+        return AnchorsResult(*self._explain(rows, progress, check, on_error, id))

@@ -13,7 +13,6 @@ from ._settings import require_one_of
 from ._types import Floats, Positions, Record
 
 if TYPE_CHECKING:
-    import pandas
     import shap
 
 
@@ -58,14 +57,16 @@ class Attributions(Result):
         """The model's outputs for each row."""
         return self._arrays["predictions"]
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> Any:
         """One line for each row, output and feature, under the index of the explained frame.
 
-        `row` is the row's position in the call of `explain`, also after indexing a result. A
-        feature's value is in `value` if it is a number, and otherwise in `level`.
+        It is a frame of the library of the explained rows, and for an array of pandas. `row` is the
+        row's position in the call of `explain`, also after indexing a result. A feature's value is in
+        `value` if it is a finite number, and otherwise in `level`.
         """
-        import pandas as pd
+        return self._frame(self._columns(), len(self.feature_names) * len(self.output_names))
 
+    def _columns(self) -> dict[str, Any]:
         rows, features, outputs = self.values.shape
         shown = self._feature_values()
         is_level = np.vectorize(lambda value: isinstance(value, str))(shown)
@@ -77,23 +78,23 @@ class Attributions(Result):
             warnings[row] = [
                 "; ".join(w["message"] for w in r["warnings"]) for r in self._runs(row)
             ]
-        lines = pd.DataFrame(
-            {
-                "row": np.repeat(self._numbers, outputs * features),
-                "output": np.tile(np.repeat(self.output_names, features), rows),
-                "feature": np.tile(self.feature_names, rows * outputs),
-                "value": np.repeat(numbers, outputs, axis=0).ravel(),
-                "level": pd.Series(np.repeat(levels, outputs, axis=0).ravel(), dtype=object),
-                "attribution": self.values.transpose(0, 2, 1).ravel(),
-                "std_error": self.std_errors.transpose(0, 2, 1).ravel(),
-                "base": np.repeat(self.base_values, features),
-                "prediction": np.repeat(self.predictions, features),
-                "scale": self.scale,
-                "method": np.repeat(self.methods, outputs * features),
-                "warnings": np.repeat(warnings, features),
-            }
-        )
-        return lines.set_axis(self._index.repeat(outputs * features))
+        lines = outputs * features
+        return {
+            "row": np.repeat(self._numbers, lines),
+            "output": self._texts(self.output_names, np.tile(np.arange(lines) // features, rows)),
+            "feature": self._texts(
+                self.feature_names, np.tile(np.arange(features), rows * outputs)
+            ),
+            "value": np.repeat(numbers, outputs, axis=0).ravel(),
+            "level": np.repeat(levels, outputs, axis=0).ravel(),
+            "attribution": self.values.transpose(0, 2, 1).ravel(),
+            "std_error": self.std_errors.transpose(0, 2, 1).ravel(),
+            "base": np.repeat(self.base_values, features),
+            "prediction": np.repeat(self.predictions, features),
+            "scale": self._texts([self.scale], np.zeros(rows * lines, dtype=int)),
+            "method": self._texts(self.methods, np.arange(rows).repeat(lines)),
+            "warnings": self._texts(warnings.ravel(), np.arange(rows * outputs).repeat(features)),
+        }
 
     def to_shap(self, target: Any = None) -> "shap.Explanation":
         """One output as a `shap.Explanation` of rows × features, for shap's plots.

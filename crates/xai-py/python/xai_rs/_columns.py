@@ -1,7 +1,9 @@
-"""One column of the user's data as cells, which are floats, and back in its own dtype."""
+"""One column of the user's data as cells, which are floats, and back in its own dtype.
 
-import math
-from collections.abc import Iterable
+An explained row may have a value that the reference data's dtype cannot hold, such as a gap among
+integers. Each kind of column says which values are such `misfits`, and is `widened` to hold them.
+"""
+
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import repeat
@@ -10,8 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import DataError, UnsupportedError
+from ._errors import DataError, UnsupportedError, cell_error
+from ._times import Times
 from ._types import Floats
+from ._values import as_objects, in_dtype, is_missing, is_nan
 
 LARGEST_EXACT_INTEGER = 2**53
 SMALL_CODES = 2**16
@@ -26,52 +30,75 @@ class Numbers:
     whole: bool
     # What stands for a missing value among objects.
     missing: Any = np.nan
+    # Whether its objects are Decimals.
+    decimal: bool = False
 
     def describe(self) -> dict[str, Any]:
-        return {"name": self.name, "kind": "integer" if self.whole else "continuous"}
+        kind = "integer" if self.whole else "continuous"
+        return {"name": self.name, "kind": kind, "infinities": True}
 
     def encode(self, values: Any) -> Floats:
         if _is_plain(values.dtype):
             cells = np.asarray(values, dtype=float)
+        elif values.dtype.kind in "iuf" and hasattr(values, "to_numpy"):
+            cells = values.to_numpy(dtype=float, na_value=np.nan)
         else:
-            objects = _objects(values)
-            for row, value in enumerate(objects):
-                if not (_is_missing(value) or isinstance(value, Real | np.bool_)):
-                    raise _fault(row, self.name, f"{value!r} is not a number")
-            cells = np.array([np.nan if _is_missing(v) else v for v in objects], dtype=float)
-        # pandas' nullable and sparse dtypes each keep their numbers in one of NumPy's.
-        storage = getattr(self.dtype, "numpy_dtype", getattr(self.dtype, "subtype", self.dtype))
-        if storage.kind == "f":
+            objects = as_objects(values)
+            cells = np.array([self._number(*pair) for pair in enumerate(objects)], dtype=float)
+        if self._storage.kind == "f":
             # Trees that are read natively must see the value that the model would be given.
-            cells = cells.astype(storage, copy=False).astype(float, copy=False)
-        self._refuse(np.isinf(cells), cells, "is not finite; write NaN for missing")
-        if self.whole:
-            self._refuse(abs(cells) >= LARGEST_EXACT_INTEGER, cells, "is too large to be exact")
-            unfit = cells % 1 > 0
-            if storage.kind in "iu":
-                unfit |= (cells < np.iinfo(storage).min) | (cells > np.iinfo(storage).max)
-            if _is_plain(self.dtype):
-                unfit |= np.isnan(cells)
-            self._refuse(unfit, cells, f"does not fit the reference data's integers ({self.dtype})")
+            cells = cells.astype(self._storage, copy=False).astype(float, copy=False)
+        if (
+            self.whole
+            and (is_large := (abs(cells) >= LARGEST_EXACT_INTEGER) & np.isfinite(cells)).any()
+        ):
+            row = int(is_large.argmax())
+            raise cell_error(row, self.name, f"{cells[row]} is too large to be exact")
         return cells
+
+    def misfits(self, values: Any, cells: Floats) -> Any:
+        if not self.whole or (_is_plain(values.dtype) and values.dtype == self.dtype):
+            return False
+        unfit = np.isinf(cells) | (cells != np.floor(cells))
+        if self._storage.kind in "iu":
+            unfit |= (cells < np.iinfo(self._storage).min) | (cells > np.iinfo(self._storage).max)
+        return unfit if _is_plain(self.dtype) else unfit & ~np.isnan(cells)
+
+    def widened(self, values: Any, cells: Floats) -> "Numbers":
+        # Whole numbers that are only too large for a narrow type stay whole.
+        is_whole = _is_plain(self.dtype) and np.isfinite(cells).all() and (cells % 1 == 0).all()
+        return replace(self, dtype=np.dtype(np.int64)) if is_whole else self.with_fractions()
 
     def decode(self, cells: Floats) -> Any:
         if _is_plain(self.dtype):
             return cells.astype(self.dtype)
         absent = np.isnan(cells)
         values = (np.nan_to_num(cells).astype(np.int64) if self.whole else cells).astype(object)
+        if self.decimal:
+            values[:] = [Decimal(repr(value)) for value in values]
         values[absent] = self.missing if isinstance(self.dtype, np.dtype) else None
-        return _in_dtype(values, self.dtype)
+        return in_dtype(values, self.dtype)
 
     def with_fractions(self) -> "Numbers":
         if not self.whole:
             return self
         return replace(self, whole=False, dtype=self.dtype if self.dtype.kind == "O" else _FLOAT)
 
-    def _refuse(self, unfit: Any, cells: Floats, cause: str) -> None:
-        if unfit.any():
-            row = int(unfit.argmax())
-            raise _fault(row, self.name, f"{cells[row]} {cause}")
+    @property
+    def _storage(self) -> Any:
+        # pandas' nullable and sparse dtypes each keep their numbers in one of NumPy's.
+        return getattr(self.dtype, "numpy_dtype", getattr(self.dtype, "subtype", self.dtype))
+
+    def _number(self, row: int, value: Any) -> float:
+        if is_missing(value):
+            return np.nan
+        if not isinstance(value, Real | Decimal | np.bool_):
+            raise cell_error(row, self.name, f"{value!r} is not a number")
+        number = float(value)
+        if isinstance(value, Decimal) and value.is_finite() and Decimal(repr(number)) != value:
+            cause = "has more digits than a float holds; round it, or name it in categorical="
+            raise cell_error(row, self.name, f"{value} {cause}")
+        return number
 
 
 @dataclass(frozen=True)
@@ -95,33 +122,43 @@ class Levels:
     def encode(self, values: Any) -> Floats:
         """A value that is not among the levels gets the cell -1."""
         cells = self._look_up(values)
-        unknown = np.flatnonzero(cells < 0).tolist()
-        objects = _objects(values) if unknown else []
-        for row in unknown:
-            value = objects[row]
+        unknown = np.flatnonzero(cells < 0)
+        objects = as_objects(values.take(unknown)) if len(unknown) else ()
+        fitting = set()
+        for row, value in zip(unknown.tolist(), objects, strict=True):
             if self._reads_as_missing(value, values.dtype):
-                if _is_plain(self.dtype) and self.dtype.kind != "f":
-                    raise _fault(row, self.name, f"is missing, which {self.dtype} cannot hold")
                 cells[row] = np.nan
-            elif self.dtype.name == "category":
-                cause = f"{value!r} is not among the reference data's categories; add it to them"
-                raise _fault(row, self.name, cause)
-            elif not self._can_hold(value):
-                cause = f"{value!r} does not fit the reference data's dtype, {self.dtype}"
-                raise _fault(row, self.name, cause)
+            elif (type(value), value) not in fitting:
+                self._require_room(row, value, values.dtype)
+                fitting.add((type(value), value))
         return cells
+
+    def misfits(self, values: Any, cells: Floats) -> Any:
+        holds_gaps = not _is_plain(self.dtype) or self.dtype.kind == "f"
+        return cells < 0 if holds_gaps else ~(cells >= 0)
+
+    def widened(self, values: Any, cells: Floats) -> "Levels":
+        """The column with the new levels, whose codes it writes into `cells`."""
+        codes: dict[Any, int] = {}
+        new = np.flatnonzero(cells < 0)
+        for row, value in zip(new, as_objects(values.take(new)), strict=True):
+            cells[row] = len(self.levels) + codes.setdefault(value, len(codes))
+        dtype = self.dtype
+        if dtype.name == "category" and codes:
+            dtype = type(dtype)([*dtype.categories, *codes])
+        elif _is_plain(dtype) and dtype.kind != "f" and np.isnan(cells).any():
+            # These are what pandas makes of truth values and of integers with a gap among them.
+            dtype = np.dtype(object) if dtype.kind == "b" else _FLOAT
+        return replace(self, dtype=dtype, levels=(*self.levels, *codes))
 
     def decode(self, cells: Floats) -> Any:
         absent = np.isnan(cells)
         known = [*self.levels, self.missing] if absent.any() else self.levels
         codes = np.where(absent, len(self.levels), cells).astype(np.intp)
-        return _in_dtype(np.fromiter(known, dtype=object), self.dtype).take(codes)
+        return in_dtype(np.fromiter(known, dtype=object), self.dtype).take(codes)
 
     def with_fractions(self) -> "Levels":
         return self
-
-    def with_levels(self, levels: Iterable[Any]) -> "Levels":
-        return replace(self, levels=(*self.levels, *levels))
 
     def as_numbers(self) -> list[float]:
         """What each level is to a model that takes numbers."""
@@ -140,7 +177,12 @@ class Levels:
             return codes if fits.all() else np.where(fits, codes, -1.0)
         by_level = {level: float(code) for code, level in enumerate(self.levels)}
         try:
-            return np.fromiter(map(by_level.get, _objects(values), repeat(-1.0)), dtype=float)
+            if not isinstance(values.dtype, np.dtype):
+                # pandas finds the distinct values of its own dtypes sooner than each is looked up.
+                places, distinct = values.array.factorize()
+                codes = [by_level.get(level, -1.0) for level in as_objects(distinct)]
+                return np.array([*codes, -1.0]).take(places)
+            return np.fromiter(map(by_level.get, as_objects(values), repeat(-1.0)), dtype=float)
         except TypeError as error:
             raise DataError(
                 f"column {self.name!r} holds what cannot be a category: {error}"
@@ -149,17 +191,28 @@ class Levels:
     def _reads_as_missing(self, value: Any, given_as: Any) -> bool:
         # Only a column of objects can mean two things by two markers.
         has_one_marker = self.merges_missing or given_as != np.dtype(object)
-        return _is_missing(value) and (has_one_marker or _is_nan(value))
+        return is_missing(value) and (has_one_marker or is_nan(value))
+
+    def _require_room(self, row: int, level: Any, given_as: Any) -> None:
+        """Refuses a new level that cannot reach the model as it is."""
+        if self.dtype.name != "category":
+            if not self._can_hold(level):
+                cause = f"{level!r} does not fit the reference data's dtype, {self.dtype}"
+                raise cell_error(row, self.name, cause)
+        # Nothing says where in an order a new category belongs.
+        elif self.dtype.ordered or given_as.name != "category":
+            cause = f"{level!r} is not among the reference data's categories; add it to them"
+            raise cell_error(row, self.name, cause)
 
     def _can_hold(self, value: Any) -> bool:
         try:
-            held = _in_dtype(np.fromiter([value], dtype=object), self.dtype)[0]
+            held = in_dtype(np.fromiter([value], dtype=object), self.dtype)[0]
         except (TypeError, ValueError, OverflowError):
             return False
         return held is value or bool(held == value)
 
 
-Column = Numbers | Levels
+Column = Numbers | Levels | Times
 _FLOAT = np.dtype(float)
 
 
@@ -172,37 +225,34 @@ def read_column(name: str, values: Any, categorical: bool) -> Column:
         return Numbers(name, dtype, whole=dtype.kind != "f")
     if dtype.kind == "b":
         return Levels(name, dtype, (False, True))
+    if not categorical and (times := Times.of(name, values)) is not None:
+        return times
     if dtype.kind in "US":
         # A fixed width would cut a longer string in an explained row.
         dtype = np.dtype(dtype.kind)
-    objects = _objects(_distinct(np.asarray(values)) if _is_plain(dtype) else values)
     try:
+        if _is_plain(dtype):
+            values = _distinct(np.asarray(values))
+        objects = as_objects(values if isinstance(dtype, np.dtype) else values.unique())
         # With the type, as 1, 1.0 and True are equal.
         objects = [
             value for _, value in dict.fromkeys(zip(map(type, objects), objects, strict=True))
         ]
-    except TypeError as error:
+    except (TypeError, NotImplementedError) as error:
         raise DataError(f"column {name!r} holds neither numbers nor categories: {error}") from None
-    present = [value for value in objects if not _is_missing(value)]
-    if not categorical and any(isinstance(value, Decimal) for value in present):
-        raise DataError(
-            f"column {name!r} holds Decimals; convert it to float, or name it in categorical="
-        )
-    markers = list({np.nan if _is_nan(v) else v: None for v in objects if _is_missing(v)})
+    present = [value for value in objects if not is_missing(value)]
+    markers = list({np.nan if is_nan(v) else v: None for v in objects if is_missing(v)})
     missing = markers[0] if len(markers) == 1 else np.nan
     numeric = all(isinstance(value, Real) and not isinstance(value, bool) for value in present)
-    if dtype == np.dtype(object) and present and numeric and not categorical:
+    decimal = all(isinstance(value, Decimal) for value in present)
+    if present and (decimal or (numeric and dtype == np.dtype(object))) and not categorical:
         if len(markers) > 1:
             raise DataError(f"column {name!r} writes missing numbers in several ways: {markers}")
-        return Numbers(name, dtype, all(isinstance(v, Integral) for v in present), missing)
+        return Numbers(name, dtype, all(isinstance(v, Integral) for v in present), missing, decimal)
     merges = len(markers) == 1 or dtype != np.dtype(object)
-    others = [] if merges else [marker for marker in markers if not _is_nan(marker)]
+    others = [] if merges else [marker for marker in markers if not is_nan(marker)]
     levels = sorted(dict.fromkeys(present), key=None if numeric else str)
     return Levels(name, dtype, (*levels, *others), missing, merges)
-
-
-def _objects(values: Any) -> Any:
-    return np.asarray(values.astype(object))
 
 
 def _as_places(numbers: Any, count: int) -> tuple[Any, Any]:
@@ -226,25 +276,3 @@ def _is_small_code(level: Any) -> bool:
 
 def _is_plain(dtype: Any) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
-
-
-def _is_nan(value: Any) -> bool:
-    return isinstance(value, float | np.floating) and math.isnan(value)
-
-
-def _is_missing(value: Any) -> bool:
-    return value is None or _is_nan(value) or type(value).__name__ in ("NAType", "NaTType")
-
-
-def _in_dtype(objects: Any, dtype: Any) -> Any:
-    if isinstance(dtype, np.dtype) and dtype.kind not in "mM":
-        return objects.astype(dtype)
-    import pandas as pd
-
-    return pd.array(objects, dtype=dtype)
-
-
-def _fault(row: int, column: str, cause: str) -> DataError:
-    error = DataError(f"row {row}, column {column!r}: {cause}")
-    error._row = row
-    return error

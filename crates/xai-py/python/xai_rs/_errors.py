@@ -6,12 +6,12 @@ import warnings
 class XaiError(Exception):
     """The base of every exception that this package raises."""
 
+    # The position of the row at fault, if the message starts with it.
+    _row: int | None = None
+
 
 class DataError(XaiError, ValueError):
     """The data is empty, or does not fit the reference data or the model."""
-
-    # The position of the row at fault, if the message starts with it.
-    _row: int | None = None
 
 
 class SettingError(XaiError, ValueError):
@@ -20,6 +20,10 @@ class SettingError(XaiError, ValueError):
 
 class ModelOutputError(XaiError, ValueError):
     """The model's answer is not what it is declared to be."""
+
+
+class ModelChangedError(ModelOutputError):
+    """The model is no longer the one that the explainer was built on, which is no row's fault."""
 
 
 class UnsupportedError(XaiError, ValueError):
@@ -40,3 +44,9 @@ class XaiWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, XaiWarning, stacklevel=2)
+
+
+def cell_error(row: int, column: str, cause: str) -> DataError:
+    error = DataError(f"row {row}, column {column!r}: {cause}")
+    error._row = row
+    return error

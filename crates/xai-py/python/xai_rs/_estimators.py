@@ -10,8 +10,9 @@ import numpy as np
 
 from . import _lightgbm, _native, _sklearn_trees
 from ._adapter import Adapter
-from ._errors import ModelOutputError, UnsupportedError
-from ._layout import Layout, is_frame
+from ._errors import ModelChangedError, UnsupportedError
+from ._frames import as_array, copy_of, is_frame, labels_of
+from ._layout import Layout
 from ._outputs import Outputs
 from ._stored_models import XGBOOST_ROUNDING, bind
 from ._types import Scale
@@ -56,7 +57,7 @@ class Estimator(Adapter):
         # An older pickle may lack the names of a wrapper's columns.
         columns = self.trained_on and column_names(self.model)
         if (classes, columns) != (self.classes, self.trained_on):
-            raise ModelOutputError(
+            raise ModelChangedError(
                 "the model's classes or columns have changed since the explainer was built; "
                 "build a new explainer"
             )
@@ -82,11 +83,11 @@ class Estimator(Adapter):
 
             return pd.DataFrame(rows, columns=self.trained_on).infer_objects()
         # A frame whose columns are numbered leaves no names either, so one like that is kept.
-        named = is_frame(rows) and all(isinstance(label, str) for label in rows.columns)
+        named = is_frame(rows) and all(isinstance(label, str) for label in labels_of(rows))
         if self.trained_on is None and named and hasattr(self.model, "n_features_in_"):
             if self._takes_frames is None:
                 self._takes_frames = _takes_frames(self._trial_method(), rows)
-            return rows if self._takes_frames else rows.to_numpy()
+            return rows if self._takes_frames else as_array(rows)
         return rows
 
     def _call(self, predict: Callable[[Any], Any], rows: Any) -> Any:
@@ -108,13 +109,13 @@ def _takes_frames(predict: Callable[[Any], Any], frame: Any) -> bool:
         warnings.simplefilter("always")
         # A model may refuse its input with an exception of any type.
         try:
-            answer = predict(frame.copy())
+            answer = predict(copy_of(frame))
         except Exception:  # noqa: BLE001
             return False
         if not complaints:
             return True
         try:
-            return not np.array_equal(answer, predict(frame.to_numpy(copy=True)))
+            return not np.array_equal(answer, predict(as_array(frame)))
         except Exception:  # noqa: BLE001
             return True
 

@@ -4,19 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from . import _native
+from . import _bad_rows, _native
+from ._bad_rows import Skipped
 from ._description import Description
+from ._errors import SettingError, warn
 from ._exact_rows import ExactRows
+from ._frames import take_rows
 from ._host import Host
+from ._ids import Ids
 from ._image import Image
+from ._layout import as_rows
 from ._masked_subject import MaskedSubject
 from ._outputs import Outputs
 from ._pickling import Versioned
 from ._progress import Listener, Meter
-from ._result import Sources
-from ._settings import Method, require_target
+from ._result import Explained, Sources
+from ._settings import Method, require_one_of, require_target
 from ._subject import Binding, Group, Subject
 from ._text import Text
+from ._types import OnError
 
 
 class Explainer(Versioned):
@@ -34,24 +40,84 @@ class Explainer(Versioned):
             require_target(target, Outputs.from_json(binding.model.outputs).names)
             self._engine(binding)
 
-    def _explain(self, rows: Any, progress: Listener, check: bool) -> tuple[Any, Sources]:
-        """The rows in the explained columns, and each one's explanations."""
+    def _explain(
+        self, rows: Any, progress: Listener, check: bool, on_error: OnError, id: Any
+    ) -> Explained:
+        require_one_of("on_error", on_error, ("raise", "skip"))
         if isinstance(self._subject, MaskedSubject):
-            return self._subject.explain(
-                rows, self._method.request(), self._target, progress, check
+            if id is not None or on_error != "raise":
+                raise SettingError("id and on_error are for tables")
+            request = self._method.request()
+            return Explained(*self._subject.explain(rows, request, self._target, progress, check))
+        explained, errors = self._explain_table(rows, progress, check, on_error, id)
+        if len(explained.sources) == 0:
+            first = explained.skipped[0]
+            raise _bad_rows.naming_row(errors[first.row], first.row, first.id)
+        if explained.skipped:
+            first, count = explained.skipped[0], len(explained.skipped)
+            warn(
+                f"{count} of the {count + len(explained.sources)} rows were skipped, and "
+                f"result.skipped lists them; row {_native.row_label(first.row, first.id)}: {first.reason}"
             )
-        rows = self._subject.layout.select(rows)
-        self._subject.advise(len(rows))
-        sources: list[Any] = [None] * len(rows)
+        return explained
+
+    def _explain_table(
+        self, rows: Any, progress: Listener, check: bool, on_error: OnError, id: Any
+    ) -> tuple[Explained, dict[int, Exception]]:
+        """The rows that could be explained, of which there may be none, and the others' errors."""
+        subject = self._subject
+        assert isinstance(subject, Subject)
+        ids = Ids.of(as_rows(rows), id)
+        rows = subject.layout.select(rows)
+        subject.advise(len(rows))
         with Meter(len(rows), progress) as meter:
-            for group in self._subject.split(rows, check):
-                host = Host(group.binding.host.predict, meter.next_run())
-                explained = self._explain_group(group, host, check)
-                if len(group.positions) == len(rows):
-                    return rows, explained
-                for position, source in zip(group.positions.tolist(), explained, strict=True):
-                    sources[position] = source
-        return rows, sources
+            try:
+                return Explained(rows, self._sources(subject, rows, meter, check), ids=ids), {}
+            except Exception as error:
+                if not _bad_rows.is_fault_of_a_row(error, meter):
+                    raise
+                whole = error
+            meter.start_again()
+
+            def explain_part(start: int, end: int) -> Sources:
+                return self._sources(subject, take_rows(rows, np.arange(start, end)), meter, check)
+
+            sources, errors = _bad_rows.isolate(
+                len(rows), whole, on_error == "skip", explain_part, meter
+            )
+        texts: list[Any] = (
+            [None] * len(errors)
+            if ids is None
+            else ids.take(np.array(list(errors), dtype=int)).texts()
+        )
+        if on_error == "raise":
+            # Where no row fails alone, the batch is at fault, as when it is too large for the model.
+            named = (
+                _bad_rows.naming_row(e, r, text)
+                for (r, e), text in zip(errors.items(), texts, strict=True)
+            )
+            raise next(named, whole)
+        skipped = [
+            Skipped(r, text, _bad_rows.reason(e))
+            for (r, e), text in zip(errors.items(), texts, strict=True)
+        ]
+        kept = np.array(sorted(sources), dtype=int)
+        found = [sources[row] for row in kept]
+        return Explained(
+            take_rows(rows, kept), found, kept.tolist(), ids and ids.take(kept), skipped
+        ), errors
+
+    def _sources(self, subject: Subject, rows: Any, meter: Meter, check: bool) -> Sources:
+        """Each row's explanations."""
+        sources: list[Any] = [None] * len(rows)
+        for group in subject.split(rows, check):
+            host = Host(group.binding.host.predict, meter.next_run())
+            explained = self._explain_group(group, host, check)
+            if len(group.positions) == len(rows):
+                return explained
+            for position, source in zip(group.positions.tolist(), explained, strict=True):
+                sources[position] = source
+        return sources
 
     def _explain_group(self, group: Group, host: Host, check: bool) -> Sources:
         binding, _, cells, rows, predictions, _ = group

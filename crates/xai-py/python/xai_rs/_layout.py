@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from . import _native
+from . import _frames, _native
 from ._columns import Column, Levels, Numbers, read_column
 from ._errors import DataError, warn
+from ._frames import Library, is_frame, labels_of, library_of, values_of
 from ._types import Floats, Positions
 
 NAMED_ROW_ATTRIBUTES = ("iloc", "_fields", "__fields__")
@@ -25,6 +26,11 @@ class Layout:
     groups: tuple[tuple[str, tuple[str, ...]], ...]
     # The columns' positions in the order that the model was trained on.
     model_order: tuple[int, ...]
+    # The library of a frame.
+    library: Library = "pandas"
+    # For polars and Arrow: each column without its rows, and its gap, "null" or "NaN", if it has one.
+    patterns: tuple[Any, ...] = ()
+    gaps: tuple[str | None, ...] = ()
 
     @staticmethod
     def of(
@@ -37,20 +43,36 @@ class Layout:
         """`data` is a frame or a matrix, and `trained_on` the model's own column names."""
         labels = _labels(data, trained_on, feature_names)
         names = [str(label) for label in labels]
-        order = list(range(len(names))) if trained_on is None else find_columns(trained_on, names)
+        order = list(range(len(names))) if trained_on is None else find_columns(trained_on, labels)
         kept = sorted(order)
         if unused := [name for position, name in enumerate(names) if position not in kept]:
             warn(f"the model was not trained on the columns {unused}, so they are left out")
         forced = {_position(column, labels) for column in categorical}
-        return Layout(
-            tuple(read_column(names[p], _column(data, p), p in forced) for p in kept),
+        library = library_of(data) or "pandas"
+        own = {} if library == "pandas" else {p: _frames.own_column(data, p) for p in kept}
+        forced |= {position for position, column in own.items() if _frames.is_coded(column)}
+        columns = [read_column(names[p], values_of(data, p), p in forced) for p in kept]
+        # A null is the one missing value that polars and Arrow have among categories.
+        columns = [
+            replace(c, merges_missing=True) if own and isinstance(c, Levels) else c for c in columns
+        ]
+        layout = Layout(
+            tuple(columns),
             tuple(labels[position] for position in kept),
             is_frame(data),
             tuple(
                 (str(group), tuple(names[_position(column, labels)] for column in members))
                 for group, members in groups.items()
             ),
-            tuple(kept.index(position) for position in order),
+            tuple(np.argsort(np.argsort(order)).tolist()),
+            library,
+            tuple(map(_frames.pattern_of, own.values())),
+            (None,) * len(own),
+        )
+        return (
+            replace(layout, gaps=layout._gaps_with(_frames.take_columns(data, kept)))
+            if own
+            else layout
         )
 
     def table(self, cells: Floats) -> _native.Table:
@@ -65,15 +87,15 @@ class Layout:
         rows = as_rows(rows)
         if is_frame(rows):
             names = [column.name for column in self.columns]
-            given = [str(label) for label in rows.columns]
+            given = [str(label) for label in labels_of(rows)]
             made_up = not self.is_frame and names == default_names(len(names))
             if not made_up or set(names) <= set(given):
-                rows = rows.iloc[:, find_columns(names, given)]
+                rows = _frames.take_columns(rows, find_columns(names, given))
         if rows.shape[1] != len(self.columns):
             raise DataError(f"expected {len(self.columns)} columns, found {rows.shape[1]}")
         if len(rows) == 0:
             raise DataError("there are no rows")
-        return rows.copy()
+        return _frames.copy_of(rows)
 
     @cached_property
     def _float_type(self) -> Any:
@@ -95,72 +117,95 @@ class Layout:
     def _is_in_model_order(self) -> bool:
         return self.model_order == tuple(range(len(self.columns)))
 
-    def lacks_level(self, cells: Floats) -> Any:
-        """For each cell that `encode` gave, whether its value is none of its column's levels."""
-        return (cells < 0) & [isinstance(column, Levels) for column in self.columns]
-
     def encode(self, rows: Any) -> Floats:
-        if self._float_type is not None and not is_frame(rows) and rows.dtype.kind == "f":
-            cells: Floats = rows.astype(float, order="C")
-            cells = cells.astype(self._float_type, copy=False).astype(float, copy=False)
-            # A fault is left to its column, which can name it.
-            if not np.isinf(cells).any():
-                return cells
-        # Stored column by column, which is quicker to write.
-        by_column = np.empty((len(self.columns), len(rows)))
-        for position, column in enumerate(self.columns):
-            by_column[position] = column.encode(_column(rows, position))
-        cells = by_column.T
-        return cells
+        """The rows' cells. A level that is not among its column's is -1."""
+        return self._encode(rows)[0]
 
     def split(self, rows: Any, is_sampled: bool) -> Iterator[tuple["Layout", Positions, Floats]]:
-        """The rows' cells, in groups that each come with a layout that has all their levels.
+        """The rows' cells, in groups that each come with a layout that can hold all their values.
 
         Random streams are drawn from a row's cells. So if the method `is_sampled`, a level that the
         reference data lacks always gets the first free code, whatever other new levels the batch has.
         """
-        cells = self.encode(rows)
-        if not self.has_levels:
-            yield self, np.arange(len(cells)), cells
-            return
-        unknown = self.lacks_level(cells)
-        is_new = unknown.any(axis=1)
-        if not is_new.all():
-            yield self, np.flatnonzero(~is_new), cells[~is_new]
+        gaps = self._gaps_with(rows)
+        has_first_nan = gaps.count("NaN") > self.gaps.count("NaN")
+        usual = replace(self, gaps=gaps) if has_first_nan else self
+        cells, misfits = self._encode(rows)
+        is_new = np.zeros(len(cells), dtype=bool)
+        for _, unfit in misfits.values():
+            is_new |= unfit
+        if not misfits:
+            yield usual, np.arange(len(cells)), cells
+        elif not is_new.all():
+            yield usual, np.flatnonzero(~is_new), cells[~is_new]
+        levelled = [p for p in misfits if is_sampled and isinstance(self.columns[p], Levels)]
+        given = {position: list(misfits[position][0]) for position in levelled}
         groups: dict[tuple[tuple[int, Any], ...], list[int]] = {}
-        values = {p: list(_column(rows, p)) for p in np.flatnonzero(unknown.any(axis=0)).tolist()}
         for row in np.flatnonzero(is_new).tolist():
-            new_levels = tuple((p, values[p][row]) for p in values if unknown[row, p])
-            groups.setdefault(new_levels if is_sampled else (), []).append(row)
-        for members in groups.values():
-            columns: list[Any] = list(self.columns)
-            for position, given in values.items():
-                codes: dict[Any, int] = {}
-                for row in (row for row in members if unknown[row, position]):
-                    code = codes.setdefault(given[row], len(codes))
-                    cells[row, position] = len(columns[position].levels) + code
-                columns[position] = columns[position].with_levels(codes)
-            yield replace(self, columns=tuple(columns)), np.array(members), cells[members]
+            new_levels = tuple((p, given[p][row]) for p in given if cells[row, p] < 0)
+            groups.setdefault(new_levels, []).append(row)
+        for members in map(np.array, groups.values()):
+            columns, own = list(self.columns), cells[members]
+            for position, (values, unfit) in misfits.items():
+                if unfit[members].any():
+                    columns[position] = columns[position].widened(
+                        values.take(members), own[:, position]
+                    )
+            yield replace(usual, columns=tuple(columns)), members, own
 
     def decode(self, cells: Floats, copy: bool = True) -> Any:
         """The rows as the model was trained on them. Without `copy`, they may be `cells` itself."""
         if self._float_type is not None and self._is_in_model_order and not self.is_frame:
             return cells.astype(self._float_type, copy=copy)
-        order = self.model_order
-        values = [self.columns[position].decode(cells[:, position]) for position in order]
+        columns = {self.labels[p]: self._decode_column(p, cells[:, p]) for p in self.model_order}
         if not self.is_frame:
-            return np.column_stack(values)
-        import pandas as pd
+            return np.column_stack(list(columns.values()))
+        return _frames.frame_of(self.library, columns)
 
-        # Without the dtype, pandas would turn a column of objects into one of its strings.
-        series = {
-            self.labels[p]: pd.Series(v, dtype=v.dtype) for p, v in zip(order, values, strict=True)
-        }
-        return pd.DataFrame(series, copy=False)
+    def _decode_column(self, position: int, cells: Floats) -> Any:
+        column = self.columns[position]
+        if not self.patterns:
+            return column.decode(cells)
+        pattern, gap = self.patterns[position], self.gaps[position] or "null"
+        if not isinstance(column, Levels):
+            return _frames.like(pattern, column.decode(cells), gap)
+        # Each level is converted once, and not once for each row.
+        distinct, places = np.unique(cells, return_inverse=True)
+        levels = _frames.like(pattern, column.decode(distinct), gap)
+        return levels.gather(places) if self.library == "polars" else levels.take(places)
 
+    def _encode(self, rows: Any) -> tuple[Floats, dict[int, tuple[Any, Any]]]:
+        """The cells. Also, for each column that cannot hold them all, its values and which are unfit."""
+        if self._float_type is not None and not is_frame(rows) and rows.dtype.kind == "f":
+            cells: Floats = rows.astype(float, order="C")
+            return cells.astype(self._float_type, copy=False).astype(float, copy=False), {}
+        # Stored column by column, which is quicker to write.
+        by_column, misfits = np.empty((len(self.columns), len(rows))), {}
+        for position, column in enumerate(self.columns):
+            values = values_of(rows, position)
+            by_column[position] = column.encode(values)
+            if np.any(unfit := column.misfits(values, by_column[position])):
+                misfits[position] = values, unfit
+        return by_column.T, misfits
 
-def is_frame(data: Any) -> bool:
-    return hasattr(data, "iloc") and data.ndim == 2
+    def _gaps_with(self, rows: Any) -> tuple[str | None, ...]:
+        """Each column's gap, once these rows are taken into account too."""
+        if not self.patterns or library_of(rows) in (None, "pandas"):
+            return self.gaps
+        gaps = list(self.gaps)
+        for position, column in enumerate(self.columns):
+            if column.dtype.kind not in "iuf":
+                continue
+            found = _frames.gap_markers(
+                _frames.own_column(rows, position), values_of(rows, position)
+            )
+            if len(found | {self.gaps[position]} - {None}) > 1:
+                raise DataError(
+                    f"column {column.name!r} has both null and NaN, here or with the reference data, "
+                    "and a model may tell them apart; use one of them, as fill_nan(None) does"
+                )
+            gaps[position] = next(iter(found), gaps[position])
+        return tuple(gaps)
 
 
 def default_names(count: int) -> list[str]:
@@ -169,14 +214,18 @@ def default_names(count: int) -> list[str]:
 
 def as_rows(rows: Any) -> Any:
     """A frame or a matrix. A Series or a flat sequence is one row."""
+    if is_frame(rows):
+        return rows
     if hasattr(rows, "iloc"):
-        return rows if is_frame(rows) else rows.to_frame().T
+        return rows.to_frame().T
+    if type(rows).__name__ == "LazyFrame":
+        raise DataError("a LazyFrame has no rows yet; give what its collect() returns")
     # NumPy would drop its names, and the columns would be matched by position.
     if hasattr(rows, "columns"):
         library = type(rows).__module__.partition(".")[0]
         raise DataError(
-            f"a {library} {type(rows).__name__} is not read; convert it to a pandas frame, as "
-            "to_pandas() does"
+            f"a {library} {type(rows).__name__} is not read; convert it to a frame of pandas or "
+            "polars, or to an Arrow table"
         )
     first = rows[0] if isinstance(rows, list | tuple) and rows else rows
     if isinstance(first, Mapping):
@@ -193,21 +242,17 @@ def as_rows(rows: Any) -> Any:
         raise DataError(f"the rows do not form a table: {error}") from None
     if array.ndim not in (1, 2) or np.ma.is_masked(rows):
         raise DataError(
-            "a table must be a pandas frame or a dense, unmasked array of one or two dimensions, "
+            "a table must be a frame or a dense, unmasked array of one or two dimensions, "
             f"not this {type(rows).__name__}"
         )
     return np.atleast_2d(array)
-
-
-def _column(rows: Any, position: int) -> Any:
-    return rows.iloc[:, position] if is_frame(rows) else rows[:, position]
 
 
 def _labels(data: Any, trained_on: Sequence[str] | None, given: Sequence[str] | None) -> list[Any]:
     if is_frame(data):
         if given is not None:
             raise DataError("feature_names is for arrays; a frame's columns are named already")
-        labels = list(data.columns)
+        labels = labels_of(data)
     else:
         labels = list(given if given is not None else trained_on or default_names(data.shape[1]))
     if len(labels) != data.shape[1]:
@@ -225,13 +270,17 @@ def _position(column: Any, labels: Sequence[Any]) -> int:
     raise DataError(f"there is no column {column!r}")
 
 
-def find_columns(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+def find_columns(wanted: Sequence[str], labels: Sequence[Any]) -> list[int]:
+    names = [str(label) for label in labels]
     exact: dict[str, list[int]] = {}
     spelt: dict[str, list[int]] = {}
     for position, name in enumerate(names):
         exact.setdefault(name, []).append(position)
         # LightGBM stores names in this way.
         spelt.setdefault(name.replace(" ", "_"), []).append(position)
+        if isinstance(label := labels[position], tuple):
+            # XGBoost stores the labels of a MultiIndex in this way.
+            spelt.setdefault(" ".join(map(str, label)), []).append(position)
     found = [exact.get(name) or spelt.get(name, []) for name in wanted]
     for name, positions in zip(wanted, found, strict=True):
         if len(positions) != 1:

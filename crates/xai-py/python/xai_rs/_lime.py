@@ -1,7 +1,7 @@
 """Local surrogate models."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,9 +12,6 @@ from ._explainer import Explainer
 from ._progress import Listener
 from ._settings import BATCH_MEMORY, Method, as_target
 from ._types import Floats, Scale
-
-if TYPE_CHECKING:
-    import pandas
 
 Bins = Literal["quartiles", "deciles", "entropy", "gaussian"] | Mapping[str, Sequence[float]]
 
@@ -47,14 +44,17 @@ class LimeResult(Attributions):
         """How well it follows the model on samples that it was not fitted to, as rows × outputs."""
         return self._numbers_of("fidelity", "held_out_r2")
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> Any:
         """The lines of `ShapResult.to_frame`, with `local_prediction` and `held_out_r2`."""
+        return super().to_frame()
+
+    def _columns(self) -> dict[str, Any]:
         features = len(self.feature_names)
-        lines = super().to_frame()
-        return lines.assign(
-            local_prediction=np.repeat(self.local_predictions, features),
-            held_out_r2=np.repeat(self.held_out_r2, features),
-        )
+        return {
+            **super()._columns(),
+            "local_prediction": np.repeat(self.local_predictions, features),
+            "held_out_r2": np.repeat(self.held_out_r2, features),
+        }
 
 
 class Lime(Explainer):
@@ -125,6 +125,14 @@ class Lime(Explainer):
         described = Description(output, classes, feature_names, categorical, groups, cutoff)
         super().__init__(model, data, described, settings, target)
 
-    def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> LimeResult:
+    def explain(
+        self,
+        rows: Any,
+        *,
+        progress: Listener = True,
+        check: bool = True,
+        on_error: Literal["raise", "skip"] = "raise",
+        id: Any = None,
+    ) -> LimeResult:
         """Explains the rows. The arguments are those of `Shap.explain`."""
-        return LimeResult(*self._explain(rows, progress, check))
+        return LimeResult(*self._explain(rows, progress, check, on_error, id))

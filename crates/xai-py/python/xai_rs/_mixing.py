@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ._frames import as_array, is_frame
 from ._kinds import is_a
-from ._layout import is_frame
 from ._steps import Step, is_pipeline, is_sparse, run, steps_of
 from ._types import Floats
 
@@ -92,7 +92,7 @@ def _comparable(rows: Any) -> Any:
     array = (
         rows.toarray()
         if is_sparse(rows)
-        else rows.to_numpy()
+        else as_array(rows)
         if is_frame(rows)
         else np.asarray(rows)
     )

@@ -22,15 +22,18 @@ __all__ = [
     "attribution_arrays",
     "default_output",
     "exact_records",
+    "failing_rows",
     "fitted_line",
     "fitted_trees",
     "highlighted_text",
     "html",
     "image_overlay",
+    "joined_id",
     "margin_outputs",
     "offered_scales",
     "pick",
     "require_warning_kind",
+    "row_label",
     "rule",
     "settings",
     "svg",
@@ -174,3 +177,6 @@ def settings(method: str) -> str: ...
 def offered_scales(own: Scale, has_trees: bool) -> list[Scale]: ...
 def margin_outputs(outputs: str) -> str: ...
 def default_output(outputs: str, predictions: Sequence[float], predicted: bool) -> int: ...
+def failing_rows(count: int, skip: bool, attempt: Callable[[int, int], bool]) -> list[int]: ...
+def joined_id(values: Sequence[str]) -> str: ...
+def row_label(row: int, id: str | None) -> str: ...

@@ -36,6 +36,8 @@ class Meter:
         self._seconds_spent = 0.0
         self._widest = 0
         self._has_shown = False
+        # Whether the listener has raised an exception, which is how it stops a run.
+        self.has_failed = False
 
     def __enter__(self) -> "Meter":
         return self
@@ -43,6 +45,10 @@ class Meter:
     def __exit__(self, *_: object) -> None:
         if self._has_shown:
             self._show("\n")
+
+    def start_again(self) -> None:
+        """Forgets the rows that were done, but not the model rows that were spent."""
+        self._now = Progress(0, self._now.rows, self._now.model_rows)
 
     def next_run(self) -> Callable[[int, int], None]:
         """What a run reports to. Its counts start from 0."""
@@ -53,11 +59,13 @@ class Meter:
         earlier = self._earlier
         if earlier.rows_explained + rows_explained > self._now.rows_explained:
             self._seconds_spent = time.monotonic() - self._start
-        self._now = Progress(
-            earlier.rows_explained + rows_explained, earlier.rows, earlier.model_rows + model_rows
-        )
+        # Rows are explained again while a bad one is sought.
+        done = min(earlier.rows_explained + rows_explained, earlier.rows)
+        self._now = Progress(done, earlier.rows, earlier.model_rows + model_rows)
         if callable(self._listener):
+            self.has_failed = True
             self._listener(self._now)
+            self.has_failed = False
         elif self._listener and time.monotonic() >= self._next_line:
             self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
             self._has_shown = True

@@ -5,15 +5,17 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._errors import UnsupportedError
+from ._bad_rows import Skipped
+from ._errors import SettingError, UnsupportedError
 from ._exact_rows import ExactRows
-from ._layout import is_frame
+from ._frames import frame_of, is_frame, library_of, take_rows, text_column
+from ._ids import Ids, id_text
 from ._pickling import Versioned
 from ._settings import require_one_of, whole
 from ._types import Floats, Record, Texts
@@ -27,14 +29,37 @@ ROWS_PRINTED = 3
 ROWS_IN_A_NOTEBOOK = 1000
 
 
-class Result(Versioned):
-    """The explanations of some rows. Indexing it gives a result of fewer rows."""
+class Explained(NamedTuple):
+    """The arguments of a `Result`."""
 
-    def __init__(self, data: Any, sources: Sources, numbers: Sequence[int] | None = None) -> None:
+    data: Any
+    sources: Sources
+    numbers: Sequence[int] | None = None
+    ids: Ids | None = None
+    skipped: Sequence[Skipped] = ()
+
+
+class Result(Versioned):
+    """The explanations of some rows. Indexing it by position gives a result of fewer rows."""
+
+    # These are the values of a pickle that is older than they are.
+    _ids: Ids | None = None
+    _skipped: Sequence[Skipped] = ()
+
+    def __init__(
+        self,
+        data: Any,
+        sources: Sources,
+        numbers: Sequence[int] | None = None,
+        ids: Ids | None = None,
+        skipped: Sequence[Skipped] = (),
+    ) -> None:
         """Not public: a result comes from an explainer's `explain`."""
         self._data = data
         self._sources = sources
         self._numbers = range(len(sources)) if numbers is None else numbers
+        self._ids = ids
+        self._skipped = skipped
 
     def __len__(self) -> int:
         return len(self._sources)
@@ -42,21 +67,49 @@ class Result(Versioned):
     def __getitem__(self: R, rows: int | slice | Sequence[int] | NDArray[Any]) -> R:
         mask: Any = rows
         is_labelled_mask = hasattr(mask, "iloc") and np.asarray(mask).dtype == bool
-        if is_labelled_mask and is_frame(self._data) and not mask.index.equals(self._data.index):
+        has_index = library_of(self._data) == "pandas"
+        if is_labelled_mask and has_index and not mask.index.equals(self._data.index):
             raise IndexError("a Series that masks a result must have the index of its rows")
         chosen = np.atleast_1d(np.arange(len(self))[rows])
         if chosen.ndim != 1 or len(chosen) == 0:
             raise IndexError("a result is indexed by one or more of its rows")
-        data = self._data.iloc[chosen] if is_frame(self._data) else self._data[chosen]
+        sources, numbers = [self._sources[r] for r in chosen], [self._numbers[r] for r in chosen]
         return type(self)(
-            data, [self._sources[r] for r in chosen], [self._numbers[r] for r in chosen]
+            take_rows(self._data, chosen), sources, numbers, self._ids and self._ids.take(chosen)
         )
 
     def __iter__(self: R) -> Iterator[R]:
         return (self[row] for row in range(len(self)))
 
     def _state(self) -> dict[str, Any]:
-        return {name: self.__dict__[name] for name in ("_data", "_sources", "_numbers")}
+        names = ("_data", "_sources", "_numbers", "_ids", "_skipped")
+        return {name: getattr(self, name) for name in names}
+
+    def by_id(self: R, id: Any) -> R:
+        """The rows that have this ID: a value, a tuple of several, or one of the texts in `ids`."""
+        wanted = id_text(id)
+        rows = [row for row, text in enumerate(self.ids) if text == wanted]
+        if not rows:
+            why = next(
+                (
+                    f": it was skipped, as {s.reason}"
+                    for s in self._skipped
+                    if wanted == (s.id or str(s.row))
+                ),
+                "",
+            )
+            raise KeyError(f"no row has the ID {wanted!r}{why}")
+        return self[rows]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Each row's ID as text. Without an index or `id`, it is the row's position in the call."""
+        return list(map(str, self._numbers)) if self._ids is None else self._ids.texts()
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        """The rows that `on_error="skip"` left out of this result, and why."""
+        return list(self._skipped)
 
     @property
     def data(self) -> Any:
@@ -118,10 +171,12 @@ class Result(Versioned):
 
     def __repr__(self) -> str:
         rows = islice(range(len(self)), ROWS_PRINTED)
-        parts = [f"row {self._numbers[r]}\n{_native.text(self._shown(r), 10)}" for r in rows]
+        parts = [f"row {self._label(r)}\n{_native.text(self._shown(r), 10)}" for r in rows]
         if len(self) > ROWS_PRINTED:
             doubted = sum(map(bool, self.warnings[ROWS_PRINTED:]))
             parts.append(f"and {len(self) - ROWS_PRINTED} more rows, {doubted} with warnings")
+        if self._skipped:
+            parts.append(f"Rows that were skipped: {len(self._skipped)}; see .skipped")
         return "\n".join(parts)
 
     def _repr_html_(self) -> str:
@@ -137,19 +192,40 @@ class Result(Versioned):
 
     @property
     def _is_masked(self) -> bool:
-        return bool(self._data.ndim == 1)
+        return not is_frame(self._data) and bool(self._data.ndim == 1)
 
-    @property
-    def _index(self) -> Any:
-        """What the lines of `to_frame` are labelled with."""
+    def _label(self, row: int) -> str:
+        return _native.row_label(self._numbers[row], None if self._ids is None else self.ids[row])
+
+    def _frame(self, columns: dict[str, Any], lines_per_row: int) -> Any:
+        """A frame in the library of the explained rows, and by default pandas. It has their IDs too."""
+        library, ids = library_of(self._data) or "pandas", self._ids
+        rows = np.repeat(np.arange(len(self)), lines_per_row)
+        if ids is not None and not ids.is_index:
+            own = ids.take(rows).columns()
+            if clashes := [label for label in own if label in columns]:
+                raise SettingError(
+                    f"id has {clashes}, as the result does; rename them in the frame"
+                )
+            own = {label: c.array if library == "pandas" else c for label, c in own.items()}
+            columns = {**own, **columns}
+        frame = frame_of(library, columns)
+        if library != "pandas":
+            return frame
         import pandas as pd
 
-        return self._data.index if is_frame(self._data) else pd.Index(self._numbers)
+        index = self._data.index if is_frame(self._data) else pd.Index(self._numbers)
+        return frame.set_axis(index.take(rows))
+
+    def _texts(self, texts: Any, places: Any = None) -> Any:
+        """A column for `_frame` of the `texts` at these `places`, each converted only once."""
+        return text_column(library_of(self._data) or "pandas", list(texts), places)
 
     def _records(self, row: int) -> list[Record]:
         source = self._sources[row]
         lines = source if isinstance(source, list) else source[0].records(source[1])
-        return [{**json.loads(line), "row": self._numbers[row]} for line in lines]
+        name = {"row": self._numbers[row], **({} if self._ids is None else {"id": self.ids[row]})}
+        return [{**json.loads(line), **name} for line in lines]
 
     @cached_property
     def _parsed(self) -> list[list[Record]]:

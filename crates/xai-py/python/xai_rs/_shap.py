@@ -86,17 +86,29 @@ class Shap(Explainer):
         described = Description(output, classes, feature_names, categorical, groups, cutoff)
         super().__init__(model, data, described, settings, target)
 
-    def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> ShapResult:
+    def explain(
+        self,
+        rows: Any,
+        *,
+        progress: Listener = True,
+        check: bool = True,
+        on_error: Literal["raise", "skip"] = "raise",
+        id: Any = None,
+    ) -> ShapResult:
         """Explains a frame, an array or one row; or one text or image.
 
         A frame's columns are matched by name. `progress` is False for silence, or a callable that
         takes each `Progress`.
 
+        An error names the row that caused it. With `on_error="skip"` the other rows are explained,
+        and the result's `skipped` lists the bad ones. `id` names the column, or lists the columns,
+        that identify a frame's rows; by default a pandas index does.
+
         With `check`, the model is also asked about a few rows, to make sure that it has not changed
         since the explainer was built and is not random. Where a library's trees are read, the library
         predicts each row and some mixtures too. For one row that can take longer than the explanation.
         """
-        return ShapResult(*self._explain(rows, progress, check))
+        return ShapResult(*self._explain(rows, progress, check, on_error, id))
 
     def _migrate_from_version_1(self) -> None:
         del self.__dict__["_may_read_trees"]

@@ -11,6 +11,7 @@ import numpy as np
 from ._columns import Levels
 from ._errors import DataError, SettingError
 from ._layout import Layout, find_columns
+from ._times import Times
 
 if TYPE_CHECKING:
     import pandas
@@ -23,6 +24,7 @@ EXACT_JSON = {
     "mode": "FAILFAST",
 }
 DIGITS = "digits"
+MICROSECONDS = "microseconds"
 
 
 class KeptColumns:
@@ -51,6 +53,7 @@ class KeptColumns:
 
 def feature_columns(frame: Any, layout: Layout) -> list[Any]:
     """The layout's columns in its order, under names that tell `feature_rows` how to read them."""
+    from pyspark.sql import functions as sql
     from pyspark.sql import types
 
     positions = find_columns([column.name for column in layout.columns], frame.columns)
@@ -61,6 +64,10 @@ def feature_columns(frame: Any, layout: Layout) -> list[Any]:
         if isinstance(column, Levels):
             if isinstance(field.dataType, types.IntegralType):
                 cells, form = cells.cast("string"), DIGITS
+        elif isinstance(column, Times):
+            # Spark would hand such times over as they read in its session's zone, without the zone.
+            if column.kind == "instant" and isinstance(field.dataType, types.TimestampType):
+                cells, form = sql.unix_micros(cells).cast("string"), MICROSECONDS
         elif isinstance(field.dataType, types.NumericType | types.BooleanType | types.NullType):
             cells = cells.cast("double")
         else:
@@ -92,6 +99,11 @@ def feature_rows(
             read = map(int, given) if name.startswith(DIGITS) else given
             levels[present] = np.fromiter(read, dtype=object)
             cells = pd.Series(levels, index=cells.index, dtype=object)
+        elif name.startswith(MICROSECONDS):
+            times = [int(own) if isinstance(own, str) else None for own in cells]
+            cells = pd.Series(np.array(times, dtype="M8[us]"), index=cells.index).dt.tz_localize(
+                "UTC"
+            )
         rows[column.name] = cells
     return pd.DataFrame(rows)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._columns import Levels
-from ._layout import is_frame
+from ._frames import is_frame
 from ._subject import Subject
 
 TRIAL_ROWS = 32

@@ -1,11 +1,12 @@
 """A result as lines whose every column has one Spark type."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ._anchors import Anchors, AnchorsResult
 from ._attributions import Attributions
+from ._bad_rows import Skipped
 from ._lime import Lime
 from ._shap import Shap
 
@@ -58,3 +59,17 @@ def output_frames(result: Attributions | AnchorsResult) -> Iterator["pandas.Data
     step = max(1, LINES_IN_A_FRAME // (len(result.feature_names) * len(result.output_names)))
     for start in range(0, len(result), step):
         yield result[start : start + step].to_frame()
+
+
+def skipped_lines(
+    skipped: Sequence[Skipped], types: dict[str, str]
+) -> Iterator["pandas.DataFrame"]:
+    """One line for each row that was skipped, with its reason and otherwise nulls."""
+    import pandas as pd
+
+    if skipped:
+        lines = pd.DataFrame(
+            {name: pd.Series([None] * len(skipped), dtype=object) for name in types}
+        )
+        reasons = [f"skipped: {own.reason}" for own in skipped]
+        yield lines.assign(row=[own.row for own in skipped], warnings=reasons)

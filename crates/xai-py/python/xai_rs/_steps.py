@@ -7,8 +7,9 @@ import numpy as np
 
 from . import _native
 from ._errors import DataError
+from ._frames import is_frame
 from ._kinds import is_a
-from ._layout import Layout, is_frame
+from ._layout import Layout
 from ._types import Floats
 
 
@@ -53,7 +54,6 @@ class Prepared:
         rows = self._prepare(cells)
         if is_sparse(rows):
             return self._sparse(rows.tocsr())
-        # Such as a polars frame. A step's columns are in the order that the next step takes.
         rows = rows if is_frame(rows) else np.asarray(rows)
         if rows.ndim != 2:
             raise DataError(f"the steps return {rows.ndim} dimension(s), and not a table")
@@ -61,9 +61,9 @@ class Prepared:
             self.layout = Layout.of(rows, None, None, self._categorical, {})
         if rows.shape[1] != len(self.layout.columns):
             raise DataError("the steps return another number of columns for other rows")
-        prepared = self.layout.encode(rows)
-        if self.layout.has_levels and self.layout.lacks_level(prepared).any():
-            raise DataError("the steps return a category that they did not return before")
+        layout, _, prepared = next(self.layout.split(rows, is_sampled=False))
+        if layout is not self.layout or len(prepared) < len(rows):
+            raise DataError("the steps return a kind of value that they did not return before")
         if self.table is None:
             self.table = self.layout.table(prepared[:1] if not is_frame(rows) else prepared)
         return prepared

@@ -9,7 +9,8 @@ import numpy as np
 from . import _lightgbm, _native
 from ._adapter import Adapter
 from ._errors import FormatError, UnsupportedError, warn
-from ._layout import Layout, is_frame
+from ._frames import is_frame
+from ._layout import Layout
 from ._outputs import Outputs
 from ._types import Scale
 

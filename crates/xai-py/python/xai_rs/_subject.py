@@ -13,8 +13,9 @@ from ._adapter import Adapter
 from ._advice import readable_model_behind
 from ._description import Description
 from ._errors import DataError, SettingError, XaiError, warn
+from ._frames import is_frame
 from ._host import Host
-from ._layout import Layout, as_rows, is_frame
+from ._layout import Layout, as_rows
 from ._outputs import Outputs
 from ._reader import MixedColumns, Reader, UnknownPart
 from ._types import Floats, Positions, Scale
@@ -70,7 +71,7 @@ class Subject:
     ) -> None:
         classes, needs_classes = described.classes, request.explains_decision
         self._adapter, output = adapt(model, described.output, classes is not None, needs_classes)
-        if np.ndim(data) == 1:
+        if not hasattr(data, "columns") and np.ndim(data) == 1:
             raise DataError("the reference data must have two dimensions: rows and columns")
         data = as_rows(data)
         if len(data) == 0:

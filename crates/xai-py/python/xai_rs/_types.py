@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Positions = NDArray[np.intp]
+OnError = Literal["raise", "skip"]
 Scale = Literal["label", "probability", "margin", "value"]
 # One explanation, as parsed from its JSON.
 Record = dict[str, Any]

@@ -1,6 +1,6 @@
 //! A rule, and the evidence for it.
 
-use xai_core::{Anchor, Op, Rule};
+use xai_core::{Anchor, Rule};
 
 use super::{Bar, BarKind, Bars, Block, others, split_top};
 use crate::{
@@ -49,7 +49,7 @@ fn rule_lines(rule: &Rule) -> Vec<Block> {
         return vec![Block::Strong("For any row".into())];
     }
     let parts = rule.conditions().chunk_by(|low, high| {
-        low.feature == high.feature && (low.op, high.op) == (Op::Above, Op::AtMost)
+        low.feature == high.feature && low.op.is_lower_bound() && high.op.is_upper_bound()
     });
     let line = |(index, part): (usize, &[_])| {
         let word = if index == 0 { "IF" } else { "AND" };

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use xai_core::{Anchor, Op, Result, Rule};
+use xai_core::{Anchor, Result, Rule};
 
 use super::{
     page::{Grid, Part, part_of},
@@ -146,6 +146,6 @@ impl Anchors {
 /// The rule with its conditions sorted, for their order differs between rows and changes nothing.
 fn in_one_order(rule: &Rule) -> String {
     let mut conditions = rule.conditions().to_vec();
-    conditions.sort_by_cached_key(|c| (c.feature.clone(), c.op != Op::Above, c.to_string()));
+    conditions.sort_by_cached_key(|c| (c.feature.clone(), !c.op.is_lower_bound(), c.to_string()));
     Rule::new(conditions).to_string()
 }

@@ -1,6 +1,6 @@
 //! A split in the form that is quickest to ask of many cells.
 
-use xai_core::{Split, SplitTest};
+use xai_core::{Split, SplitTest, internal::split_limit};
 
 /// Sends every cell the way that the [`Split`] it was made from does.
 #[derive(Debug, Clone)]
@@ -52,7 +52,9 @@ impl Question {
         let missing_left = split.missing_left();
         match split.test() {
             _ if split.zero_is_missing() => Self::Other(Box::new(split.clone())),
-            &SplitTest::AtMost(threshold) => Self::AtMost { threshold, missing_left },
+            &SplitTest::AtMost(threshold) => {
+                Self::AtMost { threshold: split_limit(threshold), missing_left }
+            }
             SplitTest::Levels(levels) if levels.iter().all(|&level| level < 64) => {
                 Self::FewLevels {
                     levels: levels.iter().map(|level| 1 << level).sum(),

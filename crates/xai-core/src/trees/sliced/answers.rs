@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::rows::Rows;
-use crate::{Split, SplitTest, internal::simd::from_fn};
+use crate::{Split, SplitTest, internal::simd::from_fn, trees::limit};
 
 /// A column as some splits read it.
 #[derive(Debug)]
@@ -117,7 +117,7 @@ impl Reading {
 /// The numbers just above which a split changes its answer. Above the last, cells go right.
 fn flips(split: &Split) -> Vec<f64> {
     match split.test() {
-        SplitTest::AtMost(threshold) => vec![*threshold],
+        SplitTest::AtMost(threshold) => vec![limit(*threshold)],
         SplitTest::Alternating(edges) => edges.clone(),
         SplitTest::Levels(levels) => (levels.chunk_by(|a, b| a + 1 == *b))
             .flat_map(|run| [f64::from(run[0]), f64::from(run[run.len() - 1]) + 1.0])

@@ -118,7 +118,8 @@ impl Runner {
             };
         }
         Ok(match input.element {
-            FLOAT => numbers!("a 32-bit number", |x| Some(x as f32).filter(|x| !x.is_infinite())),
+            FLOAT => numbers!("a 32-bit number", |x: f64| Some(x as f32)
+                .filter(|narrow| narrow.is_infinite() == x.is_infinite())),
             DOUBLE => numbers!("a number", Some),
             INT64 => numbers!("a whole number", whole),
             INT32 => numbers!("a 32-bit whole number", |x| i32::try_from(whole(x)?).ok()),
