@@ -58,10 +58,9 @@ fn an_error_that_is_no_rows_fault_is_passed_on() {
 fn the_input_behind_a_nan_is_named_through_a_model_that_wraps_another() {
     let outputs = Outputs::values(["y"]);
     let answer = |rows: ArrayView2<'_, f64>| rows.mapv(|x| if x == 137.0 { f64::NAN } else { x });
-    let plain = FnModel::new(outputs.clone(), move |rows| Ok(answer(rows)));
-    let wrapping = FnModel::new(outputs.clone(), move |rows| {
-        Ok(construct::scores(&outputs, answer(rows), rows)?)
-    });
+    let plain = FnModel::new(outputs.clone(), move |rows| Ok::<_, Error>(answer(rows)));
+    let wrapping =
+        FnModel::new(outputs.clone(), move |rows| construct::scores(&outputs, answer(rows), rows));
     for model in [&plain as &dyn Model, &wrapping] {
         let error = predict(model, &rows(200)).unwrap_err().to_string();
         assert!(error.ends_with("finite number; the input was row = 137"), "{error}");
