@@ -149,7 +149,7 @@ fn anchor_line(record: &Record, anchor: &Anchor) -> Line {
         ("precision_lower", number(anchor.precision_lower)),
         ("precision_upper", number(anchor.precision_upper)),
         ("coverage", number(anchor.coverage)),
-        ("covered_rows", count(anchor.covered_rows as u64)),
+        ("covered_rows", count(anchor.covered_rows)),
         ("reference_precision", number(anchor.reference_precision)),
         ("base_rate", number(anchor.base_rate)),
     ];

@@ -62,7 +62,7 @@ fn check_source(reader: &CsvReader, bytes: &[u8]) {
         Err(Error::Read(refusal)) => return assert!(!refusal.cause.is_empty()),
         Err(other) => panic!("not a refusal of the file: {other}"),
     };
-    let skipped = whole.skipped.iter().map(|fault| fault.row.unwrap());
+    let skipped = whole.skipped.iter().map(|fault| fault.row().unwrap());
     let mut numbers = Vec::from_iter(skipped.chain(whole.numbers));
     numbers.sort_unstable();
     assert!(numbers.iter().copied().eq(0..numbers.len() as u64), "rows are lost: {numbers:?}");

@@ -46,9 +46,9 @@ impl Chunk {
             warnings.entry(row).or_default().push(Warning::new(WarningKind::UnseenValue, message));
         }
         let skipped = batch.skipped.into_iter().map(|fault| BadRow {
-            number: fault.row.expect("what is skipped is a row"),
+            number: fault.row().expect("what is skipped is a row"),
             cause: role.cause(&fault),
-            id: fault.id,
+            id: fault.id().map(Into::into),
         });
         let Batch { table, numbers, ids, .. } = batch;
         Self { table, numbers, ids, warnings, skipped: skipped.collect(), role, on_error }

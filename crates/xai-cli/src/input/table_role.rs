@@ -19,9 +19,9 @@ impl Role {
     /// The error with flags in place of the reader's options.
     pub fn worded(self, error: xai_datasets::Error) -> Error {
         match error {
-            xai_datasets::Error::Read(error) => match error.row.filter(|_| error.is_bad_row()) {
+            xai_datasets::Error::Read(error) => match error.row().filter(|_| error.is_bad_row()) {
                 Some(row) => {
-                    let (row, cause) = (row_label(row, error.id.as_deref()), self.cause(&error));
+                    let (row, cause) = (row_label(row, error.id()), self.cause(&error));
                     anyhow!("row {row}: {cause}{}", self.advice())
                 }
                 None => anyhow!(error.message(|option| Some(self.flag(option)))),
@@ -33,9 +33,7 @@ impl Role {
 
     /// What is wrong with a bad row, for a message that has already named that row.
     pub fn cause(self, error: &ReadError) -> String {
-        let mut error = error.clone();
-        error.row = None;
-        error.message(|option| Some(self.flag(option)))
+        error.clone().without_row().message(|option| Some(self.flag(option)))
     }
 
     /// How to get past a bad row. Those of `--data` alone are never skipped, since leaving one out

@@ -69,21 +69,35 @@ pub struct ReadError {
     /// The line, counted from 1 as an editor does. For a record of several lines, its first.
     /// In a workbook, the number that the sheet gives the row. Parquet has no lines.
     pub line: Option<u64>,
-    /// The row that is at fault, counted from 0 below the header.
-    pub row: Option<u64>,
-    /// That row's identifier, if one was asked for and could be read.
-    pub id: Option<String>,
     /// The column's name.
     pub column: Option<String>,
     /// What is wrong.
     pub cause: String,
     /// The options that could settle it. Empty if only the file can be mended.
     pub options: &'static [CsvOption],
+    /// The row's number and identifier. They are boxed, since every result has room for an error.
+    row: Option<Box<(u64, Option<String>)>>,
     /// A limit is passed on some row, but that row is no worse than the others.
     is_past_limit: bool,
 }
 
 impl ReadError {
+    /// The row that is at fault, counted from 0 below the header.
+    pub fn row(&self) -> Option<u64> {
+        self.row.as_ref().map(|row| row.0)
+    }
+
+    /// That row's identifier, if one was asked for and could be read.
+    pub fn id(&self) -> Option<&str> {
+        self.row.as_ref()?.1.as_deref()
+    }
+
+    /// The same error with no row, for a message that has already named it.
+    #[must_use]
+    pub fn without_row(self) -> Self {
+        Self { row: None, ..self }
+    }
+
     /// Whether the fault lies in one row, which
     /// [`skip_bad_rows`](crate::Source::skip_bad_rows) would leave out.
     pub fn is_bad_row(&self) -> bool {
@@ -94,7 +108,8 @@ impl ReadError {
     /// named `None` is left out.
     pub fn message(&self, name: impl Fn(CsvOption) -> Option<String>) -> String {
         let line = self.line.map(|line| format!(", line {line}"));
-        let line = line.or_else(|| self.row.map(|row| format!(", row {row}"))).unwrap_or_default();
+        let line =
+            line.or_else(|| self.row().map(|row| format!(", row {row}"))).unwrap_or_default();
         let column = self.column.as_ref().map(|column| format!(", column {}", quoted(column)));
         let (file, column) = (printable(&self.file), column.unwrap_or_default());
         let applies = |option: &CsvOption| self.line.is_some() || *option != CsvOption::SkipLines;
@@ -107,16 +122,7 @@ impl ReadError {
 
     pub(crate) fn new(cause: impl Into<String>, options: &'static [CsvOption]) -> Self {
         let (file, cause) = (String::new(), cause.into());
-        Self {
-            file,
-            line: None,
-            row: None,
-            id: None,
-            column: None,
-            cause,
-            options,
-            is_past_limit: false,
-        }
+        Self { file, line: None, row: None, column: None, cause, options, is_past_limit: false }
     }
 
     pub(crate) fn past_limit(self) -> Self {
@@ -124,7 +130,7 @@ impl ReadError {
     }
 
     pub(crate) fn in_row(self, row: u64, id: Option<String>) -> Self {
-        Self { row: Some(row), id, ..self }
+        Self { row: Some(Box::new((row, id))), ..self }
     }
 
     pub(crate) fn on_header(self, line: Option<u64>) -> Self {

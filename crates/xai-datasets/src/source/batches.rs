@@ -112,8 +112,9 @@ impl Naming {
 
     fn read_error(&self, mut error: ReadError) -> ReadError {
         error.file = self.name.clone();
-        if !self.has_lines {
-            error.row = error.line.take();
+        if let Some(row) = error.line.take_if(|_| !self.has_lines) {
+            let id = error.id().map(Into::into);
+            error = error.in_row(row, id);
         }
         // The CSV reader's own advice is to convert the file, which a source has no need of.
         if error.cause == NOT_TEXT {

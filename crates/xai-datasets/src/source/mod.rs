@@ -75,7 +75,7 @@ enum Extent {
 /// let (rows, _notes) = source.id_columns(["case"]).skip_bad_rows(true).read(&reader)?;
 /// assert_eq!(rows.numbers, [0, 2]);
 /// assert_eq!(rows.ids, ["A-1", "A-3"]);
-/// assert_eq!(rows.skipped[0].id.as_deref(), Some("A-2"));
+/// assert_eq!(rows.skipped[0].id(), Some("A-2"));
 /// # Ok::<(), xai_datasets::Error>(())
 /// ```
 #[must_use]

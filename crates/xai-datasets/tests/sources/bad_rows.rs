@@ -26,17 +26,17 @@ fn the_rest_is_the_table_without_the_bad_rows() {
     let (batch, _) = read(skipping(&text(true)).id_columns(["case"]), columns).unwrap();
     assert_eq!(batch.table, read(from_bytes(text(false)).unwrap(), columns).unwrap().0.table);
     assert_eq!((batch.numbers, batch.ids.concat()), (vec![1, 3, 7], "BDG".into()));
-    let skipped = batch.skipped.iter().map(|bad| (bad.row.unwrap(), bad.id.as_deref().unwrap()));
+    let skipped = batch.skipped.iter().map(|bad| (bad.row().unwrap(), bad.id().unwrap()));
     assert_eq!(Vec::from_iter(skipped), [(0, "A"), (2, "C"), (4, "E"), (5, "case"), (6, "F")]);
 
     let error = refusal(read(from_bytes(text(true)).unwrap(), columns));
-    assert_eq!((error.is_bad_row(), error.row, error.line), (true, Some(2), Some(4)));
+    assert_eq!((error.is_bad_row(), error.row(), error.line), (true, Some(2), Some(4)));
 }
 
 #[test]
 fn a_ragged_row_is_not_given_another_cell_as_its_identifier() {
     let source = skipping("debt,case\n1,A\n2,5,B\n3,C\n").id_columns(["case"]);
-    assert_eq!(read(source, &["debt"]).unwrap().0.skipped[0].id, None);
+    assert_eq!(read(source, &["debt"]).unwrap().0.skipped[0].id(), None);
 }
 
 #[test]

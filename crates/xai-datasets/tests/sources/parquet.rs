@@ -104,5 +104,5 @@ fn what_is_written_reads_back_over_several_row_groups() {
         assert_eq!(cells, [Some(number as f64), debt(number), grade]);
     }
     let error = refusal(from_bytes(file).unwrap().read(&CsvReader::new().max_cells(100_000)));
-    assert_eq!((error.cause.contains("limit of 100000 cells"), error.row), (true, None));
+    assert_eq!((error.cause.contains("limit of 100000 cells"), error.row()), (true, None));
 }
