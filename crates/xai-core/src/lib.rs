@@ -13,6 +13,7 @@ pub mod internal;
 mod masker;
 mod model;
 mod monitor;
+mod network;
 mod outputs;
 mod predictions;
 mod row;
@@ -36,6 +37,7 @@ pub use model::Model;
 pub use monitor::{Monitor, Progress};
 /// The array crate whose types appear in this API.
 pub use ndarray;
+pub use network::{Activation, Layer, Network};
 pub use outputs::{Link, Outputs, Scale, Target};
 pub use predictions::{Predictions, predict};
 pub use row::{AsRow, Row};

@@ -82,6 +82,7 @@ impl Display for Run {
         write!(f, "{}, {} model rows, ", printable(&self.method), self.model_rows)?;
         match self.stop {
             Stop::Exact => write!(f, "exact")?,
+            _ if self.has_warning(WarningKind::Approximate) => write!(f, "approximate")?,
             _ => write!(f, "seed {}", self.seed)?,
         }
         self.warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {warning}"))

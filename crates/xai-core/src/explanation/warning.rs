@@ -97,6 +97,9 @@ pub enum WarningKind {
     NotHidden,
     /// The model gave different answers for one input, so error bars and certificates are withheld.
     RandomModel,
+    /// The method approximates Shapley values by a rule, so its error is unknown until an audit
+    /// measures it.
+    Approximate,
     /// A kind from a later release. [`Warning::kind_name`] has its name.
     Other,
 }
@@ -116,7 +119,7 @@ impl WarningKind {
             | Self::Uncertified
             | Self::CutShort
             | Self::NotHidden => 1,
-            Self::RandomModel | Self::Other => 2,
+            Self::RandomModel | Self::Approximate | Self::Other => 2,
         }
     }
 
@@ -135,6 +138,7 @@ impl WarningKind {
             Self::CutShort => "Rule not fully shortened",
             Self::NotHidden => "Parts not hidden",
             Self::RandomModel => "Model is random",
+            Self::Approximate => "Approximate values",
             Self::Other => "Other",
         }
     }

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Outputs, Result, Scale, internal::settings::require_positive};
 
-/// The function that turns a [`TreeEnsemble`](crate::TreeEnsemble)'s raw sums into its outputs.
+/// The function that turns the raw sums of a [`TreeEnsemble`](crate::TreeEnsemble) or a
+/// [`Network`](crate::Network) into its outputs.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -47,7 +48,7 @@ impl TreeLink {
     }
 
     /// Fails unless this link makes such `outputs` of `sums` raw sums.
-    pub(super) fn check(self, sums: usize, outputs: &Outputs) -> Result<()> {
+    pub(crate) fn check(self, sums: usize, outputs: &Outputs) -> Result<()> {
         if let Self::Sigmoid { scale } = self {
             require_positive("the sigmoid's scale", scale)?;
         }
@@ -69,7 +70,7 @@ impl TreeLink {
     }
 
     /// What the raw sums behind `outputs` are.
-    pub(super) fn raw_outputs(self, outputs: &Outputs) -> Outputs {
+    pub(crate) fn raw_outputs(self, outputs: &Outputs) -> Outputs {
         if self == Self::Identity { outputs.clone() } else { outputs.before_link() }
     }
 }

@@ -107,6 +107,11 @@ impl Background {
         &self.base
     }
 
+    /// Whether a reference row's probability was clipped to give it a logit.
+    pub fn is_clipped(&self) -> bool {
+        self.clipped
+    }
+
     /// The most model rows that one explanation asks for at a time, given its budget.
     pub fn largest_request(&self, budget: u64) -> usize {
         let coalitions = 2_u64.saturating_pow(self.schema().features().len() as u32);
@@ -119,7 +124,8 @@ impl Background {
     }
 }
 
-pub(super) fn clipped_logit(probability: f64, clipped: &mut bool) -> f64 {
+/// The log-odds of `probability`. It sets `clipped` if that had to be moved away from 0 or 1.
+pub fn clipped_logit(probability: f64, clipped: &mut bool) -> f64 {
     let inside = probability.clamp(LOGIT_CLIP, 1.0 - LOGIT_CLIP);
     *clipped |= inside != probability;
     (inside / (1.0 - inside)).ln()

@@ -9,7 +9,7 @@ mod permutations;
 mod plan;
 mod strata;
 
-pub use background::{Background, LOGIT_CLIP};
+pub use background::{Background, LOGIT_CLIP, clipped_logit};
 pub use estimate::Estimate;
 pub use game::{Game, Hybrid, Job};
 pub use permutations::estimate;
