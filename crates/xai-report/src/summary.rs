@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fmt, sync::Arc};
 
-use xai_core::{Attribution, Error, FeatureAttribution, Record, Result, Scale, Value};
+use xai_core::{Attribution, Error, FeatureAttribution, Record, Result, Scale, Value, WarningKind};
 
 use crate::{
     check, margin,
@@ -30,6 +30,7 @@ pub struct Summary {
     sample: Sample<Vec<Cell>>,
     unsound: u64,
     cautioned: u64,
+    is_approximate: bool,
 }
 
 /// What numbers must have in common to be averaged.
@@ -106,6 +107,7 @@ impl Summary {
             sample: Sample::new(SAMPLED_ROWS),
             unsound: 0,
             cautioned: 0,
+            is_approximate: false,
         }
     }
 
@@ -139,6 +141,7 @@ impl Summary {
         let tone = tone_of(&record.explanation);
         self.unsound += u64::from(tone == Tone::Unsound);
         self.cautioned += u64::from(tone == Tone::Caution);
+        self.is_approximate |= attribution.run.has_warning(WarningKind::Approximate);
         let cell = |feature: &&FeatureAttribution| Cell {
             value: feature.value.clone(),
             attribution: feature.attribution,
@@ -239,6 +242,13 @@ impl Summary {
     pub(crate) fn verdict(&self) -> Option<Verdict> {
         let of_all = |count| format!("{} of {}", grouped(count), counted(self.row_count(), "row"));
         let cautioned = format!("Explained with warnings: {}.", of_all(self.cautioned));
+        if self.unsound == 0 && self.is_approximate {
+            let detail =
+                "These are not Shapley values, and only an audit shows how far off they are.";
+            let mut verdict = Verdict::new(Tone::Caution, "Approximate values", detail);
+            verdict.details.push(cautioned);
+            return Some(verdict);
+        }
         if self.unsound == 0 {
             return (self.cautioned > 0)
                 .then(|| Verdict::new(Tone::Caution, "Use with care", cautioned));

@@ -1,7 +1,7 @@
 //! Numbers and names as people read them, the same in every view.
 
 use xai_core::{
-    Attribution, Run, Stop, Value,
+    Attribution, Run, Stop, Value, WarningKind,
     internal::text::{decimals_for, printable, short_value},
 };
 
@@ -120,6 +120,7 @@ pub(crate) fn output(attribution: &Attribution) -> String {
 pub(crate) fn run(run: &Run) -> String {
     let ending = match run.stop {
         Stop::Exact => "exact".into(),
+        _ if run.has_warning(WarningKind::Approximate) => "approximate".into(),
         Stop::BudgetSpent => format!("seed {}, stopped by its budget", run.seed),
         _ => format!("seed {}", run.seed),
     };

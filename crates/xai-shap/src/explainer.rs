@@ -185,14 +185,16 @@ impl Shap<dyn Model + '_> {
     }
 }
 
+pub(crate) fn clipped_warning() -> Warning {
+    let message = format!(
+        "probabilities within {LOGIT_CLIP:e} of 0 or 1 were clipped, and the log-odds depend on \
+         that limit"
+    );
+    Warning::new(WarningKind::Clipped, message)
+}
+
 fn warnings(game: &Game<'_>, stop: Stop, target_error: Option<f64>) -> Vec<Warning> {
-    let clipped = game.clipped().then(|| {
-        let message = format!(
-            "probabilities within {LOGIT_CLIP:e} of 0 or 1 were clipped, and the log-odds depend \
-             on that limit"
-        );
-        Warning::new(WarningKind::Clipped, message)
-    });
+    let clipped = game.clipped().then(clipped_warning);
     let missed = target_error.filter(|_| stop == Stop::BudgetSpent).map(|target| {
         let message =
             format!("the budget ran out before every standard error was at most {target}");

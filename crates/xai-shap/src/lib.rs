@@ -3,6 +3,7 @@
 
 mod adaptive;
 mod builder;
+mod deep;
 mod estimator;
 mod explainer;
 mod kernel;
@@ -12,6 +13,7 @@ mod saved_trees;
 mod tree;
 
 pub use builder::ShapBuilder;
+pub use deep::{DeepShap, DeepShapBuilder};
 pub use estimator::Estimator;
 pub use explainer::Shap;
 pub use linear::{LinearShap, LinearShapBuilder};
@@ -21,10 +23,12 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
+    Activation, Layer, Network, Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink,
+};
+pub use xai_core::{
     AsRow, Attribution, CategoricalCell, Column, ColumnKind, Error, ExplainOptions, Explainer,
     Explanation, Feature, FeatureAttribution, Fingerprint, FnModel, InputFn, InputModel, Link,
     Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Outputs, Part, Predictions,
     Progress, Record, Result, Row, RowCheck, Run, Scale, Schema, Stop, Table, TableBuilder, Target,
     Value, Warning, WarningKind, ndarray, predict,
 };
-pub use xai_core::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};

@@ -1,6 +1,6 @@
 //! The way from a base value to a prediction, a feature at a time.
 
-use xai_core::{Attribution, FeatureAttribution, Surrogate};
+use xai_core::{Attribution, FeatureAttribution, Surrogate, WarningKind};
 
 use super::{
     Block,
@@ -70,6 +70,10 @@ fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64
 }
 
 fn error_notes(attribution: &Attribution, top: usize) -> Option<Block> {
+    // Nothing was sampled, and the warning already says that the error is not known.
+    if attribution.run.has_warning(WarningKind::Approximate) {
+        return None;
+    }
     let margins: Vec<_> = attribution.ranked().into_iter().map(margin::of).collect();
     let sampled = |margin: &Option<f64>| margin.is_some_and(|margin| margin > 0.0);
     let mut notes = Vec::new();
