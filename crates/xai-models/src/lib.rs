@@ -6,6 +6,8 @@ mod import;
 mod learn;
 mod tree_reading;
 
+#[cfg(feature = "onnx")]
+pub use import::find_onnx_runtime_in;
 #[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
 pub use import::{BoundModel, Format, InputColumn, InputKind, ModelFile};
 #[cfg(all(feature = "onnx", feature = "image"))]
@@ -17,6 +19,7 @@ pub use learn::*;
 #[cfg(feature = "smartcore")]
 pub use smartcore;
 pub use tree_reading::{TreeReading, TreeWeighting};
+pub use xai_core::{Activation, Layer, Network};
 pub use xai_core::{
     AsRow, Attribution, CategoricalCell, Coefficient, Coefficients, Column, ColumnKind, Error,
     Estimate, Model, ModelError, NumericCell, OddsRatio, Outputs, Predictions, Result, Row, Scale,

@@ -29,7 +29,7 @@ mod _native {
         fitted_trees::fitted_trees,
         masker::Masker,
         model::Model,
-        model_file::ModelFile,
+        model_file::{ModelFile, find_onnx_runtime_in},
         pick::pick,
         request::{Request, default_output, margin_outputs, offered_scales, settings},
         table::Table,

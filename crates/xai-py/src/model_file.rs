@@ -1,11 +1,19 @@
 //! XGBoost, LightGBM and ONNX models in their stored form.
 
+use std::path::PathBuf;
+
 use pyo3::prelude::*;
 use xai_core::Outputs;
 use xai_methods::Subject;
 use xai_models::Format;
 
 use crate::{errors::Raises, json, model::Model, table::Table};
+
+/// Notes ONNX Runtime's library if it is in `folder`, and says whether it is.
+#[pyfunction]
+pub fn find_onnx_runtime_in(folder: PathBuf) -> bool {
+    xai_models::find_onnx_runtime_in(folder)
+}
 
 /// A model that has been read, and not yet matched to a table.
 #[pyclass(frozen, module = "xai_rs._native")]

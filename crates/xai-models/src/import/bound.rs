@@ -1,7 +1,7 @@
 //! A model file that is ready to predict a table.
 
 use ndarray::{Array2, ArrayView2};
-use xai_core::{Model, ModelError, Outputs, Result, Schema, TreeEnsemble};
+use xai_core::{Error, Model, ModelError, Network, Outputs, Result, Schema, Table, TreeEnsemble};
 
 use super::cut::Cut;
 
@@ -35,6 +35,23 @@ impl BoundModel {
             #[cfg(feature = "onnx")]
             Engine::Onnx(_) => None,
         }
+    }
+
+    /// An ONNX graph of matrix products and element-wise activations as a [`Network`], for Deep SHAP
+    /// or for its [`margins`](Network::margins). The reading is checked: it must give ONNX Runtime's
+    /// own answers for the `reference` rows.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if the model is no such graph, in which case the message names the
+    /// first operator that stands in the way, or if the answers differ. [`Error::Format`] if a
+    /// tensor is damaged. Also if `reference` has no rows, or lacks a cell that the network reads.
+    #[cfg_attr(not(feature = "onnx"), allow(unused_variables))]
+    pub fn network(&self, reference: &Table) -> Result<Network> {
+        #[cfg(feature = "onnx")]
+        if let Engine::Onnx(runner) = &self.engine {
+            return runner.network(reference);
+        }
+        Err(Error::Unsupported("the model is made of trees, and is no network".into()))
     }
 
     /// What was assumed in reading the file and matching it to the table. Each bears on whether

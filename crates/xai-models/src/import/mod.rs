@@ -34,6 +34,8 @@ pub use bound::BoundModel;
 pub use file::ModelFile;
 pub use format::Format;
 pub use input::{InputColumn, InputKind};
+#[cfg(feature = "onnx")]
+pub use onnx::find_onnx_runtime_in;
 #[cfg(all(feature = "onnx", feature = "image"))]
 pub use onnx::image::{
     ImageClassifier, ImageClassifierBuilder, ImageLayout, ImageScores, Normalisation,

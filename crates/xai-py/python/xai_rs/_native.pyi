@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, final
 
 import numpy as np
@@ -20,6 +21,7 @@ __all__ = [
     "attribution_arrays",
     "default_output",
     "exact_records",
+    "find_onnx_runtime_in",
     "fitted_trees",
     "highlighted_text",
     "html",
@@ -120,6 +122,7 @@ def attribution_arrays(
 def pick(records: Sequence[str], budget: int, top: int) -> str: ...
 def highlighted_text(text: str, record: str, title: str, top: int) -> str: ...
 def image_overlay(pixels: NDArray[np.uint8], record: str, title: str, top: int) -> str: ...
+def find_onnx_runtime_in(folder: Path) -> bool: ...
 def fitted_trees(
     data: Table,
     sources: Sequence[tuple[int, Sequence[float] | None]],

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _lightgbm, _native
+from . import _lightgbm, _native, _onnx_runtime
 from ._adapter import Adapter
 from ._errors import FormatError, UnsupportedError, warn
 from ._layout import Layout, is_frame
@@ -54,6 +54,8 @@ class File(Adapter):
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         file = _native.ModelFile(self.model, all_rounds=False)
+        if not file.has_trees:
+            _onnx_runtime.find()
         columns = None if self.trained_on is None else _in_model_order(layout)
         model, notes = file.bind(data, columns, Outputs(self.scales[0], outputs.classes).to_json())
         for note in notes:

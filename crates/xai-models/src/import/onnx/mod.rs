@@ -7,6 +7,7 @@ pub(super) mod image;
 mod interface;
 mod label;
 mod meaning;
+mod network;
 mod proto;
 mod runner;
 mod runtime;
@@ -15,3 +16,4 @@ mod wiring;
 
 pub(super) use interface::read;
 pub(super) use runner::Runner;
+pub use runtime::find_onnx_runtime_in;

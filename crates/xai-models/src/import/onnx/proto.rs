@@ -1,5 +1,5 @@
-//! The fields of ONNX's protocol buffers that describe a graph's inputs and outputs, and the way
-//! that strings take through it.
+//! The fields of ONNX's protocol buffers that describe a graph's inputs and outputs, the way that
+//! strings take through it, and the weights of a dense network.
 //!
 //! ONNX Runtime does not tell a classifier's class names, and a file should be known for what it is
 //! even where the runtime is absent.
@@ -46,12 +46,17 @@ pub(super) struct Node {
     pub op_type: String,
     #[prost(message, repeated, tag = "5")]
     pub attribute: Vec<Attribute>,
+    /// The set of operators that `op_type` is from.
+    #[prost(string, tag = "7")]
+    pub domain: String,
 }
 
 #[derive(Message)]
 pub(super) struct Attribute {
     #[prost(string, tag = "1")]
     pub name: String,
+    #[prost(float, tag = "2")]
+    pub float: f32,
     #[prost(int64, tag = "3")]
     pub int: i64,
     #[prost(bytes = "vec", tag = "4")]
@@ -68,6 +73,8 @@ pub(super) struct Attribute {
 
 #[derive(Message)]
 pub(super) struct Constant {
+    #[prost(int64, repeated, tag = "1")]
+    pub sizes: Vec<i64>,
     #[prost(int32, tag = "2")]
     pub element: i32,
     #[prost(float, repeated, tag = "4")]
@@ -177,6 +184,14 @@ fn few_names(values: impl Iterator<Item: ToString>) -> Option<Vec<String>> {
 impl Node {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attribute.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub fn int_or(&self, name: &str, default: i64) -> i64 {
+        self.attribute(name).map_or(default, |attribute| attribute.int)
+    }
+
+    pub fn float_or(&self, name: &str, default: f64) -> f64 {
+        self.attribute(name).map_or(default, |attribute| attribute.float.into())
     }
 
     /// The strings or whole numbers of the attribute whose name starts with `prefix`.

@@ -7,11 +7,12 @@ use ort::{
     session::{OutputSelector, RunOptions, Session},
     value::{DynValue, Tensor},
 };
-use xai_core::{Error, Model, ModelError, Outputs, Result, Scale, Schema};
+use xai_core::{Error, Model, ModelError, Network, Outputs, Result, Scale, Schema, Table};
 
 use super::{
     answers::{self, Classes},
     graph::{Graph, Input},
+    network,
     proto::{BOOL, DOUBLE, FLOAT, INT32, INT64},
     runtime::Sessions,
 };
@@ -51,6 +52,12 @@ impl Runner {
     /// The same graph as a model of its label output, if it has one.
     pub fn labels(&self) -> Option<Self> {
         Some(Self { outputs: Outputs::labels(self.classes.as_ref()?.names()), ..self.clone() })
+    }
+
+    /// The graph as a dense network, if it answers as ONNX Runtime does for the `reference` rows.
+    pub fn network(&self, reference: &Table) -> Result<Network> {
+        let network = network::read(&self.graph, &self.schema, &self.sources, &self.outputs)?;
+        network::require_agreement(&network, self, reference).map(|()| network)
     }
 
     /// Appends the answers for `rows`.

@@ -5,11 +5,39 @@ use std::{
         self,
         consts::{DLL_PREFIX, DLL_SUFFIX},
     },
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
 use ort::{environment::Environment, logging::LogLevel, session::Session};
 use xai_core::{Error, ModelError, Result};
+
+/// The library that [`find_onnx_runtime_in`] found.
+static FOUND: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+/// Looks for ONNX Runtime's library in `folder`, such as the `capi` folder of the Python package
+/// `onnxruntime`, and says whether it is there.
+///
+/// It is then used in place of the system's. The variable `ORT_DYLIB_PATH` still comes first. A
+/// process loads the runtime once, so call this before the first ONNX model is bound.
+pub fn find_onnx_runtime_in(folder: impl AsRef<Path>) -> bool {
+    let stem = format!("{DLL_PREFIX}onnxruntime.");
+    // The version comes after the suffix on Linux, and before it on macOS.
+    let is_library = |name: &str| name.starts_with(&stem) && name.contains(DLL_SUFFIX);
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let libraries = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_library));
+    let Some(library) = libraries.map(|entry| entry.path()).min() else { return false };
+    *FOUND.lock().expect("nothing panics while holding it") = Some(library);
+    true
+}
+
+fn library() -> OsString {
+    let stated = env::var_os("ORT_DYLIB_PATH").filter(|path| !path.is_empty());
+    let found = || FOUND.lock().expect("nothing panics while holding it").clone().map(Into::into);
+    stated.or_else(found).unwrap_or_else(|| format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}").into())
+}
 
 /// A session serves one call at a time, so there come to be as many as there are callers.
 pub(super) struct Sessions {
@@ -56,14 +84,13 @@ fn environment() -> Result<Environment> {
     if let Some(environment) = &*shared {
         return Ok(environment.clone());
     }
-    // Left to itself, ort looks in the same places and panics if the library is not there.
-    let path = env::var_os("ORT_DYLIB_PATH").filter(|path| !path.is_empty());
-    let path = path.unwrap_or_else(|| format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}").into());
-    let builder = ort::init_from(path).map_err(|cause| {
+    // Left to itself, ort panics if the library is not there.
+    let builder = ort::init_from(library()).map_err(|cause| {
         Error::Unsupported(format!(
             "ONNX models need ONNX Runtime 1.17 or later ({cause}). Install it, for example with \
-             `pip install onnxruntime`, and set ORT_DYLIB_PATH to the library: in that package it \
-             is the file onnxruntime/capi/{DLL_PREFIX}onnxruntime*{DLL_SUFFIX}*"
+             `pip install onnxruntime`. Python finds that package unless ORT_DYLIB_PATH is set. \
+             Elsewhere, set ORT_DYLIB_PATH to the library: in that package it is the file \
+             onnxruntime/capi/{DLL_PREFIX}onnxruntime*{DLL_SUFFIX}*"
         ))
     })?;
     let environment = builder.with_telemetry(false).build().map_err(|e| Error::Model(e.into()))?;

@@ -120,6 +120,7 @@ mod tests {
             output: vec![output.into()],
             op_type: op_type.into(),
             attribute: vec![Attribute { name: "axis".into(), int: 1, ..Attribute::default() }],
+            ..Node::default()
         }
     }
 
