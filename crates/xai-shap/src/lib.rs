@@ -26,7 +26,7 @@ pub use xai_core::{
     Activation, Layer, Network, Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink,
 };
 pub use xai_core::{
-    AsRow, Attribution, CategoricalCell, Column, ColumnKind, Error, ExplainOptions, Explainer,
+    AsRow, Attribution, CategoricalCell, Column, ColumnKind, Decision, Error, ExplainOptions, Explainer,
     Explanation, Feature, FeatureAttribution, Fingerprint, FnModel, InputFn, InputModel, Link,
     Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Outputs, Part, Predictions,
     Progress, Record, Result, Row, RowCheck, Run, Scale, Schema, Stop, Table, TableBuilder, Target,
