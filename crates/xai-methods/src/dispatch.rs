@@ -6,15 +6,16 @@ use xai_core::{
     internal::construct,
 };
 use xai_lime::LimeBuilder;
-use xai_shap::{Estimator, ShapBuilder, TreeShap};
+use xai_shap::{DeepShap, Estimator, ShapBuilder, TreeShap};
 
 use crate::{Answer, Method, Prepared, Reference, Request, Subject, exact::LineShap, prepared::Engine};
 
 impl Request {
     /// Why the method cannot explain `subject`, if it cannot.
-    pub fn obstacle(&self, subject: &Subject) -> Option<&'static str> {
+    pub fn obstacle<'a>(&self, subject: &'a Subject) -> Option<&'a str> {
         match self.method.answer() {
             Answer::Shapley => None,
+            Answer::Approximation => subject.network().err(),
             Answer::Contributions if self.trees_to_read(subject).is_none() => Some(
                 "it explains only a sum of trees that could be read, such as the margin of an \
                  XGBoost or LightGBM model",
@@ -61,6 +62,11 @@ impl Request {
                     Engine::calling(shap.monitor(monitor).build(model, rows)?)
                 }
             }
+            Method::DeepShap => {
+                let shap = DeepShap::builder().target(self.get::<Target>("target"));
+                let shap = shap.link(self.link(subject)).monitor(monitor);
+                subject.network().expect("no obstacle was found").engine(shap, rows)?
+            }
             Method::Lime | Method::LimeTree => {
                 Engine::calling(self.builder::<LimeBuilder>()?.monitor(monitor).build(model, rows)?)
             }
@@ -91,7 +97,7 @@ impl Request {
         monitor: Monitor,
     ) -> Result<Explanation> {
         Ok(match self.method {
-            Method::TreePath => return Err(self.does_not_apply("it explains only tables")),
+            Method::TreePath | Method::DeepShap => return Err(self.does_not_apply("it explains only tables")),
             Method::Shap | Method::KernelShap | Method::SamplingShap => self
                 .builder::<ShapBuilder>()?
                 .monitor(monitor)
@@ -115,6 +121,11 @@ impl Request {
         matches!(self.method.answer(), Answer::Shapley | Answer::Contributions)
             && self.get::<Estimator>("estimator") == Estimator::Auto
             && self.get::<Link>("link") == Link::Identity
+    }
+
+    /// Whether it needs a network's weights, so that calling the model is no substitute.
+    pub fn reads_network(&self) -> bool {
+        self.method.answer() == Answer::Approximation
     }
 
     fn trees_to_read<'a>(&self, subject: &'a Subject) -> Option<&'a TreeEnsemble> {

@@ -18,6 +18,8 @@ use xai_shap::ShapBuilder;
 pub enum Answer {
     /// Shapley values against the reference rows.
     Shapley,
+    /// An approximation of those, whose error only an audit shows.
+    Approximation,
     /// Contributions against the training rows, as the model's trees record them.
     Contributions,
     /// A simple model that is fitted near the row.
@@ -92,6 +94,8 @@ methods! {
     /// Shapley values by sampling one feature at a time
     SamplingShap = "sampling-shap", Shapley, ShapBuilder { estimator: "sampling" },
         [seed, budget, target_error];
+    /// An approximation of Shapley values from a dense network's weights
+    DeepShap = "deep-shap", Approximation, ShapBuilder {}, [];
     /// A line fitted to the model near the row
     Lime = "lime", Surrogate, LimeBuilder {},
         [seed, budget, sampling, max_features, kernel_width, fresh_samples];
@@ -106,7 +110,7 @@ impl Method {
     /// Whether its results are compared with the reference rows.
     pub fn uses_reference(self) -> bool {
         match self.answer() {
-            Answer::Shapley | Answer::Surrogate | Answer::Rule => true,
+            Answer::Shapley | Answer::Approximation | Answer::Surrogate | Answer::Rule => true,
             Answer::Contributions => false,
         }
     }
@@ -115,7 +119,7 @@ impl Method {
     pub fn explains_decision(self) -> bool {
         match self.answer() {
             Answer::Rule => true,
-            Answer::Shapley | Answer::Contributions | Answer::Surrogate => false,
+            Answer::Shapley | Answer::Approximation | Answer::Contributions | Answer::Surrogate => false,
         }
     }
 }

@@ -1,14 +1,14 @@
 //! The function that is explained: a model on one scale.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use xai_core::{
-    Error, Link, Model, ModelError, Outputs, Result, Scale, Schema, TreeEnsemble, TreeLink,
+    Error, Link, Model, ModelError, Network, Outputs, Result, Scale, Schema, TreeEnsemble, TreeLink,
     internal::{construct, cutoff::{reaches, require_cutoff}},
     ndarray::{Array2, ArrayView2, Axis},
 };
 
-use crate::{Answer, Line, Request, Step};
+use crate::{Answer, Line, Request, Step, deep::Layers};
 
 /// A model that an explainer can own.
 pub type SharedModel = Arc<dyn Model + Send + Sync>;
@@ -35,7 +35,7 @@ pub fn default_scale(asker: FrontEnd<'_>, offered: &[Scale], is_boosted: bool) -
                 let is_plain = request.get::<Link>("link") == Link::Identity;
                 (is_boosted && is_classifier && is_plain).then_some(Scale::Margin)
             }
-            Answer::Surrogate => None,
+            Answer::Approximation | Answer::Surrogate => None,
             Answer::Rule => Some(Scale::Label),
         },
     };
@@ -71,7 +71,12 @@ enum Structure {
         has_covers: bool,
     },
     Line(Arc<Line>),
+    Network(Layers),
+    /// A graph that may be a network. It is read when that is first asked, or else says why not.
+    Graph(Arc<LazyLock<Result<Layers, String>, ReadGraph>>),
 }
+
+type ReadGraph = Box<dyn FnOnce() -> Result<Layers, String> + Send>;
 
 /// The probability of the second of two classes at or above which that class is decided on.
 #[derive(Clone)]
@@ -118,6 +123,38 @@ impl Subject {
         Self { structure: Structure::Line(line.clone()), ..Self::new(line, None) }
     }
 
+    /// A model that is this network.
+    pub fn of_network(network: Network) -> Self {
+        Self::of_layers(network.into())
+    }
+
+    pub(crate) fn of_layers(layers: Layers) -> Self {
+        let model = layers.model();
+        let structure = Structure::Network(layers);
+        Self { model, structure, link: Link::Identity, decision: None, cutoff: None }
+    }
+
+    /// The same, with a way to `read` it as a network unless its structure is known already. The
+    /// model itself is still what is called, and its margins are still its log-odds.
+    #[must_use]
+    pub fn with_graph(self, read: impl FnOnce() -> Result<Network> + Send + 'static) -> Self {
+        if !matches!(self.structure, Structure::Unknown) {
+            return self;
+        }
+        let read: ReadGraph = Box::new(|| read().map(Layers::from).map_err(|why| why.to_string()));
+        Self { structure: Structure::Graph(LazyLock::new(read).into()), ..self }
+    }
+
+    /// The model of a network's raw sums, which decides as this one does.
+    ///
+    /// # Errors
+    /// If the model is no network.
+    pub fn network_margins(&self) -> Result<Self> {
+        let layers = self.network().map_err(|why| Error::Unsupported(why.into()))?;
+        let (decision, cutoff) = (self.decision.clone(), self.cutoff.clone());
+        Ok(Self { decision, cutoff, ..Self::of_layers(layers.margins()) })
+    }
+
     pub(crate) fn with_covers(mut self, are_right: bool) -> Self {
         if let Structure::Trees { has_covers, .. } = &mut self.structure {
             *has_covers = are_right;
@@ -125,7 +162,8 @@ impl Subject {
         self
     }
 
-    /// The same model on another scale. Without trees, a probability's margin is its log-odds.
+    /// The same model on another scale. Without trees or layers, a probability's margin is its
+    /// log-odds.
     ///
     /// # Errors
     /// If the model has no such scale.
@@ -137,6 +175,7 @@ impl Subject {
                     Self::of_trees(trees.margins()).with_covers(self.has_covers());
                 Ok(Self { model, structure, link: Link::Identity, ..self.clone() })
             }
+            _ if scale == Scale::Margin && self.layers().is_some() => self.network_margins(),
             _ if scale == own => Ok(self.clone()),
             _ if (scale, own) == (Scale::Margin, Scale::Probability) => {
                 Ok(Self { link: Link::Logit, ..self.clone() })
@@ -194,6 +233,23 @@ impl Subject {
 
     pub(crate) fn line(&self) -> Option<&Line> {
         if let Structure::Line(line) = &self.structure { Some(line) } else { None }
+    }
+
+    /// The network that is run as the model.
+    pub(crate) fn layers(&self) -> Option<&Layers> {
+        if let Structure::Network(layers) = &self.structure { Some(layers) } else { None }
+    }
+
+    /// The network that the model is, or can be read as, or else why there is none.
+    pub(crate) fn network(&self) -> Result<&Layers, &str> {
+        match &self.structure {
+            Structure::Network(layers) => Ok(layers),
+            Structure::Graph(reading) => LazyLock::force(reading).as_ref().map_err(String::as_str),
+            Structure::Unknown | Structure::Trees { .. } | Structure::Line(_) => Err(
+                "it explains only the scores of one dense network whose weights can be read, such \
+                 as an ONNX graph or scikit-learn's MLP",
+            ),
+        }
     }
 
     /// Whether its Shapley values can be read from its structure.

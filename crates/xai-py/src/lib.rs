@@ -9,6 +9,7 @@ mod errors;
 mod explainer;
 mod faithfulness;
 mod fitted_line;
+mod fitted_network;
 mod fitted_trees;
 mod host;
 mod json;
@@ -29,6 +30,7 @@ mod _native {
         explainer::{Explainer, exact_records},
         faithfulness::Faithfulness,
         fitted_line::fitted_line,
+        fitted_network::fitted_network,
         fitted_trees::fitted_trees,
         masker::Masker,
         model::Model,

@@ -101,6 +101,11 @@ impl Model {
         Ok(self.subject.on(json::word(scale)?)?.into())
     }
 
+    /// The raw sums of a graph that is a network.
+    fn network_margins(&self, py: Python<'_>) -> Raises<Self> {
+        Ok(py.detach(|| self.subject.network_margins())?.into())
+    }
+
     fn predict<'py>(
         &self,
         py: Python<'py>,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use xai_core::Outputs;
+use xai_core::{Outputs, Schema};
 use xai_methods::Subject;
 use xai_models::Format;
 
@@ -39,6 +39,12 @@ impl ModelFile {
         self.0.columns().iter().map(|column| column.name()).collect()
     }
 
+    /// Those of a table's distinct column `names` that the model takes, in the model's order.
+    fn columns_among(&self, names: Vec<String>) -> Raises<Vec<String>> {
+        let taken = self.0.select_columns(&Schema::continuous(names)?)?;
+        Ok(taken.columns().iter().map(|column| column.name().into()).collect())
+    }
+
     #[getter]
     fn outputs(&self) -> String {
         json::write(self.0.outputs())
@@ -64,6 +70,8 @@ impl ModelFile {
         let bound = py.detach(|| file.with_levels_placed_by(&data.0)?.bind(data.0.schema()))?;
         let notes = bound.notes().to_vec();
         let (trees, labels) = (bound.ensemble().cloned(), bound.labels());
-        Ok((Subject::new(bound, trees).with_decision(labels).into(), notes))
+        let (subject, reference) = (Subject::new(bound.clone(), trees), data.0.clone());
+        let subject = subject.with_decision(labels).with_graph(move || bound.network(&reference));
+        Ok((subject.into(), notes))
     }
 }

@@ -44,6 +44,11 @@ impl Request {
     }
 
     #[getter]
+    fn reads_network(&self) -> bool {
+        self.0.reads_network()
+    }
+
+    #[getter]
     fn draws_fractions(&self) -> bool {
         self.0.draws_fractions()
     }

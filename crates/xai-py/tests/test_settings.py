@@ -25,7 +25,7 @@ def test_each_setting_has_the_default_and_the_choices_of_rust(method):
     parameters = dict(inspect.signature(METHODS[method]).parameters)
     if method == "shap":
         parameters["estimator"] = parameters["method"]
-        declared["estimator"]["choices"].append("tree-path")
+        declared["estimator"]["choices"].extend(["tree-path", "deep"])
     assert set(declared) - set(parameters) <= {"training_labels"}
     # None leaves a setting to Rust.
     for name in (n for n in declared if n in parameters and parameters[n].default is not None):

@@ -75,7 +75,8 @@ impl Explain {
         let inputs = self.input.load(console)?;
         let schema = inputs.reference.schema();
         let mut ids = self.id.as_ref().map(|column| self.input.ids(column, schema)).transpose()?;
-        let subject = method::on_scale(&inputs.shipped, self.output)?;
+        let shipped = method::with_graph(inputs.shipped.clone(), &inputs);
+        let subject = method::on_scale(&shipped, self.output)?;
         let request = self.settings.request(self.method, &self.target(&subject, &inputs)?)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
         let monitor = console.progress("Explaining", self.selection.count(count));

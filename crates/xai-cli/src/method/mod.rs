@@ -14,7 +14,7 @@ use xai_methods::{
 use xai_models::BoundModel;
 
 pub use self::settings::Settings;
-use crate::failure::usage;
+use crate::{failure::usage, input::Inputs};
 
 /// Reads the value of `--method`.
 pub fn method_parser() -> impl TypedValueParser<Value = Method> {
@@ -36,6 +36,12 @@ pub enum OutputScale {
 /// A file's model on its own scale, without any labels that it has apart from its scores.
 pub fn scores(model: &BoundModel) -> Subject {
     Subject::new(model.clone(), model.ensemble().cloned())
+}
+
+/// The same `model`, which a method may also read as a network.
+pub fn with_graph(model: Subject, inputs: &Inputs) -> Subject {
+    let (bound, reference) = (inputs.model.clone(), inputs.reference.clone());
+    model.with_graph(move || bound.network(&reference))
 }
 
 /// The model on the scale that `--output` names, or else on the default one.

@@ -89,7 +89,7 @@ impl Request {
 
 pub fn reasons(codes: &ReasonCodes, explanation: &Explanation) -> Result<Reasons> {
     match (explanation, &*explanation.run().method) {
-        (Explanation::Attribution(shares), method) if method != "tree-path" => {
+        (Explanation::Attribution(shares), method) if !["tree-path", "deep-shap"].contains(&method) => {
             Ok(codes.reasons(shares)?)
         }
         (_, method) => bail!(

@@ -116,7 +116,8 @@ impl Network {
         &self.plan
     }
 
-    pub(crate) fn level_values(&self, column: usize) -> Option<&[f64]> {
+    /// What [`Network::with_level_values`] stated for the column at this position, if anything.
+    pub fn level_values(&self, column: usize) -> Option<&[f64]> {
         self.parts.level_values.get(&column).map(|values| &**values)
     }
 }

@@ -1,6 +1,6 @@
 //! The model as it is shipped, put together from its parts.
 //!
-//! A part is a [`Subject`]: trees, a line, or any model that is called. These methods put steps
+//! A part is a [`Subject`]: trees, a line, a network, or any model that is called. These methods put steps
 //! before it and after it, and blend it with others. Where the result is still a sum of trees or a
 //! line it stays one, and so keeps its exact Shapley values.
 
@@ -14,8 +14,9 @@ use std::sync::Arc;
 use xai_core::{Error, Outputs, Result};
 
 pub use self::{line::Line, steps::Step};
+pub(crate) use self::composite::Behind;
 use self::{
-    composite::{Behind, Blend, Chain},
+    composite::{Blend, Chain},
     steps::Steps,
 };
 use crate::{Preparation, SharedModel, Subject};
@@ -33,7 +34,10 @@ impl Subject {
                 Self::of_trees(preparation.fold(trees)?).with_covers(has_covers)
             }
             (_, Some(line)) => Self::of_line(line.behind(preparation)?),
-            _ => Self::new(behind(self.model()), None),
+            _ => match self.layers().and_then(|layers| layers.behind(preparation)) {
+                Some(layers) => Self::of_layers(layers),
+                None => Self::new(behind(self.model()), None),
+            },
         };
         Ok(whole.with_decision(self.decision().map(behind)))
     }
@@ -47,6 +51,9 @@ impl Subject {
         if let Some(maps) = steps.as_affine().filter(|_| !self.outputs().is_classifier()) {
             if let Some(line) = self.line() {
                 return Ok(Self::of_line(line.scaled(&maps, outputs)));
+            }
+            if let Some(layers) = self.layers().filter(|layers| layers.has_no_link()) {
+                return Ok(Self::of_layers(layers.scaled(&maps, outputs)?));
             }
             if let Some(trees) = self.sum_of_trees() {
                 let scaled = merge::scaled(trees, &maps, outputs)?;

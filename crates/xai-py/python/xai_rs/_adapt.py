@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from . import _blends, _lines, _pipelines, _several_targets
+from . import _blends, _lines, _networks, _pipelines, _several_targets
 from ._adapter import Adapter
 from ._errors import UnsupportedError
 from ._estimators import Estimator, LightgbmEstimator, XgboostEstimator
@@ -55,6 +55,8 @@ def adapt_estimator(model: Any, wants_labels: bool = False) -> Estimator | None:
         adapt_inner = _Inner(wants_labels)
         if adapt_inner(inner) is not None:
             return _pipelines.wrapper(model, adapt_inner)
+    if _networks.is_network(model):
+        return _networks.adapter(model, classifies)
     if classifies and _several_targets.has_several(model):
         return _several_targets.SeveralTargets(model)
     if is_a(model, "xgboost", "XGBModel"):

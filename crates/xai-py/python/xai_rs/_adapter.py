@@ -73,6 +73,10 @@ class Adapter:
             answer = self.call(declared, all_inputs())
         return Outputs.of_answer(answer, declared, classes, needs_classes)
 
+    def columns_among(self, names: Sequence[Any] | None) -> Sequence[str] | None:
+        """The columns that it was trained on, as a table with these column `names` spells them."""
+        return self.trained_on
+
     def scale_for(self, wanted: Scale) -> Scale:
         """The scale on which it answers when this one is asked for."""
         return wanted

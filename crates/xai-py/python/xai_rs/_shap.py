@@ -14,6 +14,9 @@ from ._settings import BATCH_MEMORY, Method, as_target, require_one_of
 from ._text import Text
 from ._types import Scale
 
+# The methods that read a model's structure in their own way, with their names in Rust.
+STRUCTURAL = {"tree-path": "tree-path", "deep": "deep-shap"}
+
 
 class ShapResult(Attributions):
     """Shapley values. Each row's sum to its prediction minus its base value."""
@@ -35,7 +38,8 @@ class Shap(Explainer):
         budget: the most model rows that one row's explanation may use. Each record's `settings`
             states the default, which depends on the method and the data.
         method: `auto` reads trees if it can. `tree-path` gives their path-dependent values, and
-            uses `data` only to check them.
+            uses `data` only to check them. `deep` approximates Shapley values from the weights of a
+            dense network, with no error bars; `Faithfulness.audit` measures its error.
         target_error: stop once every standard error is at most this.
         link: `logit` explains the log-odds of a model's probabilities.
         target: the one class or output to explain. By default a table gets them all.
@@ -57,7 +61,7 @@ class Shap(Explainer):
         *,
         seed: int = 0,
         budget: int | None = None,
-        method: Literal["auto", "exact", "sampling", "kernel", "tree-path"] = "auto",
+        method: Literal["auto", "exact", "sampling", "kernel", "tree-path", "deep"] = "auto",
         target_error: float | None = None,
         link: Literal["identity", "logit"] = "identity",
         target: Any = None,
@@ -69,16 +73,15 @@ class Shap(Explainer):
         groups: Mapping[str, Sequence[Any]] | None = None,
         batch_memory: int = BATCH_MEMORY,
     ) -> None:
-        require_one_of("method", method, ("auto", "exact", "sampling", "kernel", "tree-path"))
-        is_path = method == "tree-path"
-        if is_path and isinstance(data, Text | Image):
-            raise UnsupportedError("tree-path explains tables")
+        require_one_of("method", method, ("auto", "exact", "sampling", "kernel", *STRUCTURAL))
+        if method in STRUCTURAL and isinstance(data, Text | Image):
+            raise UnsupportedError(f"{method} explains tables")
         settings = Method.of(
-            "tree-path" if is_path else "shap",
+            STRUCTURAL.get(method, "shap"),
             batch_memory,
             seed=seed,
             budget=budget,
-            estimator=None if is_path else method,
+            estimator=None if method in STRUCTURAL else method,
             target_error=target_error,
             link=link,
             target=as_target(target),

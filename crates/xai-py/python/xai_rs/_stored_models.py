@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _lightgbm, _native, _onnx_runtime
 from ._adapter import Adapter
-from ._errors import FormatError, UnsupportedError, warn
+from ._errors import FormatError, SettingError, UnsupportedError, warn
 from ._layout import Layout, is_frame
 from ._outputs import Outputs
 from ._types import Scale
@@ -53,6 +53,25 @@ class File(Adapter):
         # An ONNX graph or a custom objective may give a classifier's scores as plain numbers.
         if own.scale == "value" and has_classes and declared in ("probability", "margin"):
             self.scales = _scales(declared, file.has_trees)
+        # Only reading a graph shows whether it is a network, and so has margins.
+        if declared == "margin" and "margin" not in self.scales:
+            self.scales = (*self.scales, "margin")
+
+    def columns_among(self, names: Sequence[Any] | None) -> Sequence[str] | None:
+        if names is None or self.trained_on is None or self.is_boosted:
+            return self.trained_on
+        # Exporters to ONNX rewrite any name that is not an identifier.
+        distinct = list(dict.fromkeys(map(str, names)))
+        return _native.ModelFile(self.model, all_rounds=False).columns_among(distinct)
+
+    def on_scale(self, read: _native.Model, scale: Scale, own: Outputs) -> _native.Model | None:
+        if self.is_boosted or scale != "margin" or self.scales[0] == "margin":
+            return super().on_scale(read, scale, own)
+        try:
+            return read.network_margins()
+        except UnsupportedError as error:
+            others = [other for other in self.scales if other != "margin"]
+            raise SettingError(f"output is 'margin', but must be one of {others}: {error}") from None
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         file = _native.ModelFile(self.model, all_rounds=False)

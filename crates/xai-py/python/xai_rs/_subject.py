@@ -12,7 +12,7 @@ from ._adapt import adapt
 from ._adapter import Adapter
 from ._advice import readable_model_behind
 from ._description import Description
-from ._errors import DataError, SettingError, XaiError, warn
+from ._errors import DataError, SettingError, UnsupportedError, XaiError, warn
 from ._host import Host
 from ._layout import Layout, as_rows, is_frame
 from ._outputs import Outputs
@@ -64,6 +64,7 @@ class Subject:
     _cutoff: float | None = None
     _explains_cut_labels = False
     _may_advise = False
+    _needs_network = False
 
     def __init__(
         self, model: Any, data: Any, described: Description, request: _native.Request
@@ -80,7 +81,7 @@ class Subject:
             data = np.asfortranarray(data)
         layout = Layout.of(
             data,
-            self._adapter.trained_on,
+            self._adapter.columns_among(data.columns if is_frame(data) else described.feature_names),
             described.feature_names,
             () if described.categorical is None else described.categorical,
             described.groups or {},
@@ -110,6 +111,7 @@ class Subject:
             # The labels are then not the model's own, but those that the cut-off gives.
             self._scale, self._explains_cut_labels = self._own.scale, not needs_classes
         self._may_advise = request.reads_values and (output is None or not self._adapter.scales)
+        self._needs_network = request.reads_network
         self._bindings: dict[bool, Binding] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -185,6 +187,10 @@ class Subject:
             # A value that is misread may leave a row's own prediction right, and only spoil its
             # explanation. So after one difference, no row of the group is trusted.
             if _rows_off(found, expected, size, reader.rounding):
+                self._refuse_to_call(
+                    "the weights that were read do not give the model's predictions for these rows; "
+                    "if the model was refitted, build a new explainer"
+                )
                 warn(
                     f"the model is called for {len(group.cells)} of the rows, as the "
                     f"{self._adapter.parts_name} that were read do not give its predictions for them "
@@ -210,12 +216,20 @@ class Subject:
         except UnknownPart:
             pass
         except MixedColumns as error:
+            self._refuse_to_call(str(error))
             warn(f"the model is called, which is slow, as {error}")
         except XaiError as error:
             if not self._adapter.is_callable:
                 raise
-            warn(f"the model is called, as its {self._adapter.parts_name} cannot be used: {error}")
+            cause = f"its {self._adapter.parts_name} cannot be used: {error}"
+            self._refuse_to_call(cause)
+            warn(f"the model is called, as {cause}")
         return self._with_cutoff(binding)
+
+    def _refuse_to_call(self, cause: str) -> None:
+        """Raises if the method cannot do with a model that is called."""
+        if self._needs_network:
+            raise UnsupportedError(f"deep-shap does not apply to this model: {cause}") from None
 
     def _called(self, layout: Layout, data: _native.Table, scale: Scale) -> Binding:
         outputs = self._own.on(scale)

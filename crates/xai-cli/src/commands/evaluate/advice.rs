@@ -9,7 +9,7 @@ const CLOSE: f64 = 0.1;
 
 pub fn advice(findings: &Findings) -> String {
     let text = match findings.answer {
-        Answer::Shapley | Answer::Contributions => Some(on_values(findings)),
+        Answer::Shapley | Answer::Approximation | Answer::Contributions => Some(on_values(findings)),
         Answer::Surrogate => findings.fit.as_ref().map(|fit| on_fit(findings, fit)),
         Answer::Rule => findings.rules.as_ref().map(|rules| on_rules(findings, rules)),
     };
@@ -43,6 +43,13 @@ fn on_values(findings: &Findings) -> String {
             "It ignores your reference data, and differs from the Shapley values against it by \
              {away}. Use it to match what XGBoost or LightGBM report."
         )
+    } else if findings.answer == Answer::Approximation {
+        let verdict = if distance.high <= CLOSE {
+            "That is close, but a single row may be further off."
+        } else {
+            "Use shap wherever a decision rests on the values."
+        };
+        format!("It is an approximation, and is off by about {away} on these rows. {verdict}")
     } else if findings.exact_rows == findings.rows && distance.low <= CLOSE {
         "Exact on every row. Use it to say how much each feature counted.".into()
     } else if distance.high <= CLOSE {

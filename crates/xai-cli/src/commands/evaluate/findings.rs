@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 use xai_core::{
-    Anchor, Explanation, Monitor, Scale, Status, Stop, Surrogate, Table, WarningKind,
+    Anchor, Explanation, Monitor, Scale, Status, Stop, Surrogate, Table, Warning, WarningKind,
     internal::{
         kind::Kind,
         stats::{Moments, t_95},
@@ -114,6 +114,8 @@ impl<'a> Judge<'a> {
             }
         }
         let runs = || explanations.iter().map(Explanation::run);
+        // That a method approximates is what the distance measures, and says nothing of one row.
+        let is_about_row = |warning: &Warning| warning.kind != WarningKind::Approximate;
         Ok(Findings {
             method: method.name(),
             answer: method.answer(),
@@ -124,7 +126,7 @@ impl<'a> Judge<'a> {
             gain_over_random: Estimate::of_mean(curves.iter().zip(&self.random).map(gain)),
             distance_from_shapley: audits.and_then(|audits| distance(&audits)),
             exact_rows: runs().filter(|run| run.stop == Stop::Exact).count(),
-            warned_rows: runs().filter(|run| !run.warnings.is_empty()).count(),
+            warned_rows: runs().filter(|run| run.warnings.iter().any(is_about_row)).count(),
             fit: Fit::of(&surrogates),
             rules: Rules::of(&anchors),
             model_rows_per_row: mean(runs().map(|run| run.model_rows as f64)),

@@ -60,7 +60,8 @@ impl Evaluate {
         // The curves follow the class with the highest score, so the model's own labels stay out.
         let fault = "--cutoff does not apply: evaluate follows the class with the highest score";
         require_usage(!self.input.has_cutoff(), fault)?;
-        let subject = method::on_scale(&method::scores(&inputs.model), self.output)?;
+        let scores = method::with_graph(method::scores(&inputs.model), &inputs);
+        let subject = method::on_scale(&scores, self.output)?;
         let methods = self.methods(&subject, console);
         // The seed also draws the rows, so it applies whatever the methods.
         self.settings.require_use_by(&methods, &["seed"])?;
