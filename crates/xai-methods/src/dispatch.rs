@@ -8,7 +8,9 @@ use xai_core::{
 use xai_lime::LimeBuilder;
 use xai_shap::{DeepShap, Estimator, ShapBuilder, TreeShap};
 
-use crate::{Answer, Method, Prepared, Reference, Request, Subject, exact::LineShap, prepared::Engine};
+use crate::{
+    Answer, Method, Prepared, Reference, Request, Subject, exact::LineShap, prepared::Engine,
+};
 
 impl Request {
     /// Why the method cannot explain `subject`, if it cannot.
@@ -97,7 +99,9 @@ impl Request {
         monitor: Monitor,
     ) -> Result<Explanation> {
         Ok(match self.method {
-            Method::TreePath | Method::DeepShap => return Err(self.does_not_apply("it explains only tables")),
+            Method::TreePath | Method::DeepShap => {
+                return Err(self.does_not_apply("it explains only tables"));
+            }
             Method::Shap | Method::KernelShap | Method::SamplingShap => self
                 .builder::<ShapBuilder>()?
                 .monitor(monitor)

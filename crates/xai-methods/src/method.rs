@@ -119,7 +119,9 @@ impl Method {
     pub fn explains_decision(self) -> bool {
         match self.answer() {
             Answer::Rule => true,
-            Answer::Shapley | Answer::Approximation | Answer::Contributions | Answer::Surrogate => false,
+            Answer::Shapley | Answer::Approximation | Answer::Contributions | Answer::Surrogate => {
+                false
+            }
         }
     }
 }

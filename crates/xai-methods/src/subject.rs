@@ -3,8 +3,12 @@
 use std::sync::{Arc, LazyLock};
 
 use xai_core::{
-    Error, Link, Model, ModelError, Network, Outputs, Result, Scale, Schema, TreeEnsemble, TreeLink,
-    internal::{construct, cutoff::{reaches, require_cutoff}},
+    Error, Link, Model, ModelError, Network, Outputs, Result, Scale, Schema, TreeEnsemble,
+    TreeLink,
+    internal::{
+        construct,
+        cutoff::{reaches, require_cutoff},
+    },
     ndarray::{Array2, ArrayView2, Axis},
 };
 

@@ -13,12 +13,12 @@ use std::sync::Arc;
 
 use xai_core::{Error, Outputs, Result};
 
-pub use self::{line::Line, steps::Step};
 pub(crate) use self::composite::Behind;
 use self::{
     composite::{Blend, Chain},
     steps::Steps,
 };
+pub use self::{line::Line, steps::Step};
 use crate::{Preparation, SharedModel, Subject};
 
 impl Subject {

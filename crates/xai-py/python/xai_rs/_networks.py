@@ -26,7 +26,9 @@ def is_network(model: Any) -> bool:
 
 
 def adapter(model: Any, is_classifier: bool) -> Estimator:
-    found = MultiLabel(model) if is_classifier and has_several(model) else Network(model, is_classifier)
+    found = (
+        MultiLabel(model) if is_classifier and has_several(model) else Network(model, is_classifier)
+    )
     found.is_readable = True
     found.rounding = 1e-4 if model.coefs_[0].dtype == np.float32 else 1e-8
     if model.out_activation_ != "identity":

@@ -71,7 +71,9 @@ class File(Adapter):
             return read.network_margins()
         except UnsupportedError as error:
             others = [other for other in self.scales if other != "margin"]
-            raise SettingError(f"output is 'margin', but must be one of {others}: {error}") from None
+            raise SettingError(
+                f"output is 'margin', but must be one of {others}: {error}"
+            ) from None
 
     def read(self, layout: Layout, data: _native.Table, outputs: Outputs) -> _native.Model:
         file = _native.ModelFile(self.model, all_rounds=False)

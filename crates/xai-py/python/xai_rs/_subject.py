@@ -81,7 +81,9 @@ class Subject:
             data = np.asfortranarray(data)
         layout = Layout.of(
             data,
-            self._adapter.columns_among(data.columns if is_frame(data) else described.feature_names),
+            self._adapter.columns_among(
+                data.columns if is_frame(data) else described.feature_names
+            ),
             described.feature_names,
             () if described.categorical is None else described.categorical,
             described.groups or {},
@@ -143,7 +145,9 @@ class Subject:
             return
         elif not binding.model.is_exact and self._has_exact_margin(binding.reader):
             advice = f"the {self._scale} is explained by sampling; output='margin' gives exact "
-            advice += f"values far sooner, and output={self._scale!r} keeps these without this warning"
+            advice += (
+                f"values far sooner, and output={self._scale!r} keeps these without this warning"
+            )
         self._may_advise = False
         if advice is not None:
             warn(advice)
@@ -253,7 +257,9 @@ class Subject:
             # A leaf that is called is slow, and all the rows were checked before any further ones.
             is_brief = reader.calls_a_leaf or (rows is not None and self._adapter.is_wrapper)
             step = max(1, len(self._cells) // TRIAL_ROWS)
-            self._add_checks(binding, reader, data.with_cells(self._cells[::step]) if is_brief else data)
+            self._add_checks(
+                binding, reader, data.with_cells(self._cells[::step]) if is_brief else data
+            )
         return binding
 
     def _add_checks(self, binding: Binding, reader: Reader, rows: _native.Table) -> None:

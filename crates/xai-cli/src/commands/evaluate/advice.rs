@@ -9,7 +9,9 @@ const CLOSE: f64 = 0.1;
 
 pub fn advice(findings: &Findings) -> String {
     let text = match findings.answer {
-        Answer::Shapley | Answer::Approximation | Answer::Contributions => Some(on_values(findings)),
+        Answer::Shapley | Answer::Approximation | Answer::Contributions => {
+            Some(on_values(findings))
+        }
         Answer::Surrogate => findings.fit.as_ref().map(|fit| on_fit(findings, fit)),
         Answer::Rule => findings.rules.as_ref().map(|rules| on_rules(findings, rules)),
     };
