@@ -9,7 +9,7 @@ import xai_rs
 from numpy.testing import assert_allclose, assert_array_equal
 from onnx_graphs import export, needs_command, node, run_graph, write_graph, xai, xai_records
 from scipy.special import expit, logit
-from sklearn.compose import make_column_transformer
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
@@ -127,13 +127,46 @@ def test_a_pipeline_is_explained_in_its_own_columns():
     assert_allclose(margins.values[0, :, 1], expected, atol=1e-10)
 
 
-def test_groups_and_columns_of_numbered_categories():
+def test_groups_and_columns_of_numbered_categories(tmp_path):
     rows = np.c_[ROWS[:, :3], np.resize([36.0, 12.0, 60.0], len(ROWS))]
     mlp = network("value", "tanh").fit(rows, SCORE)
     plain = xai_rs.Shap(mlp, rows, method="deep").explain(rows[:4]).values
-    shap = xai_rs.Shap(mlp, rows, method="deep", categorical=[3], groups={"pair": [0, 1]})
     expected = np.stack([plain[:, 0] + plain[:, 1], plain[:, 2], plain[:, 3]], axis=1)
-    assert_allclose(shap.explain(rows[:4]).values, expected, atol=1e-12)
+    for model, atol in [(mlp, 1e-12), (export(tmp_path, mlp, rows.astype("f4")), 1e-5)]:
+        shap = xai_rs.Shap(model, rows, method="deep", categorical=[3], groups={"pair": [0, 1]})
+        assert_allclose(shap.explain(rows[:4]).values, expected, atol=atol)
+
+
+def test_a_frames_columns_may_come_in_another_order():
+    frame = pd.DataFrame(ROWS, columns=list("abcd"))
+    mlp = network("value").fit(frame, SCORE)
+    result = xai_rs.Shap(mlp, frame[list("bcad")], method="deep").explain(frame[:1])
+    assert_allclose(
+        result.values[0], rescaled_margins(mlp, ROWS[0], ROWS)[[1, 2, 0, 3]], atol=1e-10
+    )
+
+
+def test_a_scaled_target_is_explained_in_its_own_unit():
+    model = TransformedTargetRegressor(network("value"), transformer=StandardScaler())
+    model.fit(ROWS, 500 + 100 * SCORE)
+    result = xai_rs.Shap(model, ROWS, method="deep").explain(ROWS[:1])
+    assert_explains(result, answers(model, ROWS[:1]), answers(model, ROWS))
+    expected = rescaled_margins(model.regressor_, ROWS[0], ROWS) * model.transformer_.scale_
+    assert_allclose(result.values[0], expected, atol=1e-8)
+
+
+def test_a_pipeline_takes_values_that_its_reference_lacks():
+    frame = pd.DataFrame({"age": np.round(40 + 10 * ROWS[:, 0]).astype(int), "debt": ROWS[:, 1]})
+    frame["home"] = ["own", "rent"] * 39 + ["boat", "own"]
+    prepare = make_column_transformer((OneHotEncoder(), ["home"]), remainder=StandardScaler())
+    model = make_pipeline(prepare, network("three classes")).fit(frame, TASKS["three classes"][1])
+    result = xai_rs.Shap(model, frame[:30], method="deep").explain(frame[70:])
+    assert_explains(result, answers(model, frame[70:]), answers(model, frame[:30]))
+
+
+def test_a_summary_of_many_rows_says_that_it_is_approximate():
+    result = xai_rs.Shap(fitted("value"), ROWS, method="deep").explain(ROWS)
+    assert "These are not Shapley values" in result.to_html()
 
 
 def test_an_explainer_pickles_and_notices_a_refit():
@@ -210,7 +243,12 @@ WEIGHTS = {
     "positive": RANDOM.uniform(0.5, 2, size=6),
     "shape": [-1, 6],
     "halves": [-1, 3],
-    **{"zero": 0.0, "half": 0.5, "one": 1.0, "root": 2**0.5, "on": True, "off": False},
+    "zero": 0.0,
+    "half": 0.5,
+    "one": 1.0,
+    "root": 2**0.5,
+    "on": True,
+    "off": False,
 }
 GELU = [
     node("Div", "s root", "u"),
@@ -316,7 +354,9 @@ def test_the_command_line_explains_and_audits_a_network(tmp_path):
     truth, ours = (xai_rs.Shap(mlp, ROWS, method=m).explain(ROWS).values for m in ("exact", "deep"))
     assert exact < 1e-6
     assert deep == pytest.approx(np.linalg.norm(ours - truth) / np.linalg.norm(truth), rel=1e-3)
-    assert "approximat" in xai(*everything).stdout
+    assert "deep-shap: It is an approximation" in xai(*everything).stdout
+    reasons = ["--reasons", 2, "--adverse", "lower", "--class", "yes"]
+    assert "--reasons does not apply" in xai("explain", *inputs, *flags, *reasons).stderr
 
 
 @needs_command
