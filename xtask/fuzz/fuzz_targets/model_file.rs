@@ -35,6 +35,7 @@ fn run(bytes: &[u8]) -> Result<()> {
     let rows = rows(schema)?;
     let Some(trees) = model.ensemble() else {
         _ = model.predict(rows.select([1, 2])?.values());
+        _ = model.network(&rows.select([1, 2])?);
         return Ok(());
     };
     assert_eq!(model.predict(rows.values()).unwrap().dim(), (rows.len(), trees.base().len()));
