@@ -9,6 +9,7 @@ mod errors;
 mod explainer;
 mod faithfulness;
 mod fitted_line;
+mod fitted_network;
 mod fitted_trees;
 mod host;
 mod json;
@@ -30,10 +31,11 @@ mod _native {
         explainer::{Explainer, exact_records},
         faithfulness::Faithfulness,
         fitted_line::fitted_line,
+        fitted_network::fitted_network,
         fitted_trees::fitted_trees,
         masker::Masker,
         model::Model,
-        model_file::ModelFile,
+        model_file::{ModelFile, find_onnx_runtime_in},
         pick::pick,
         preparation::{Admission, Preparation},
         request::{Request, default_output, margin_outputs, offered_scales, settings},

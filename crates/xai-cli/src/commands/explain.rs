@@ -73,7 +73,8 @@ impl Explain {
         let mut writer = Writer::open(&self.results, &self.reasons, self.input.paths())?;
         let console = &mut Console::new();
         let inputs = self.input.load(&self.id, console)?;
-        let subject = method::on_scale(&inputs.shipped, self.output)?;
+        let shipped = method::with_graph(inputs.shipped.clone(), &inputs);
+        let subject = method::on_scale(&shipped, self.output)?;
         let request = self.settings.request(self.method, &self.target(&subject, &inputs)?)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
         let monitor = console.progress("Explaining", self.selection.count(count));
