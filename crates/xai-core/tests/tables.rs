@@ -207,3 +207,27 @@ fn a_nan_is_traced_to_a_missing_cell_only_if_its_row_has_one() {
     assert!(blames_missing(array![[1.0, 0.0], [f64::NAN, 0.0]]));
     assert!(!blames_missing(array![[1.0, f64::NAN], [-1.0, 0.0]]));
 }
+
+#[test]
+fn times_and_infinities_are_stored_and_meet_rules() {
+    use xai_core::{Column, Rule, Schema, Table, TimeKind};
+
+    let may = 1_714_521_600e6;
+    let rows = [[may - 1.0, f64::INFINITY], [may, f64::NEG_INFINITY], [f64::NAN, 2.0]];
+    let (day, ratio) = (Column::time("day", TimeKind::Local), Column::continuous("ratio"));
+    let plain = Schema::new([day.clone(), ratio.clone()]).unwrap();
+    assert!(Table::from_rows(plain, rows).unwrap_err().to_string().contains("not finite"));
+    let table =
+        Table::from_rows(Schema::new([day, ratio.with_infinities()]).unwrap(), rows).unwrap();
+    let stored = serde_json::to_string(&table).unwrap();
+    assert_eq!(serde_json::from_str::<Table>(&stored).unwrap(), table);
+
+    let covers = |feature: &str, op: &str, value: &str| {
+        let rule = serde_json::json!([{ "feature": feature, "op": op, "value": value }]);
+        serde_json::from_value::<Rule>(rule).unwrap().covers(&table)
+    };
+    assert_eq!(covers("day", ">=", "2024-05-01").unwrap(), [false, true, false]);
+    assert_eq!(covers("day", "<", "2024-05-01").unwrap(), [true, false, false]);
+    assert_eq!(covers("ratio", "==", "-inf").unwrap(), [false, true, false]);
+    assert!(covers("day", ">=", "1 May").unwrap_err().to_string().contains("needs a time"));
+}

@@ -61,11 +61,13 @@ impl TreeArrays<'_> {
         };
         let stored = *self.threshold.get(index)?;
         // An infinite threshold parts missing cells from all others.
-        let threshold =
-            if self.single_precision { last_going_left(stored) } else { stored }.min(f64::MAX);
+        let threshold = if self.single_precision { last_going_left(stored) } else { stored };
+        let threshold = threshold.clamp(f64::MIN, f64::MAX);
         let (column, numbers) = sources.get(position(&self.feature)?)?;
         let split = match (self.left_levels.get(&index), numbers) {
             (Some(levels), _) => Split::levels(*column, levels.iter().copied()),
+            // Infinite training values leave such thresholds, which no cell is at most.
+            (None, None) if threshold.is_nan() => Split::levels(*column, []),
             (None, None) => Split::at_most(*column, threshold),
             (None, Some(numbers)) => {
                 let going_left = (0..).zip(numbers).filter(|(_, number)| **number <= threshold);
@@ -79,6 +81,9 @@ impl TreeArrays<'_> {
 
 /// The largest number that is at most `threshold` once it is rounded to 32 bits.
 fn last_going_left(threshold: f64) -> f64 {
+    if !threshold.is_finite() {
+        return threshold;
+    }
     let nearest = threshold as f32;
     let below = if f64::from(nearest) > threshold { nearest.next_down() } else { nearest };
     let halfway = f64::from(below).midpoint(f64::from(below.next_up()));

@@ -92,6 +92,7 @@ def test_records_and_plots_show_the_decision(tmp_path):
         assert decided(result) == list(np.where(probabilities >= 0.3, "declined", "approved"))
         stored = [json.loads(line)["decision"] for line in result.to_json().splitlines()[::2]]
         assert_allclose([decision["probability"] for decision in stored], probabilities, atol=1e-6)
+        assert list(result.to_frame().decision[::4]) == decided(result)
         assert "cut-off of 0.3" in repr(result[0])
     one = xai_rs.Shap(booster, x, cutoff=0.3).explain(x[:1])
     # The log-odds of 0.3.

@@ -57,5 +57,9 @@ def test_the_methods_page_prints_what_it_shows(run):
     run("methods.md")
 
 
+def test_the_page_on_pipelines_prints_what_it_shows(run):
+    run("pipelines.md")
+
+
 def test_the_example_of_the_python_page_prints_what_it_shows(run):
     run("python.md", until="## Models")

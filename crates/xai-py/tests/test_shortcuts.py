@@ -45,14 +45,6 @@ def test_a_model_gets_the_same_cells_from_an_array_as_from_a_frame(seed, dtype):
         assert_array_equal(whole, by_column)
 
 
-def test_a_fault_in_an_array_of_floats_is_named():
-    booster, x = random_case(2)
-    explainer = xai_rs.Shap(booster, x)
-    x[3, 1] = np.inf
-    with pytest.raises(xai_rs.DataError, match="row 3, column 'x1'"):
-        explainer.explain(x)
-
-
 @pytest.mark.parametrize("method", ["auto", "tree-path"])
 @pytest.mark.parametrize("seed", range(6))
 def test_one_row_and_one_output_are_parts_of_the_whole(seed, method):

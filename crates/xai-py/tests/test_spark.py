@@ -279,6 +279,37 @@ def test_a_cell_that_does_not_fit_is_named_by_its_kept_columns(spark, people):
         collected(build(xai_rs.Shap, approval, data), frame)
 
 
+def test_bad_rows_can_be_skipped(spark):
+    data = pd.DataFrame({"children": np.arange(12)})
+    explainer = xai_rs.Shap(lambda rows: 1.0 / (rows.children.fillna(3) - 20), data)
+    # The second batch has no good row.
+    counts = [1, 20, None, 4, 5, 20]
+    frame = spark.createDataFrame(list(enumerate(counts)), "id long, children long").coalesce(1)
+    lines = xai_rs.explain_spark(explainer, frame, keep=["id"], on_error="skip").collect()
+    by_id = {line.id: line for line in lines}
+    assert [by_id[row].prediction for row in (0, 1, 2, 5)] == [-1 / 19, None, -1 / 17, None]
+    assert len(lines) == 6 and by_id[5].warnings.startswith("skipped: the model returned inf")
+
+
+def test_new_timestamps_arrive_unchanged(spark):
+    moments = pd.date_range("2024-03-30", periods=30, freq="7h1us", tz="Asia/Kolkata")
+    data = pd.DataFrame({"at": moments, "local": moments.tz_localize(None), "day": moments.date})
+
+    def model(rows):
+        days = rows.day.map(lambda day: day.day)
+        return (
+            rows["at"].dt.hour + rows["at"].dt.microsecond + 100 * rows.local.dt.hour + 1e4 * days
+        )
+
+    later = [
+        (row, *(own.to_pydatetime() for own in data.iloc[row, :2]), data.day[row])
+        for row in range(20, 30)
+    ]
+    frame = spark.createDataFrame(later, "id long, at timestamp, local timestamp_ntz, day date")
+    lines = xai_rs.explain_spark(xai_rs.Shap(model, data[:20]), frame, keep=["id"]).collect()
+    assert {line.id: line.prediction for line in lines} == model(data[20:]).to_dict()
+
+
 def test_what_cannot_work_is_refused_before_any_job_runs(spark, people):
     data, rows = people
     explainer, frame = build(xai_rs.Shap, approval, data), spark.createDataFrame([], SCHEMA)

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use xai_core::{
-    Anchor, Attribution, Error, Record, Result, Surrogate, Value, Warning, internal::kind::Kind,
+    Anchor, Attribution, Decision, Error, Record, Result, Surrogate, Value, Warning,
+    internal::kind::Kind,
 };
 
 use crate::{
@@ -33,6 +34,7 @@ pub type Line = Vec<(&'static str, Cell)>;
 pub struct Lines {
     holds: Option<&'static str>,
     has_id_column: bool,
+    has_decision_column: bool,
 }
 
 impl Lines {
@@ -40,16 +42,17 @@ impl Lines {
     pub fn of_record(&mut self, record: &Record, id: Option<&str>) -> Result<Vec<Line>> {
         check::explanation(&record.explanation)?;
         let id = id.or(record.id.as_deref());
+        let labels = (id, record.explanation.run().decision.as_ref());
         match Kind::of(&record.explanation) {
             Kind::Attribution(shares) => {
-                self.admit("attributions", id, feature_lines(record, shares, None))
+                self.admit("attributions", labels, feature_lines(record, shares, None))
             }
             Kind::Surrogate(fitted) => self.admit(
                 "attributions",
-                id,
+                labels,
                 feature_lines(record, &fitted.attribution, Some(fitted)),
             ),
-            Kind::Anchor(anchor) => self.admit("anchors", id, [anchor_line(record, anchor)]),
+            Kind::Anchor(anchor) => self.admit("anchors", labels, [anchor_line(record, anchor)]),
         }
     }
 
@@ -64,14 +67,18 @@ impl Lines {
         let figures = reasons.reasons.iter().flat_map(|r| [Some(r.attribution), r.margin_of_error]);
         check::numbers("a reason's attribution or margin", figures.flatten())?;
         let indices = 0..reasons.reasons.len().max(1);
-        self.admit("reasons", id, indices.map(|index| reason_line(row, reasons, index)))
+        self.admit(
+            "reasons",
+            (id, reasons.decision.as_ref()),
+            indices.map(|index| reason_line(row, reasons, index)),
+        )
     }
 
-    /// Refuses lines that do not fit the file's columns, and gives the others their identifier.
+    /// Refuses lines that do not fit the file's columns, and gives the others their identifier and decision.
     fn admit(
         &mut self,
         kind: &'static str,
-        id: Option<&str>,
+        (id, decision): (Option<&str>, Option<&Decision>),
         lines: impl IntoIterator<Item = Line>,
     ) -> Result<Vec<Line>> {
         if let Some(held) = self.holds.filter(|&held| held != kind) {
@@ -79,7 +86,7 @@ impl Lines {
             return Err(Error::Unsupported(cause));
         }
         if self.holds.is_none() {
-            self.has_id_column = id.is_some();
+            (self.has_id_column, self.has_decision_column) = (id.is_some(), decision.is_some());
         } else if id.is_some() && !self.has_id_column {
             let cause = "a Parquet or CSV file that began without identifiers cannot hold one";
             return Err(Error::Unsupported(cause.into()));
@@ -88,6 +95,10 @@ impl Lines {
         if self.has_id_column {
             let id = text(id.unwrap_or_default());
             lines.iter_mut().for_each(|line| line.insert(1, ("id", id.clone())));
+        }
+        if self.has_decision_column {
+            let class = text(decision.map_or("", |decision| &decision.class));
+            lines.iter_mut().for_each(|line| line.push(("decision", class.clone())));
         }
         if !lines.is_empty() {
             self.holds = Some(kind);

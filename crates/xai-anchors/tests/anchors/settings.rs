@@ -159,3 +159,22 @@ fn under_the_thesis_each_row_has_samples_of_its_own() {
         data.rows().take(20).map(|row| anchors.explain(row).unwrap().run.model_rows).sum();
     assert!(WITNESSES.contains(&(monitor.progress().model_rows - 300 - counted)));
 }
+
+#[test]
+fn a_cutoff_decides_the_class_that_a_rule_is_for() {
+    use xai_anchors::{Anchors, FnModel, Outputs};
+
+    let data = crate::uniform(1000, 2);
+    let risk =
+        FnModel::new(Outputs::probabilities(["no", "yes"]), |rows| rows.column(0).to_owned());
+    let anchors = Anchors::builder().cutoff(0.3).build(&risk, &data).unwrap();
+    let found = anchors.explain([0.4, 0.5]).unwrap();
+    let expected = crate::explain(Anchors::builder(), |row| row[0] >= 0.3, &data, &[0.4, 0.5]);
+    assert_eq!((&*found.label, &found.rule), ("yes", &expected.rule));
+
+    let mut saved = Vec::new();
+    anchors.save(&mut saved).unwrap();
+    assert_eq!(Anchors::load(&saved[..], &risk).unwrap().explain([0.4, 0.5]).unwrap(), found);
+    let of_labels = Anchors::builder().cutoff(0.3).build(crate::classifier(|_| true), &data);
+    assert!(of_labels.err().unwrap().to_string().contains("returns labels"));
+}

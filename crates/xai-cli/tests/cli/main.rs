@@ -2,6 +2,7 @@
 
 mod adult;
 mod bad_rows;
+mod cutoff;
 mod demo;
 mod evaluate;
 mod explain;

@@ -33,3 +33,16 @@ fn the_exact_spelling_of_a_level_wins_over_lookalikes_and_missing_markers() {
     folder.write("rows.csv", "age,net income,debt\nOwn,1,2\n");
     folder.explain(&format!("{stated} --rows rows.csv")).assert_fails(1, "could be any of");
 }
+
+#[test]
+fn infinities_reach_the_model() {
+    let folder = Folder::of("lightgbm-binary");
+    let with = |cell: &'static str| {
+        folder.derive("rows.csv", |_, line| format!("{cell},{}", line.split_once(',').unwrap().1));
+        folder.records("--rows rows.csv --first 3")
+    };
+    for (infinite, huge) in [("inf", "1e200"), ("-Infinity", "-1e200")] {
+        assert_same_shares(&with(infinite), &with(huge));
+    }
+    assert_eq!(with("inf")[0]["features"][0]["value"], "inf");
+}

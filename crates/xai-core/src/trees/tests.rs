@@ -39,20 +39,39 @@ fn a_split_sends_each_kind_of_cell_its_stated_way() {
     let sparse = cut.with_zero_as_missing(true);
     assert!(!sparse.goes_left(0.0) && !sparse.goes_left(-Split::ZERO));
     assert!(sparse.goes_left(Split::ZERO.next_up()));
+    let band = Split::alternating(0, vec![1.0, 2.0]);
+    assert_eq!([1.0, 1.5, 2.0, 2.5].map(|c| band.goes_left(c)), [false, true, true, false]);
+    assert!(Split::at_most(0, f64::MAX).goes_left(f64::INFINITY));
     let set = Split::levels(0, [70, 0, u32::MAX]);
     let cells = [0.0, 0.5, 70.0, 1.0, -0.5, 1e30, f64::NAN];
     assert_eq!(cells.map(|c| set.goes_left(c)), [true, true, true, false, false, false, false]);
 }
 
-const CELLS: [f64; 14] =
-    [f64::NAN, -1.5, -0.5, -0.0, 0.0, 1e-36, 0.5, 1.0, 2.0, 2.5, 63.0, 64.0, u32::MAX as f64, 1e30];
+const CELLS: [f64; 16] = [
+    f64::NAN,
+    f64::INFINITY,
+    f64::MAX,
+    -1.5,
+    -0.5,
+    -0.0,
+    0.0,
+    1e-36,
+    0.5,
+    1.0,
+    2.0,
+    2.5,
+    63.0,
+    64.0,
+    u32::MAX as f64,
+    1e30,
+];
 
 /// A few cells that tie often, or any number among the levels.
 fn random_cell(stream: &mut Stream, cells: &[f64]) -> f64 {
     if stream.random() { *cells.choose(stream).unwrap() } else { stream.random_range(-1.0..4.0) }
 }
 
-/// `kinds` is how many of the five kinds of split may occur.
+/// `kinds` is how many of the six kinds of split may occur.
 fn random_tree(stream: &mut Stream, kinds: u32, most_nodes: usize) -> Tree {
     let width = stream.random_range(1..=3);
     let (mut nodes, mut count) = (Vec::new(), 1);
@@ -62,12 +81,13 @@ fn random_tree(stream: &mut Stream, kinds: u32, most_nodes: usize) -> Tree {
             nodes.push(Node::Leaf { values, cover: 1.0 });
             continue;
         }
-        let (column, threshold) = (stream.random_range(0..4), random_cell(stream, &CELLS[1..]));
+        let (column, threshold) = (stream.random_range(0..4), random_cell(stream, &CELLS[2..]));
         let split = match stream.random_range(0..kinds) {
             0 => Split::at_most(column, threshold),
             1 => Split::levels(column, [0, 1, 2, 63].into_iter().filter(|_| stream.random())),
             2 => Split::levels(column, [1, 64, u32::MAX]),
             3 => Split::at_most(column, threshold).with_zero_as_missing(true),
+            4 => Split::alternating(column, vec![-0.5, 1.0, 2.5][..2 + count % 4 / 2].to_vec()),
             _ => Split::levels(column, [0, 2]).with_zero_as_missing(true),
         };
         let [left, right] = if stream.random() { [count, count + 1] } else { [count + 1, count] };
@@ -84,7 +104,7 @@ fn ensemble_of(trees: Vec<Tree>) -> TreeEnsemble {
 }
 
 fn random_ensemble(stream: &mut Stream) -> TreeEnsemble {
-    ensemble_of((0..40).map(|index| random_tree(stream, 1 + index % 5, 40)).collect())
+    ensemble_of((0..40).map(|index| random_tree(stream, 1 + index % 6, 40)).collect())
 }
 
 fn plain_sums(trees: &[Tree], mut sums: Vec<f64>, row: &[f64]) -> Vec<f64> {
@@ -100,7 +120,7 @@ fn batches_get_the_bits_of_a_plain_walk() {
     let stream = &mut StreamKey::new(0, "trees").stream();
     // Trees of several stands, with one between them that is too large for any.
     let sizes = [40, 30_000, 30_000, 600, 30_000, 3 * MOST_BRANCHES, 40, 2000];
-    let mixed = ensemble_of(sizes.map(|size| random_tree(stream, 5, size)).into());
+    let mixed = ensemble_of(sizes.map(|size| random_tree(stream, 6, size)).into());
     for model in [random_ensemble(stream), mixed] {
         for count in [0, 1, 7, 8, 23, 512, 1203] {
             let columns = Array2::from_shape_fn((4, count), |_| random_cell(stream, &CELLS));
@@ -122,7 +142,7 @@ fn slices_get_the_bits_of_a_plain_walk_with_any_instructions() {
         // 510 and 512 give 256 and 257 leaves: the last of one byte, and the first of two.
         let sizes = [0, 2, 40, 510, 512, 3000, 2 * MOST_BRANCHES];
         let sizes = &sizes[..if seed == 0 { 7 } else { 6 }];
-        let trees: Vec<_> = sizes.iter().map(|&size| random_tree(stream, 5, size)).collect();
+        let trees: Vec<_> = sizes.iter().map(|&size| random_tree(stream, 6, size)).collect();
         let (slices, rows) = (Slices::new(&trees), stream.random_range(1..=BLOCK_ROWS));
         let cells: Vec<f64> = (0..4 * rows).map(|_| random_cell(stream, &CELLS)).collect();
         for instructions in [Instructions::Widest, Instructions::Portable] {

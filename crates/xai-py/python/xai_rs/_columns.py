@@ -32,6 +32,8 @@ class Numbers:
     missing: Any = np.nan
     # Whether its objects are Decimals.
     decimal: bool = False
+    # Whether the reference data has no missing value among its objects, so that rows may choose one.
+    takes_any_marker: bool = False
 
     def describe(self) -> dict[str, Any]:
         kind = "integer" if self.whole else "continuous"
@@ -57,6 +59,14 @@ class Numbers:
         return cells
 
     def misfits(self, values: Any, cells: Floats) -> Any:
+        return self._are_not_whole(values, cells) | self._have_other_marker(values, cells)
+
+    def _have_other_marker(self, values: Any, cells: Floats) -> Any:
+        if not (self.takes_any_marker and values.dtype == np.dtype(object)):
+            return False
+        return np.isnan(cells) & [not is_nan(value) for value in values]
+
+    def _are_not_whole(self, values: Any, cells: Floats) -> Any:
         if not self.whole or (_is_plain(values.dtype) and values.dtype == self.dtype):
             return False
         unfit = np.isinf(cells) | (cells != np.floor(cells))
@@ -65,6 +75,9 @@ class Numbers:
         return unfit if _is_plain(self.dtype) else unfit & ~np.isnan(cells)
 
     def widened(self, values: Any, cells: Floats) -> "Numbers":
+        if np.any(marked := self._have_other_marker(values, cells)):
+            own = replace(self, missing=as_objects(values)[marked][0], takes_any_marker=False)
+            return own.with_fractions() if np.any(self._are_not_whole(values, cells)) else own
         # Whole numbers that are only too large for a narrow type stay whole.
         is_whole = _is_plain(self.dtype) and np.isfinite(cells).all() and (cells % 1 == 0).all()
         return replace(self, dtype=np.dtype(np.int64)) if is_whole else self.with_fractions()
@@ -248,7 +261,9 @@ def read_column(name: str, values: Any, categorical: bool) -> Column:
     if present and (decimal or (numeric and dtype == np.dtype(object))) and not categorical:
         if len(markers) > 1:
             raise DataError(f"column {name!r} writes missing numbers in several ways: {markers}")
-        return Numbers(name, dtype, all(isinstance(v, Integral) for v in present), missing, decimal)
+        whole = all(isinstance(value, Integral) for value in present)
+        takes_any_marker = not markers and dtype == np.dtype(object)
+        return Numbers(name, dtype, whole, missing, decimal, takes_any_marker)
     merges = len(markers) == 1 or dtype != np.dtype(object)
     others = [] if merges else [marker for marker in markers if not is_nan(marker)]
     levels = sorted(dict.fromkeys(present), key=None if numeric else str)

@@ -209,6 +209,9 @@ class Result(Versioned):
                 )
             own = {label: c.array if library == "pandas" else c for label, c in own.items()}
             columns = {**own, **columns}
+        if "decision" in self._runs(0)[0]:
+            decided = (self._runs(row)[0]["decision"]["class"] for row in range(len(self)))
+            columns = {**columns, "decision": self._texts(decided, rows)}
         frame = frame_of(library, columns)
         if library != "pandas":
             return frame

@@ -26,7 +26,7 @@ pub(in crate::plot) fn draw(model: &TreeEnsemble, index: usize) -> Result<Svg> {
         .any(|split| !matches!(split.test(), SplitTest::AtMost(_) | SplitTest::Levels(_)))
     {
         return Err(Error::Unsupported(
-            "this kind of split needs a later release of xai-report".into(),
+            "only splits at one threshold or on levels can be drawn".into(),
         ));
     }
     let nodes = tree.nodes();
