@@ -2,6 +2,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod coefficients;
+mod combinations;
 mod error;
 mod explainer;
 mod explanation;
@@ -27,6 +28,7 @@ mod trees;
 mod value;
 
 pub use coefficients::{Coefficient, Coefficients, Estimate, OddsRatio};
+pub use combinations::CombinationEnsemble;
 pub use error::{Error, ModelError, Result};
 pub use explainer::{ExplainOptions, Explainer};
 pub use explanation::*;

@@ -1,12 +1,12 @@
 #![doc = include_str!("../README.md")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-#[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
+#[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "catboost", feature = "onnx"))]
 mod import;
 mod learn;
 mod tree_reading;
 
-#[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "onnx"))]
+#[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "catboost", feature = "onnx"))]
 pub use import::{BoundModel, Format, InputColumn, InputKind, ModelFile};
 #[cfg(all(feature = "onnx", feature = "image"))]
 pub use import::{
@@ -18,10 +18,10 @@ pub use learn::*;
 pub use smartcore;
 pub use tree_reading::{TreeReading, TreeWeighting};
 pub use xai_core::{
-    AsRow, Attribution, CategoricalCell, Coefficient, Coefficients, Column, ColumnKind, Error,
-    Estimate, Model, ModelError, NumericCell, OddsRatio, Outputs, Predictions, Result, Row, Scale,
-    Schema, Table, TableBuilder, Target, TreeEnsemble, TreeLink, Warning, WarningKind, ndarray,
-    predict,
+    AsRow, Attribution, CategoricalCell, Coefficient, Coefficients, Column, ColumnKind,
+    CombinationEnsemble, Error, Estimate, Model, ModelError, NumericCell, OddsRatio, Outputs,
+    Predictions, Result, Row, Scale, Schema, Table, TableBuilder, Target, TreeEnsemble, TreeLink,
+    Warning, WarningKind, ndarray, predict,
 };
 #[cfg(feature = "image")]
 pub use xai_core::{InputModel, image};

@@ -3,6 +3,7 @@
 
 mod adaptive;
 mod builder;
+mod combination;
 mod estimator;
 mod explainer;
 mod kernel;
@@ -12,6 +13,7 @@ mod saved_trees;
 mod tree;
 
 pub use builder::ShapBuilder;
+pub use combination::CombinationShap;
 pub use estimator::Estimator;
 pub use explainer::Shap;
 pub use linear::{LinearShap, LinearShapBuilder};
@@ -27,4 +29,4 @@ pub use xai_core::{
     Progress, Record, Result, Row, RowCheck, Run, Scale, Schema, Stop, Table, TableBuilder, Target,
     Value, Warning, WarningKind, ndarray, predict,
 };
-pub use xai_core::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};
+pub use xai_core::{CombinationEnsemble, Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};

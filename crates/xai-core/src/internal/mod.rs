@@ -5,6 +5,7 @@ pub mod batch;
 pub mod bins;
 pub mod catalogue;
 pub mod columns;
+pub mod combinations;
 pub mod construct;
 pub mod contract;
 pub mod evaluator;

@@ -1,16 +1,15 @@
 //! Making a model of a table's rows from a model file.
 
-use std::collections::HashSet;
-
-use xai_core::{Column, Error, Result, Schema, Split};
+use xai_core::{Column, Error, Result, Schema};
 
 use super::{
-    BoundModel, InputColumn, ModelFile,
+    BoundModel, Format, InputColumn, ModelFile,
     bound::Engine,
     contents::Body,
     input::Takes,
     listed,
     matching::{Source, positions, source},
+    vocabulary::Vocabulary,
 };
 
 impl ModelFile {
@@ -78,6 +77,14 @@ impl ModelFile {
                     let trees = booster.bind(schema, &sources, self.outputs())?;
                     Engine::Trees { trees, cut: booster.cut }
                 }
+                #[cfg(feature = "catboost")]
+                Body::Catboost(model) => model.bind(
+                    schema,
+                    &sources,
+                    &self.contents.with_gaps,
+                    self.outputs(),
+                    &mut notes,
+                )?,
                 #[cfg(feature = "onnx")]
                 Body::Onnx(graph) => {
                     let runner = super::onnx::Runner::new(graph, schema, sources, self.outputs())?;
@@ -95,13 +102,18 @@ impl ModelFile {
                 "the model has no column names, so it is given {names}, in that order"
             ));
         }
-        let read: Option<HashSet<usize>> =
-            self.contents.booster().map(|booster| booster.splits().map(Split::column).collect());
+        let read = self.contents.used_columns();
         let feed = |(index, column): (usize, usize)| {
             if read.as_ref().is_some_and(|read| !read.contains(&index)) {
                 return Ok(Source::unchanged(column));
             }
-            source(&self.columns()[index].takes, schema, column, notes)
+            match &self.columns()[index].takes {
+                // CatBoost's strings are spelt by their hashes, and not by the few that it lists.
+                Takes::Text(_) if self.format() == Format::CatboostJson => {
+                    source(&Takes::Text(Vocabulary::default()), schema, column, notes)
+                }
+                takes => source(takes, schema, column, notes),
+            }
         };
         positions.into_iter().enumerate().map(feed).collect()
     }

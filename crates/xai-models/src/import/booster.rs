@@ -74,14 +74,14 @@ impl Booster {
     }
 }
 
-struct TableColumn<'a> {
+pub(super) struct TableColumn<'a> {
     source: &'a Source,
     /// The table's levels by the model's code, so that a set is translated in time of its own size.
     by_code: HashMap<u32, Vec<u32>>,
 }
 
 impl<'a> TableColumn<'a> {
-    fn new(source: &'a Source) -> Self {
+    pub fn new(source: &'a Source) -> Self {
         let mut by_code = HashMap::<u32, Vec<u32>>::new();
         for (level, &cell) in (0..).zip(source.recoding.iter().flatten()) {
             if (0.0..=f64::from(u32::MAX)).contains(&cell) {
@@ -92,7 +92,7 @@ impl<'a> TableColumn<'a> {
     }
 
     /// The split that sends the table's cells the way that `split` sends the model's.
-    fn ask(&self, split: &Split) -> Result<Split> {
+    pub fn ask(&self, split: &Split) -> Result<Split> {
         let column = self.source.column;
         let asked = match (&self.source.recoding, split.test()) {
             (None, SplitTest::AtMost(threshold)) => {

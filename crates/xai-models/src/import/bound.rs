@@ -1,7 +1,7 @@
 //! A model file that is ready to predict a table.
 
 use ndarray::{Array2, ArrayView2};
-use xai_core::{Model, ModelError, Outputs, Result, Schema, TreeEnsemble};
+use xai_core::{CombinationEnsemble, Model, ModelError, Outputs, Result, Schema, TreeEnsemble};
 
 use super::cut::Cut;
 
@@ -20,21 +20,27 @@ pub(super) enum Engine {
         /// The margin above which the second of two classes is predicted, if that is not 0.
         cut: Option<f64>,
     },
+    Combinations {
+        trees: CombinationEnsemble,
+        cut: Option<f64>,
+    },
     Cut(Cut),
     #[cfg(feature = "onnx")]
     Onnx(std::sync::Arc<super::onnx::Runner>),
 }
 
 impl BoundModel {
-    /// The trees of an XGBoost or LightGBM model, for Tree SHAP or for their
-    /// [`margins`](TreeEnsemble::margins).
+    /// The trees of an XGBoost, LightGBM or CatBoost model, for Tree SHAP or for their
+    /// [`margins`](TreeEnsemble::margins). A CatBoost model has either these or
+    /// [`combinations`](Self::combinations).
     pub fn ensemble(&self) -> Option<&TreeEnsemble> {
-        match &self.engine {
-            Engine::Trees { trees, .. } => Some(trees),
-            Engine::Cut(_) => None,
-            #[cfg(feature = "onnx")]
-            Engine::Onnx(_) => None,
-        }
+        if let Engine::Trees { trees, .. } = &self.engine { Some(trees) } else { None }
+    }
+
+    /// The trees of a CatBoost model that splits on combinations of columns, or on sets of so many
+    /// levels that ordinary trees would be slow.
+    pub fn combinations(&self) -> Option<&CombinationEnsemble> {
+        if let Engine::Combinations { trees, .. } = &self.engine { Some(trees) } else { None }
     }
 
     /// What was assumed in reading the file and matching it to the table. Each bears on whether
@@ -44,14 +50,16 @@ impl BoundModel {
     }
 
     /// The model's own decision on the label scale, if the file has one apart from its scores: an
-    /// ONNX graph's label output, or the cut at 0.5 of a saved `XGBClassifier` under
-    /// `binary:logitraw`. That decision need not be the class with the highest score, so explain
-    /// it wherever the question is which class the model predicts, as in Anchors.
+    /// ONNX graph's label output, CatBoost's stored probability threshold, or the cut at 0.5 of a
+    /// saved `XGBClassifier` under `binary:logitraw`. That decision need not be the class with the
+    /// highest score, so explain it wherever the question is which class the model predicts, as in
+    /// Anchors.
     ///
     /// It is `None` for a regression, and where the highest score is the decision by definition.
     pub fn labels(&self) -> Option<Self> {
         let engine = match &self.engine {
-            Engine::Trees { trees, cut } => Engine::Cut(Cut::new(trees, (*cut)?)),
+            Engine::Trees { trees, cut } => Engine::Cut(Cut::new(trees.margins(), (*cut)?)),
+            Engine::Combinations { trees, cut } => Engine::Cut(Cut::new(trees.margins(), (*cut)?)),
             Engine::Cut(_) => self.engine.clone(),
             #[cfg(feature = "onnx")]
             Engine::Onnx(runner) => Engine::Onnx(runner.labels()?.into()),
@@ -62,6 +70,7 @@ impl BoundModel {
     fn model(&self) -> &dyn Model {
         match &self.engine {
             Engine::Trees { trees, .. } => trees,
+            Engine::Combinations { trees, .. } => trees,
             Engine::Cut(cut) => cut,
             #[cfg(feature = "onnx")]
             Engine::Onnx(runner) => runner,

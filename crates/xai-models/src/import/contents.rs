@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use xai_core::{Error, Outputs, Result};
+use xai_core::{Error, Outputs, Result, Split};
 
 use super::{InputColumn, booster::Booster, levels::Levels, placement::Placements};
 
@@ -20,11 +20,15 @@ pub(super) struct Contents {
     pub placements: Option<Arc<Placements>>,
     /// The levels that the user has stated, by column.
     pub stated_levels: HashMap<usize, Arc<Levels>>,
+    /// The columns of strings in which a table has shown missing cells.
+    pub with_gaps: HashSet<usize>,
 }
 
 #[derive(Clone)]
 pub(super) enum Body {
     Trees(Booster),
+    #[cfg(feature = "catboost")]
+    Catboost(Arc<super::catboost::Catboost>),
     #[cfg(feature = "onnx")]
     Onnx(Box<super::onnx::graph::Graph>),
 }
@@ -37,21 +41,37 @@ impl Contents {
         note: Option<String>,
     ) -> Self {
         let notes = Vec::from_iter(note);
-        Self { columns, outputs, body, notes, placements: None, stated_levels: HashMap::new() }
+        let (stated_levels, with_gaps) = Default::default();
+        Self { columns, outputs, body, notes, placements: None, stated_levels, with_gaps }
     }
 
     pub fn booster(&self) -> Option<&Booster> {
         match &self.body {
             Body::Trees(booster) => Some(booster),
+            #[cfg(feature = "catboost")]
+            Body::Catboost(_) => None,
             #[cfg(feature = "onnx")]
             Body::Onnx(_) => None,
         }
+    }
+
+    /// The columns that the model depends on, if its file shows that.
+    pub fn used_columns(&self) -> Option<HashSet<usize>> {
+        #[cfg(feature = "catboost")]
+        if let Body::Catboost(model) = &self.body {
+            return Some(model.used_columns());
+        }
+        self.booster().map(|booster| booster.splits().map(Split::column).collect())
     }
 
     /// Fails if the columns, the outputs and the trees contradict each other.
     pub fn check(&self) -> Result<()> {
         require_distinct("columns", self.columns.iter().filter_map(InputColumn::name))?;
         require_distinct("outputs", self.outputs.names().iter().map(|name| &**name))?;
+        #[cfg(feature = "catboost")]
+        if let Body::Catboost(model) = &self.body {
+            return model.check(&self.outputs);
+        }
         let Some(booster) = self.booster() else { return Ok(()) };
         booster.check(self.columns.len(), &self.outputs)?;
         for (column, code) in booster.largest_codes() {

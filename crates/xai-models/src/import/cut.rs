@@ -1,19 +1,30 @@
 //! The decision of a booster that cuts its margin somewhere other than 0.
 
+use std::{fmt, panic::RefUnwindSafe, sync::Arc};
+
 use ndarray::{Array2, ArrayView2};
-use xai_core::{Model, ModelError, Outputs, Result, Schema, TreeEnsemble};
+use xai_core::{Model, ModelError, Outputs, Result, Schema};
 
 /// Predicts the second of two classes where the trees' lone margin is above `cut`.
 #[derive(Debug, Clone)]
 pub(super) struct Cut {
-    trees: TreeEnsemble,
+    margins: Arc<dyn Margins>,
     cut: f64,
     outputs: Outputs,
 }
 
+/// Either kind of ensemble, with the traits that a [`BoundModel`](crate::BoundModel) has.
+pub(super) trait Margins:
+    Model + fmt::Debug + Send + Sync + RefUnwindSafe + 'static
+{
+}
+
+impl<M: Model + fmt::Debug + Send + Sync + RefUnwindSafe + 'static> Margins for M {}
+
 impl Cut {
-    pub fn new(trees: &TreeEnsemble, cut: f64) -> Self {
-        Self { trees: trees.clone(), cut, outputs: Outputs::labels(trees.outputs().names()) }
+    pub fn new(margins: impl Margins, cut: f64) -> Self {
+        let outputs = Outputs::labels(margins.outputs().names());
+        Self { margins: Arc::new(margins), cut, outputs }
     }
 }
 
@@ -23,10 +34,10 @@ impl Model for Cut {
     }
 
     fn predict(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, ModelError> {
-        Ok(self.trees.predict(rows)?.mapv_into(|margin| f64::from(margin > self.cut)))
+        Ok(self.margins.predict(rows)?.mapv_into(|margin| f64::from(margin > self.cut)))
     }
 
     fn check_schema(&self, schema: &Schema) -> Result<()> {
-        self.trees.check_schema(schema)
+        self.margins.check_schema(schema)
     }
 }

@@ -11,7 +11,7 @@ use super::{
     damaged,
 };
 
-/// An XGBoost, LightGBM or ONNX model as its file describes it.
+/// An XGBoost, LightGBM, CatBoost or ONNX model as its file describes it.
 ///
 /// [`open`](Self::open) it, look at its [`columns`](Self::columns) to learn how to read the data,
 /// add what the file does not say with the `with_` methods, and [`bind`](Self::bind) it to the
@@ -75,13 +75,21 @@ fn read(format: Format, bytes: &[u8]) -> Result<Contents> {
         Format::XgboostUbjson => super::xgboost::read_ubjson(bytes),
         #[cfg(feature = "lightgbm")]
         Format::Lightgbm => super::lightgbm::read(bytes),
+        #[cfg(feature = "catboost")]
+        Format::CatboostJson => super::catboost::read(bytes),
         #[cfg(feature = "onnx")]
         Format::Onnx => super::onnx::read(bytes),
-        #[cfg(not(all(feature = "xgboost", feature = "lightgbm", feature = "onnx")))]
+        #[cfg(not(all(
+            feature = "xgboost",
+            feature = "lightgbm",
+            feature = "catboost",
+            feature = "onnx"
+        )))]
         _ => {
             let feature = match format {
                 Format::XgboostJson | Format::XgboostUbjson => "xgboost",
                 Format::Lightgbm => "lightgbm",
+                Format::CatboostJson => "catboost",
                 Format::Onnx => "onnx",
             };
             Err(Error::Unsupported(format!(

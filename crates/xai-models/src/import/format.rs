@@ -16,18 +16,33 @@ pub enum Format {
     Lightgbm,
     /// An ONNX graph, which needs the feature `onnx`.
     Onnx,
+    /// What CatBoost's `save_model("model.json", format="json")` writes.
+    CatboostJson,
 }
+
+/// The keys of CatBoost's outermost object. XGBoost's has none of them.
+const CATBOOST_KEYS: [&str; 6] =
+    ["ctr_data", "features_info", "model_info", "oblivious_trees", "scale_and_bias", "trees"];
 
 impl Format {
     /// Goes by the first bytes, because XGBoost writes UBJSON under any extension but `.json`.
     pub(super) fn of(bytes: &[u8]) -> Result<Self> {
         let found = match bytes.trim_ascii_start() {
             [b'{', b'L' | b'l' | b'I' | b'i' | b'U' | b'#', ..] => return Ok(Self::XgboostUbjson),
+            [b'{', rest @ ..] if starts_with_catboost_key(rest) => return Ok(Self::CatboostJson),
             [b'{', ..] => return Ok(Self::XgboostJson),
             [b't', b'r', b'e', b'e', b'\n' | b'\r' | b' ' | b'\t', ..] => {
                 return Ok(Self::Lightgbm);
             }
             [0x08, ..] => return Ok(Self::Onnx),
+            [b'C', b'B', b'M', b'1', ..] => {
+                return Err(Error::Unsupported(
+                    "the file is in CatBoost's binary format; save it as JSON, with \
+                     catboost.CatBoost().load_model(\"model.cbm\").save_model(\"model.json\", \
+                     format=\"json\")"
+                        .into(),
+                ));
+            }
             [] => "empty",
             [0x80, 2..=5, ..] => "a Python pickle",
             [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, ..] => "a compressed archive",
@@ -39,8 +54,8 @@ impl Format {
             _ => "not a model of a known kind",
         };
         Err(Error::Format(format!(
-            "the file is {found}; give one that XGBoost's or LightGBM's save_model wrote, or an \
-             ONNX file"
+            "the file is {found}; give one that XGBoost's or LightGBM's save_model wrote, \
+             CatBoost's JSON, or an ONNX file"
         )))
     }
 
@@ -50,11 +65,16 @@ impl Format {
         let name = name.trim();
         let underscored = |lost: fn(char) -> bool| name.replace(lost, "_").trim_matches('_').into();
         match self {
-            Self::XgboostJson | Self::XgboostUbjson => name.into(),
+            Self::XgboostJson | Self::XgboostUbjson | Self::CatboostJson => name.into(),
             Self::Lightgbm => underscored(|c| c == ' '),
             Self::Onnx => underscored(|c| !c.is_alphanumeric()),
         }
     }
+}
+
+fn starts_with_catboost_key(object: &[u8]) -> bool {
+    let starts_with = |key| object.trim_ascii_start().starts_with(format!("\"{key}\"").as_bytes());
+    CATBOOST_KEYS.into_iter().any(starts_with)
 }
 
 impl fmt::Display for Format {
@@ -64,6 +84,7 @@ impl fmt::Display for Format {
             Self::XgboostUbjson => "XGBoost UBJSON",
             Self::Lightgbm => "LightGBM text",
             Self::Onnx => "ONNX",
+            Self::CatboostJson => "CatBoost JSON",
         })
     }
 }

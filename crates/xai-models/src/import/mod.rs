@@ -2,7 +2,7 @@
 
 // Each reader uses its own part of what they share.
 #![cfg_attr(
-    not(all(feature = "xgboost", feature = "lightgbm", feature = "onnx")),
+    not(all(feature = "xgboost", feature = "lightgbm", feature = "catboost", feature = "onnx")),
     allow(dead_code)
 )]
 
@@ -10,6 +10,8 @@ mod binding;
 mod booster;
 mod bound;
 mod bytes;
+#[cfg(feature = "catboost")]
+mod catboost;
 mod contents;
 mod cut;
 mod file;

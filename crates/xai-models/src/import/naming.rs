@@ -79,14 +79,17 @@ impl ModelFile {
     /// or the file rules the scale out.
     pub fn with_outputs(mut self, outputs: Outputs) -> Result<Self> {
         let (old, scale, count) = (self.outputs(), outputs.scale(), outputs.names().len());
+        let of_trees = || {
+            let fits = !old.is_classifier() || scale == old.scale();
+            require(fits, "the outputs' scale", scale, old.scale())?;
+            require(scale != Scale::Label, "the outputs' scale", scale, "one of numbers")?;
+            // A lone number may be the second of two classes.
+            Ok::<_, Error>(old.names().len().max(if outputs.is_classifier() { 2 } else { 1 }))
+        };
         let expected = match &self.contents.body {
-            Body::Trees(_) => {
-                let fits = !old.is_classifier() || scale == old.scale();
-                require(fits, "the outputs' scale", scale, old.scale())?;
-                require(scale != Scale::Label, "the outputs' scale", scale, "one of numbers")?;
-                // A lone number may be the second of two classes.
-                old.names().len().max(if outputs.is_classifier() { 2 } else { 1 })
-            }
+            Body::Trees(_) => of_trees()?,
+            #[cfg(feature = "catboost")]
+            Body::Catboost(_) => of_trees()?,
             #[cfg(feature = "onnx")]
             Body::Onnx(graph) => graph.output_count(scale)?,
         };
@@ -130,6 +133,8 @@ impl ModelFile {
     pub fn with_all_rounds(mut self) -> Self {
         match &mut self.contents.body {
             Body::Trees(booster) => booster.best_trees = None,
+            #[cfg(feature = "catboost")]
+            Body::Catboost(_) => {}
             #[cfg(feature = "onnx")]
             Body::Onnx(_) => {}
         }

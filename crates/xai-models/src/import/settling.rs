@@ -5,7 +5,7 @@ use std::{borrow::Cow, cell::OnceCell, collections::HashSet, sync::Arc};
 use xai_core::{Column, Error, Result, Schema, Split, Table, ndarray::ArrayView2};
 
 use super::{
-    ModelFile,
+    Format, ModelFile,
     input::Takes,
     levels::{Levels, number},
     listed,
@@ -15,8 +15,9 @@ use super::{
 
 impl ModelFile {
     /// Settles which columns LightGBM's lists of levels belong to, by the cells of `table`, so that
-    /// no column that the model uses is [`Undecided`](crate::InputKind::Undecided). Other files are
-    /// returned as they are.
+    /// no column that the model uses is [`Undecided`](crate::InputKind::Undecided). For a
+    /// CatBoost model it looks for missing categories, so that `bind` can note what they are taken
+    /// for. Other files are returned as they are.
     ///
     /// [`bind`](Self::bind) does the same by the schema alone, which does not show what a column
     /// of numbers holds. Call this after [`with_levels`](Self::with_levels).
@@ -24,7 +25,15 @@ impl ModelFile {
     /// # Errors
     /// As [`ModelFile::select_columns`], and if the lists can be placed in several ways that give
     /// different predictions.
-    pub fn with_levels_placed_by(self, table: &Table) -> Result<Self> {
+    pub fn with_levels_placed_by(mut self, table: &Table) -> Result<Self> {
+        if self.format() == Format::CatboostJson {
+            let positions = positions(self.columns(), table.schema(), self.format())?;
+            let has_gaps = |&index: &usize| {
+                matches!(self.columns()[index].takes, Takes::Text(_))
+                    && table.values().column(positions[index]).iter().any(|cell| cell.is_nan())
+            };
+            self.contents.with_gaps = (0..positions.len()).filter(has_gaps).collect();
+        }
         Ok(self.settled(table.schema(), Some(table.values()))?.into_owned())
     }
 

@@ -2,12 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Monitor, Result, Schema, Table, Target, TreeEnsemble, internal::evaluator::Resources,
+    CombinationEnsemble, Monitor, Outputs, Result, Schema, Table, Target, TreeEnsemble,
+    internal::{construct, evaluator::Resources},
 };
 
 use super::TreeShap;
+use crate::CombinationShap;
 
-/// Settings for [`TreeShap`]. Nothing is sampled, so there is no seed and no budget.
+/// Settings for [`TreeShap`] and [`CombinationShap`].
+///
+/// Nothing is sampled, so there is no seed and no budget.
 ///
 /// | setting | default | range |
 /// |---|---|---|
@@ -77,6 +81,19 @@ impl TreeShapBuilder {
         TreeShap::fit(self, model.as_ref(), data.schema(), Some(data))
     }
 
+    /// The same for trees that split on combinations of columns.
+    ///
+    /// # Errors
+    /// As [`TreeShapBuilder::build`], and unless the explainer
+    /// [applies](CombinationShap::applies_to).
+    pub fn build_with_combinations(
+        self,
+        model: &CombinationEnsemble,
+        data: &Table,
+    ) -> Result<CombinationShap> {
+        CombinationShap::fit(self, model, data)
+    }
+
     /// A path-dependent explainer. `schema` is the model's own, or the same columns with groups.
     ///
     /// # Errors
@@ -88,5 +105,15 @@ impl TreeShapBuilder {
         schema: &Schema,
     ) -> Result<TreeShap> {
         TreeShap::fit(self, model.as_ref(), schema, None)
+    }
+
+    /// A link may rename a model's `outputs`, and the target may use that name or its margin's.
+    pub(crate) fn target_index(
+        &self,
+        outputs: &Outputs,
+        margins: &Outputs,
+    ) -> Result<Option<usize>> {
+        construct::target_index(&self.target, outputs)
+            .or_else(|error| construct::target_index(&self.target, margins).map_err(|_| error))
     }
 }

@@ -128,11 +128,7 @@ impl TreeShap {
         }
         let margins = ensemble.margins();
         margins.check_schema(schema)?;
-        // A link may rename the outputs, and a target may use either name.
-        let target =
-            construct::target_index(&settings.target, ensemble.outputs()).or_else(|error| {
-                construct::target_index(&settings.target, margins.outputs()).map_err(|_| error)
-            })?;
+        let target = settings.target_index(ensemble.outputs(), margins.outputs())?;
         let engine = Engine::new(ensemble, schema, background, &settings);
         let bases = ensemble.base().iter().enumerate();
         let bases = bases.map(|(sum, base)| Ok(base + Plan::mean(&engine, sum)?));
@@ -295,7 +291,7 @@ impl Explainer for TreeShap {
 }
 
 /// The numbers that tell one ensemble from another: its base, and each leaf's values.
-fn parameters(ensemble: &TreeEnsemble) -> impl Iterator<Item = f64> {
+pub(crate) fn parameters(ensemble: &TreeEnsemble) -> impl Iterator<Item = f64> {
     let nodes = ensemble.trees().iter().flat_map(Tree::nodes);
     let leaves =
         nodes.flat_map(|node| if let Node::Leaf { values, .. } = node { &values[..] } else { &[] });

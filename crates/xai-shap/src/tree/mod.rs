@@ -22,7 +22,9 @@ mod tiles;
 pub use builder::TreeShapBuilder;
 pub use dense::DenseValues;
 pub use explainer::TreeShap;
+pub(crate) use explainer::parameters;
 pub use interactions::Interactions;
+pub(crate) use sums::Sums;
 
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use xai_core::{Error, Result};
 
 /// Each output has a raw sum of its own, except that two classes may share one with opposite signs.
 #[derive(Debug, Clone)]
-pub(super) struct Sums {
+pub(crate) struct Sums {
     /// What each raw sum is with every feature absent.
     bases: Vec<f64>,
     outputs: usize,
