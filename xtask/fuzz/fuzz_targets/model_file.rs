@@ -10,10 +10,13 @@ use xai_models::{
     Column, InputColumn, InputKind, Model, ModelFile, Result, Schema, Table, TreeReading,
     TreeWeighting, ndarray::Array2,
 };
+use xai_shap::CombinationShap;
 
 /// Larger seeds slow every run, and reach no more code.
 const LARGEST_SEED: usize = 16_000;
 const WIDEST_TABLE: usize = 1000;
+/// A CatBoost model is refused unless it knows some level of each column. These cover the fixtures.
+const TEXTS: [&str; 4] = ["yes", "Lima", "nurse", "30"];
 
 fuzz_target!(init: xai_fuzz::seed("model_file", fixtures()), |bytes: &[u8]| drop(run(bytes)));
 
@@ -33,6 +36,10 @@ fn run(bytes: &[u8]) -> Result<()> {
     let schema = Schema::new(file.columns().iter().take(WIDEST_TABLE).enumerate().map(column))?;
     let model = file.bind(&schema)?;
     let rows = rows(schema)?;
+    if let Some(trees) = model.combinations() {
+        assert_eq!(model.predict(rows.values()).unwrap().nrows(), rows.len());
+        return CombinationShap::new(trees, &rows)?.explain_batch(&rows).map(drop);
+    }
     let Some(trees) = model.ensemble() else {
         _ = model.predict(rows.select([1, 2])?.values());
         return Ok(());
@@ -47,7 +54,7 @@ fn column((index, input): (usize, &InputColumn)) -> Column {
     let name = input.name().map_or_else(|| format!("x{index}"), Into::into);
     match (input.kind(), input.levels()) {
         (_, Some(levels)) => Column::categorical(name, levels.iter().rev()),
-        (InputKind::Text, _) => Column::categorical(name, ["yes", "Lima"]),
+        (InputKind::Text, _) => Column::categorical(name, TEXTS),
         (InputKind::Undecided, _) => Column::categorical(name, ["low", "high"]),
         _ if index % 4 == 3 => Column::categorical(name, ["0", "70"]),
         _ => Column::integer(name),

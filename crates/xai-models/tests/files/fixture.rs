@@ -14,6 +14,8 @@ pub struct Expected {
     #[serde(default)]
     pub margins: Vec<Vec<f64>>,
     #[serde(default)]
+    pub labels: Vec<Vec<f64>>,
+    #[serde(default)]
     pub contributions: Vec<Vec<Vec<f64>>>,
 }
 

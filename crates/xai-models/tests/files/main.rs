@@ -1,9 +1,11 @@
 //! Model files, against what the libraries that wrote them say. See `make_fixtures/`.
 
-#![cfg(all(feature = "xgboost", feature = "lightgbm"))]
+#![cfg(all(feature = "xgboost", feature = "lightgbm", feature = "catboost"))]
 
 mod agreement;
 mod binding;
+mod catboost;
+mod catboost_refusal;
 #[cfg(feature = "onnx")]
 mod classes;
 mod fixture;

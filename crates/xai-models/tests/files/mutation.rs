@@ -39,13 +39,15 @@ pub fn mutate(file: &mut Vec<u8>, stream: &mut Stream) {
     }
 }
 
+/// `XAI_MUTANTS` sets the number of mutants of each file, for a longer search.
 #[test]
 fn a_mutated_file_is_refused_or_is_a_sound_model() {
+    let rounds = std::env::var("XAI_MUTANTS").map_or(200, |rounds| rounds.parse().unwrap());
     let (mut refused, mut accepted) = (0, 0);
-    for (case, file) in [models("xgboost"), models("lightgbm")].concat() {
+    for (case, file) in [models("xgboost"), models("lightgbm"), models("catboost")].concat() {
         let (original, table) = (bytes(&file), Expected::of(&case).table());
         let mut stream = StreamKey::new(0, &file).stream();
-        for _ in 0..200 {
+        for _ in 0..rounds {
             let mut mutant = original.clone();
             (0..stream.random_range(1..=3)).for_each(|_| mutate(&mut mutant, &mut stream));
             let Ok(model) = ModelFile::from_bytes(&mutant).and_then(|f| f.bind(table.schema()))
@@ -54,7 +56,11 @@ fn a_mutated_file_is_refused_or_is_a_sound_model() {
                 continue;
             };
             accepted += 1;
-            let trees = model.ensemble().unwrap();
+            let Some(trees) = model.ensemble() else {
+                assert!(model.combinations().is_some(), "{file}");
+                assert_eq!(model.predict(table.values()).unwrap().nrows(), table.len());
+                continue;
+            };
             assert_eq!(
                 model.predict(table.values()).unwrap().dim(),
                 (table.len(), trees.base().len())

@@ -25,8 +25,8 @@ use super::{
     profiles::{Game, Profiles, features_of},
 };
 use crate::{
-    TreeShap, TreeShapBuilder,
-    tree::{Sums, parameters},
+    DenseValues, TreeShap, TreeShapBuilder,
+    tree::{Sums, parameters, require_finite},
 };
 
 const KIND: &str = "combination-shap";
@@ -69,7 +69,7 @@ pub struct CombinationShap {
 /// One reference row of each profile, and the share of all rows that have that profile.
 #[derive(Debug)]
 struct Distinct {
-    rows: Vec<u32>,
+    rows: Box<[u32]>,
     shares: Vec<f64>,
 }
 
@@ -113,7 +113,7 @@ impl CombinationShap {
             let rows = Profiles::new(&Game::new(symmetric, tree, &owners), columns.view()).rows;
             let counts = rows.totals(std::iter::repeat(1.0));
             let shares = counts.into_iter().map(|count| count / data.len() as f64).collect();
-            Ok(Distinct { rows: rows.examples.to_vec(), shares })
+            Ok(Distinct { rows: rows.examples.as_slice().into(), shares })
         };
         let distinct: Result<Vec<_>> =
             (0..symmetric.trees.len()).into_par_iter().map(distinct).collect();
@@ -167,6 +167,33 @@ impl CombinationShap {
         self.explain_wanted(rows, Wanted::All, &self.settings.resources)
     }
 
+    /// The values as one array, as from [`TreeShap::explain_dense`].
+    ///
+    /// # Errors
+    /// As [`CombinationShap::explain_batch`].
+    pub fn explain_dense(&self, rows: &Table) -> Result<DenseValues> {
+        if rows.is_empty() {
+            return Err(Error::NoRows { what: "the table to explain" });
+        }
+        let (all, outputs) =
+            (self.margins.outputs(), self.settings.dense_outputs(self.target, &self.sums));
+        let values = self.values(&rows.aligned_to(self.schema())?, &self.settings.resources)?;
+        Ok(DenseValues {
+            values: values.select(Axis(2), &outputs).as_standard_layout().into_owned(),
+            base_values: outputs.iter().map(|&output| self.sums.base(output)).collect(),
+            schema: self.schema().clone(),
+            outputs: outputs.iter().map(|&output| all.names()[output].clone()).collect(),
+            scale: all.scale(),
+        })
+    }
+
+    /// The same explainer, reporting to another monitor.
+    #[must_use]
+    pub fn with_monitor(mut self, monitor: Monitor) -> Self {
+        self.settings.resources.monitor = monitor;
+        self
+    }
+
     /// Writes the settings and the reference data as versioned JSON. The model is not stored.
     ///
     /// # Errors
@@ -196,38 +223,40 @@ impl CombinationShap {
     ) -> Result<Vec<Vec<Attribution>>> {
         let evaluator = Evaluator::new(&self.margins, self.schema(), resources)?;
         let rows = ScoredRows::new(&evaluator, self.schema(), rows)?;
-        let (count, outputs) = (rows.table().len(), self.margins.outputs());
-        let mut explained = Vec::with_capacity(count);
-        for start in (0..count).step_by(BLOCK_ROWS) {
-            let block = rows.table().select(start..count.min(start + BLOCK_ROWS))?;
-            let plain = self.plain.explain_dense(&block)?.values;
-            let combined = self.symmetric_values(&block, resources)?;
-            for (place, row) in (start..).take(block.len()).enumerate() {
-                let attribution = |output: usize| {
-                    let (name, run) = (outputs.names()[output].clone(), self.run.clone());
-                    let mut result = construct::attribution(
-                        self.schema(),
-                        rows.cells(row),
-                        name,
-                        outputs.scale(),
-                        run,
-                    );
-                    (result.prediction, result.base) =
-                        (rows.scores(row)[output], self.sums.base(output));
-                    for (index, feature) in result.features.iter_mut().enumerate() {
-                        let value = combined[[self.sums.behind(output), index, place]];
-                        feature.attribution =
-                            plain[[place, index, output]] + self.sums.signed(output, value);
-                        (feature.std_error, feature.margin_of_error) = (Some(0.0), Some(0.0));
-                    }
-                    construct::finite(result)
-                };
-                explained.push(
-                    wanted.of(&rows, row).into_iter().map(attribution).collect::<Result<_>>()?,
-                );
+        let (values, outputs) = (self.values(rows.table(), resources)?, self.margins.outputs());
+        let attribution = |row: usize, output: usize| {
+            let (name, run) = (outputs.names()[output].clone(), self.run.clone());
+            let mut result =
+                construct::attribution(self.schema(), rows.cells(row), name, outputs.scale(), run);
+            (result.prediction, result.base) = (rows.scores(row)[output], self.sums.base(output));
+            for (index, feature) in result.features.iter_mut().enumerate() {
+                feature.attribution = values[[row, index, output]];
+                (feature.std_error, feature.margin_of_error) = (Some(0.0), Some(0.0));
+            }
+            construct::finite(result)
+        };
+        let of_row = |row| {
+            wanted.of(&rows, row).into_iter().map(|output| attribution(row, output)).collect()
+        };
+        (0..rows.table().len()).map(of_row).collect()
+    }
+
+    /// Rows × features × outputs, for rows in the reference data's columns.
+    fn values(&self, rows: &Table, resources: &Resources) -> Result<Array3<f64>> {
+        let shape = (rows.len(), self.schema().features().len(), self.sums.output_count());
+        let mut values = Array3::zeros(shape);
+        for (block, mut values) in values.axis_chunks_iter_mut(Axis(0), BLOCK_ROWS).enumerate() {
+            let rows = rows.select((block * BLOCK_ROWS..).take(values.len_of(Axis(0))))?;
+            values.assign(&self.plain.explain_dense(&rows)?.values);
+            let by_sum = self.symmetric_values(&rows, resources)?;
+            for (output, mut values) in values.axis_iter_mut(Axis(2)).enumerate() {
+                let own = by_sum.index_axis(Axis(0), self.sums.behind(output));
+                values
+                    .zip_mut_with(&own.t(), |value, &own| *value += self.sums.signed(output, own));
             }
         }
-        Ok(explained)
+        require_finite(values.as_slice().expect("a new array is contiguous"))?;
+        Ok(values)
     }
 
     /// What the trees with combinations give: raw sums × features × rows.

@@ -6,7 +6,12 @@ use ndarray::{Array1, Array3};
 use rayon::prelude::*;
 use xai_core::{Error, Result, Scale, Schema, Table, Target};
 
-use super::{TreeShap, plan::Plan, reference::cells, sums::require_finite};
+use super::{
+    TreeShap, TreeShapBuilder,
+    plan::Plan,
+    reference::cells,
+    sums::{Sums, require_finite},
+};
 
 /// The exact Shapley values of many rows, as plain arrays.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,6 +29,16 @@ pub struct DenseValues {
     pub scale: Scale,
 }
 
+impl TreeShapBuilder {
+    /// The outputs that [`DenseValues`] hold, given the index of the target.
+    pub(crate) fn dense_outputs(&self, target: Option<usize>, sums: &Sums) -> Vec<usize> {
+        match (&self.target, target) {
+            (Target::Named(_), Some(output)) => vec![output],
+            _ => (0..sums.output_count()).collect(),
+        }
+    }
+}
+
 impl TreeShap {
     /// The values as one array, for more rows than are worth an [`Attribution`](crate::Attribution)
     /// each. It holds every output, or only the one that the
@@ -35,10 +50,7 @@ impl TreeShap {
         if rows.is_empty() {
             return Err(Error::NoRows { what: "the table to explain" });
         }
-        let outputs = match (&self.settings.target, self.target) {
-            (Target::Named(_), Some(output)) => vec![output],
-            _ => (0..self.sums.output_count()).collect(),
-        };
+        let outputs = self.settings.dense_outputs(self.target, &self.sums);
         let all = self.margin_outputs();
         Ok(DenseValues {
             values: self.values_of(&rows.aligned_to(&self.schema)?, &outputs)?,

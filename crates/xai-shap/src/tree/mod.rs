@@ -24,7 +24,7 @@ pub use dense::DenseValues;
 pub use explainer::TreeShap;
 pub(crate) use explainer::parameters;
 pub use interactions::Interactions;
-pub(crate) use sums::Sums;
+pub(crate) use sums::{Sums, require_finite};
 
 #[cfg(test)]
 mod tests;

@@ -49,7 +49,7 @@ impl Sums {
     }
 }
 
-pub(super) fn require_finite(numbers: &[f64]) -> Result<()> {
+pub(crate) fn require_finite(numbers: &[f64]) -> Result<()> {
     if numbers.iter().all(|number| number.is_finite()) {
         return Ok(());
     }

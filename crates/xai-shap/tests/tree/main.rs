@@ -1,6 +1,7 @@
 //! Tree SHAP against answers that are worked out in other ways.
 
 mod brute_force;
+mod combinations;
 mod exactness;
 mod extremes;
 mod libraries;

@@ -10,11 +10,12 @@ use xai_core::{
 use super::{
     Catboost,
     questions::{Question, Test},
+    require_at_most,
     spelling::{self, Hashes},
     statistics::{Element, widened},
     trees::FileTree,
 };
-use crate::import::{booster::TableColumn, bound::Engine, matching::Source, within_limit};
+use crate::import::{booster::TableColumn, bound::Engine, matching::Source};
 
 /// A plain tree has a list of levels in each branch. A symmetric tree stays as it is, with one list for
 /// all the trees, if its branches would list more levels than this.
@@ -43,10 +44,10 @@ impl Catboost {
         let hashes = spelling::hashes(self, &columns, with_gaps, notes)?;
         let translator = Translator { model: self, schema, sources, hashes };
 
-        let mut levels = 1;
+        let mut levels = 0;
         let mut count = |more: usize| {
             levels += more;
-            within_limit(levels, MOST_LEVELS, "or more levels of this table in its splits")
+            require_at_most(levels, MOST_LEVELS, "levels of this table in its splits")
         };
         let mut splits = Vec::new();
         for question in &self.questions {
@@ -69,7 +70,7 @@ impl Catboost {
                 {
                     kept.push(tree)
                 }
-                _ => plain.push(count(listed.unwrap_or(0)).map(|_| tree)?),
+                _ => plain.push(count(listed.unwrap_or(0)).map(|()| tree)?),
             }
         }
         let split_of = |question: usize| splits[question].clone().expect("it is about one column");

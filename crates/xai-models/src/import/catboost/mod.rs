@@ -11,7 +11,7 @@ mod trees;
 
 use std::{collections::HashSet, sync::Arc};
 
-use xai_core::{Outputs, Result, Schema, TreeEnsemble, TreeLink};
+use xai_core::{Error, Outputs, Result, Schema, TreeEnsemble, TreeLink};
 
 use self::{
     columns::Columns,
@@ -55,7 +55,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents> {
     }
     let (scale, bias) = document.scale_and_bias;
     let tables = document.ctr_data.unwrap_or_default();
-    let mut numbering = Numbering::new(&columns, items(&document.features_info.ctrs), &tables);
+    let mut numbering = Numbering::new(&columns, items(&document.features_info.ctrs), &tables)?;
     let trees = trees::read(document.oblivious_trees, document.trees, scale, &mut numbering)?;
 
     let sums = within_limit(trees[0].sums(), MAX_OUTPUTS, "outputs")?;
@@ -72,6 +72,16 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents> {
         inputs[column].takes = Takes::Text(vocabulary?);
     }
     Ok(Contents::new(inputs, outputs, Body::Catboost(Arc::new(model)), note))
+}
+
+/// Refuses a model that would take too much time or memory, before it does.
+fn require_at_most(count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::Unsupported(format!(
+            "the model has more than the limit of {limit} {what}"
+        )));
+    }
+    Ok(())
 }
 
 impl Catboost {

@@ -7,12 +7,13 @@ use xai_core::{Result, Split};
 use super::{
     columns::Columns,
     document::{Ctr, CtrTable, SplitRef, items},
+    require_at_most,
     statistics::Statistic,
 };
-use crate::import::{damaged, within_limit};
+use crate::import::damaged;
 
-/// The most counts that may be read in answering each split for each key of its statistic. It bounds
-/// the time and the memory that a file can ask for.
+/// The most counts that may be read in answering each border of each statistic for each of its keys.
+/// It bounds the time and the memory that a file can ask for.
 const MOST_COUNTS_READ: usize = 500_000_000;
 
 /// A question about the value of one cell.
@@ -68,7 +69,6 @@ pub(super) struct Numbering<'a> {
     statistics: Vec<Statistic>,
     statistic_of_identifiers: HashMap<&'a str, usize>,
     statistic_of_ctrs: Vec<Option<usize>>,
-    counts_read: usize,
 }
 
 impl<'a> Numbering<'a> {
@@ -78,7 +78,15 @@ impl<'a> Numbering<'a> {
         columns: &'a Columns<'a>,
         ctrs: &'a [Ctr],
         tables: &'a HashMap<String, CtrTable>,
-    ) -> Self {
+    ) -> Result<Self> {
+        let counts =
+            |ctr: &Ctr| tables.get(&ctr.identifier).map_or(0, |table| table.hash_map.len());
+        let work = ctrs.iter().map(|ctr| counts(ctr).saturating_mul(items(&ctr.borders).len()));
+        require_at_most(
+            work.fold(0, usize::saturating_add),
+            MOST_COUNTS_READ,
+            "counts behind its splits",
+        )?;
         let mut listed = Vec::new();
         for (feature, own) in columns.numbers.iter().enumerate() {
             listed.extend(
@@ -91,7 +99,7 @@ impl<'a> Numbering<'a> {
         for (ctr, own) in ctrs.iter().enumerate() {
             listed.extend(items(&own.borders).iter().map(|&border| Listed::Ctr { ctr, border }));
         }
-        Self {
+        Ok(Self {
             columns,
             ctrs,
             tables,
@@ -101,8 +109,7 @@ impl<'a> Numbering<'a> {
             statistics: Vec::new(),
             statistic_of_identifiers: HashMap::new(),
             statistic_of_ctrs: vec![None; ctrs.len()],
-            counts_read: 0,
-        }
+        })
     }
 
     /// The index of a split's question.
@@ -149,8 +156,6 @@ impl<'a> Numbering<'a> {
         let table = (self.tables.get(&ctr.identifier)).ok_or_else(|| {
             damaged(format!("its ctr_data lacks the counts of statistic {index}"))
         })?;
-        self.counts_read += 1 + table.hash_map.len();
-        within_limit(self.counts_read, MOST_COUNTS_READ, "or more counts behind its splits")?;
         let statistic = match self.statistic_of_ctrs[index] {
             Some(known) => known,
             None => {

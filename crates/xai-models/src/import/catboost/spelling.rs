@@ -233,7 +233,7 @@ fn spell(
     match evidence {
         _ if unknown.is_empty() => {}
         // A column with no known level at all is the wrong column, or is written another way.
-        Evidence::Alone { .. } if unknown.len() == levels.len() && marker.is_none() => {
+        Evidence::Alone { .. } if unknown.len() == levels.len() => {
             return Err(Error::Schema(format!(
                 "column {name:?} holds {unlisted}, and the model saw none of them; write its \
                  categories as they were written in training"
@@ -260,16 +260,15 @@ fn the_only(mut candidates: impl Iterator<Item = String>) -> Option<String> {
     candidates.next().filter(|_| candidates.next().is_none())
 }
 
-fn padded(text: &str) -> Vec<String> {
-    let mut all = vec![text.into(), format!(" {text}"), format!("{text} "), format!(" {text} ")];
-    all.dedup();
-    all
+/// The empty text is padded alike on either side, so these are a set.
+fn padded(text: &str) -> BTreeSet<String> {
+    [text.into(), format!(" {text}"), format!("{text} "), format!(" {text} ")].into()
 }
 
 /// What a level may have been in training, before one reader of tables or another had its way.
 fn other_spellings(level: &str) -> BTreeSet<String> {
     let level = level.trim();
-    let mut spellings = BTreeSet::from_iter(padded(level));
+    let mut spellings = padded(level);
     match (level.parse::<i128>(), number(level)) {
         (Ok(whole), _) => spellings.extend([whole.to_string(), format!("{whole}.0")]),
         (_, Some(number)) => spellings.extend([number.to_string(), format!("{number:?}")]),

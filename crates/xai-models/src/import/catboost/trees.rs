@@ -5,8 +5,9 @@ use xai_core::{Node, Result, Split, Tree, internal::combinations::SymmetricTree}
 use super::{
     document::{List, NestedTree, ObliviousTree, items},
     questions::Numbering,
+    require_at_most,
 };
-use crate::import::{booster::in_tree, damaged, unsupported, within_limit};
+use crate::import::{booster::in_tree, damaged, unsupported};
 
 /// CatBoost's own limit.
 const MOST_DEPTH: usize = 16;
@@ -39,10 +40,11 @@ pub(super) fn read(
         (symmetric, nested) if nested.is_empty() => {
             let mut leaves = 0;
             let read = |(index, tree): (usize, ObliviousTree)| {
-                let tree = read_symmetric(tree, scale, numbering).map_err(in_tree(index))?;
-                leaves += tree.0.values.len() / tree.0.values_by_sum().len();
-                within_limit(leaves, MOST_LEAVES, "or more leaves")?;
-                Ok(FileTree::Symmetric { tree: tree.0, weights: tree.1 })
+                let (tree, weights) =
+                    read_symmetric(tree, scale, numbering).map_err(in_tree(index))?;
+                leaves += 1 << tree.questions.len();
+                require_at_most(leaves, MOST_LEAVES, "leaves")?;
+                Ok(FileTree::Symmetric { tree, weights })
             };
             symmetric.into_iter().enumerate().map(read).collect::<Result<_>>()?
         }
