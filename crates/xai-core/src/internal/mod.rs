@@ -8,6 +8,7 @@ pub mod columns;
 pub mod combinations;
 pub mod construct;
 pub mod contract;
+pub mod cutoff;
 pub mod evaluator;
 pub mod kind;
 pub mod linalg;
