@@ -15,7 +15,7 @@ use clap::{Parser, Subcommand};
 
 use crate::commands::{Demo, Evaluate, Explain, Report};
 
-/// Explain the predictions of an XGBoost, LightGBM or ONNX model on a CSV file.
+/// Explain the predictions of an XGBoost, LightGBM, CatBoost or ONNX model on a CSV file.
 #[derive(Parser)]
 #[command(name = "xai", version, max_term_width = 100)]
 struct Cli {

@@ -17,6 +17,10 @@ impl Request {
     pub fn obstacle(&self, subject: &Subject) -> Option<&'static str> {
         match self.method.answer() {
             Answer::Shapley => None,
+            Answer::Contributions if subject.combinations().is_some() => Some(
+                "this CatBoost model splits on combinations of columns, or on very many levels; \
+                 the default SHAP method explains it against reference data",
+            ),
             Answer::Contributions if self.trees_to_read(subject).is_none() => Some(
                 "it explains only a sum of trees that could be read, such as the margin of an \
                  XGBoost or LightGBM model",
@@ -56,6 +60,10 @@ impl Request {
             Method::Shap | Method::KernelShap | Method::SamplingShap => {
                 if let Some(ensemble) = self.trees_to_read(subject) {
                     Engine::exact(trees.build(ensemble, rows)?)
+                } else if let Some(own) =
+                    subject.combinations().filter(|_| self.reads_values() && subject.is_exact())
+                {
+                    own.explainer(trees, rows)?
                 } else if let Some(line) = subject.line().filter(|_| self.reads_values()) {
                     Engine::exact(LineShap::new(line, rows, self.get("target"))?)
                 } else {

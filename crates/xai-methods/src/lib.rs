@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![warn(clippy::wildcard_enum_match_arm)]
 
+mod combinations;
 mod dispatch;
 mod empty_columns;
 mod exact;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use xai_core::{
-    Error, Link, Model, ModelError, Outputs, Result, Scale, Schema, TreeEnsemble, TreeLink,
+    CombinationEnsemble, Error, Link, Model, ModelError, Outputs, Result, Scale, Schema,
+    TreeEnsemble, TreeLink,
     internal::{
         construct,
         cutoff::{reaches, require_cutoff},
@@ -11,7 +12,7 @@ use xai_core::{
     ndarray::{Array2, ArrayView2, Axis},
 };
 
-use crate::{Answer, Line, Request, Step};
+use crate::{Answer, Line, Request, Step, combinations::Combinations, shipped::Behind};
 
 /// A model that an explainer can own.
 pub type SharedModel = Arc<dyn Model + Send + Sync>;
@@ -74,6 +75,7 @@ enum Structure {
         has_covers: bool,
     },
     Line(Arc<Line>),
+    Combinations(Combinations),
 }
 
 /// The probability of the second of two classes at or above which that class is decided on.
@@ -110,6 +112,26 @@ impl Subject {
         Self { decision: labels.map(|labels| Arc::new(labels) as SharedModel), ..self }
     }
 
+    /// The same, where the model is these trees with combinations, if there are any.
+    #[must_use]
+    pub fn with_combinations(self, trees: Option<CombinationEnsemble>) -> Self {
+        let Some(trees) = trees else { return self };
+        Self {
+            structure: Structure::Combinations(Combinations { trees, preparation: None }),
+            ..self
+        }
+    }
+
+    /// A model that is these trees with combinations, behind their steps.
+    pub(crate) fn of_combinations(combinations: Combinations) -> Self {
+        let model = Arc::new(combinations.trees.clone());
+        let whole = match combinations.preparation.clone() {
+            Some(preparation) => Self::new(Behind { preparation, model }, None),
+            None => Self::new(model, None),
+        };
+        Self { structure: Structure::Combinations(combinations), ..whole }
+    }
+
     /// A model that is these trees.
     pub fn of_trees(trees: TreeEnsemble) -> Self {
         Self::new(trees.clone(), Some(trees))
@@ -134,6 +156,11 @@ impl Subject {
     /// If the model has no such scale.
     pub fn on(&self, scale: Scale) -> Result<Self> {
         let own = self.outputs().scale();
+        if let Some(own) = self.combinations().filter(|_| scale == Scale::Margin) {
+            let margins = Combinations { trees: own.trees.margins(), ..own.clone() };
+            let Self { model, structure, .. } = Self::of_combinations(margins);
+            return Ok(Self { model, structure, link: Link::Identity, ..self.clone() });
+        }
         match self.trees() {
             Some(trees) if scale == Scale::Margin => {
                 let Self { model, structure, .. } =
@@ -190,7 +217,16 @@ impl Subject {
         if let Structure::Trees { trees, .. } = &self.structure { Some(trees) } else { None }
     }
 
-    /// Whether those trees can give path-dependent values.
+    /// Whether it is made of trees of any kind, and so has their sum as its margin.
+    pub fn has_trees(&self) -> bool {
+        self.trees().is_some() || self.combinations().is_some()
+    }
+
+    pub(crate) fn combinations(&self) -> Option<&Combinations> {
+        if let Structure::Combinations(own) = &self.structure { Some(own) } else { None }
+    }
+
+    /// Whether its trees can give path-dependent values.
     pub(crate) fn has_covers(&self) -> bool {
         matches!(self.structure, Structure::Trees { has_covers: true, .. })
     }
@@ -201,10 +237,12 @@ impl Subject {
 
     /// Whether its Shapley values can be read from its structure.
     pub fn is_exact(&self) -> bool {
-        self.link == Link::Identity && (self.sum_of_trees().is_some() || self.line().is_some())
+        let is_sum = self.sum_of_trees().is_some() || self.line().is_some();
+        self.link == Link::Identity
+            && (is_sum || self.combinations().is_some_and(Combinations::is_exact))
     }
 
-    /// Those trees, if what is explained is their sum, with no link.
+    /// Its plain trees, if what is explained is their sum, with no link.
     pub fn sum_of_trees(&self) -> Option<&TreeEnsemble> {
         self.trees().filter(|trees| trees.link() == TreeLink::Identity)
     }

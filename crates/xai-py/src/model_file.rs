@@ -1,9 +1,9 @@
-//! XGBoost, LightGBM and ONNX models in their stored form.
+//! XGBoost, LightGBM, CatBoost and ONNX models in their stored form.
 
 use pyo3::prelude::*;
 use xai_core::Outputs;
 use xai_methods::Subject;
-use xai_models::Format;
+use xai_models::{Format, InputKind};
 
 use crate::{errors::Raises, json, model::Model, table::Table};
 
@@ -36,6 +36,20 @@ impl ModelFile {
         json::write(self.0.outputs())
     }
 
+    /// The positions of the columns that a CatBoost model takes as categories.
+    #[getter]
+    fn category_columns(&self) -> Vec<usize> {
+        let (columns, is_catboost) = (self.0.columns(), self.0.format() == Format::CatboostJson);
+        (0..columns.len())
+            .filter(|&at| is_catboost && columns[at].kind() == InputKind::Text)
+            .collect()
+    }
+
+    /// The same CatBoost model, given these texts for the levels of the column at this position.
+    fn with_category_texts(&self, column: usize, texts: Vec<String>) -> Raises<Self> {
+        Ok(Self(self.0.clone().with_category_texts(column, texts)?))
+    }
+
     /// The same model, taking its categories as codes.
     fn with_category_codes(&self) -> Self {
         Self(self.0.clone().with_category_codes())
@@ -56,6 +70,8 @@ impl ModelFile {
         let bound = py.detach(|| file.with_levels_placed_by(&data.0)?.bind(data.0.schema()))?;
         let notes = bound.notes().to_vec();
         let (trees, labels) = (bound.ensemble().cloned(), bound.labels());
-        Ok((Subject::new(bound, trees).with_decision(labels).into(), notes))
+        let combinations = bound.combinations().cloned();
+        let subject = Subject::new(bound, trees).with_combinations(combinations);
+        Ok((subject.with_decision(labels).into(), notes))
     }
 }

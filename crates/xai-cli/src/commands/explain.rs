@@ -29,7 +29,7 @@ pub struct Explain {
     /// How to explain
     #[arg(long, default_value = "shap", value_parser = method_parser())]
     method: Method,
-    /// The scale to explain [default: margin for XGBoost and LightGBM, else the model's own]
+    /// The scale to explain [default: margin for boosted trees, else the model's own]
     #[arg(long, value_name = "SCALE")]
     output: Option<OutputScale>,
     /// The class or output to explain [default: the second of two classes, else each row's own]

@@ -46,7 +46,7 @@ const HEAD_BYTES: u64 = 8 << 20;
 
 #[derive(Args)]
 pub struct InputFlags {
-    /// An XGBoost (JSON or UBJSON), LightGBM (text) or ONNX file
+    /// An XGBoost (JSON or UBJSON), LightGBM (text), CatBoost (JSON) or ONNX file
     #[arg(long, value_name = "FILE", display_order = 0)]
     pub model: PathBuf,
     /// The CSV or TSV file that rows are compared with, such as the training data
@@ -140,8 +140,10 @@ impl InputFlags {
 
         let taken = Schema::new(read.table.schema().columns()[..names.len()].iter().cloned())?;
         let data = self.columns.grouped(read.table.aligned_to(&taken)?)?;
+        let format = file.format();
         let model = file
-            .bind(data.schema())
+            .with_levels_placed_by(&data)
+            .and_then(|file| file.bind(data.schema()))
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
         model.notes().iter().for_each(|note| console.note(note));
         let shipped = self.model_flags.shipped(&model)?;
@@ -162,6 +164,6 @@ impl InputFlags {
             }
             None => Rows::Table(data.clone(), RowWarnings::new()),
         };
-        Ok(Inputs { model, shipped, format: file.format(), reference, reference_name, data, rows })
+        Ok(Inputs { model, shipped, format, reference, reference_name, data, rows })
     }
 }

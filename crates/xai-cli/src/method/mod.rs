@@ -36,11 +36,12 @@ pub enum OutputScale {
 /// A file's model on its own scale, without any labels that it has apart from its scores.
 pub fn scores(model: &BoundModel) -> Subject {
     Subject::new(model.clone(), model.ensemble().cloned())
+        .with_combinations(model.combinations().cloned())
 }
 
 /// The model on the scale that `--output` names, or else on the default one.
 pub fn on_scale(model: &Subject, output: Option<OutputScale>) -> Result<Subject> {
-    let (own, has_trees) = (model.outputs().scale(), model.trees().is_some());
+    let (own, has_trees) = (model.outputs().scale(), model.has_trees());
     let scale = match output {
         Some(OutputScale::Margin) => Scale::Margin,
         Some(OutputScale::Probability) => Scale::Probability,

@@ -29,7 +29,7 @@ impl Reading {
     /// Gives the code and label 0 to cells that go left, and 1 to the others.
     ///
     /// # Panics
-    /// If the split is on a set of levels in a column of numbers.
+    /// If the column holds numbers, and the split is not at one threshold.
     pub fn of_split(split: &Split, schema: &Schema) -> Self {
         let coding = match (schema.columns()[split.column()].levels(), split.test()) {
             (Some(levels), _) => {
@@ -39,7 +39,7 @@ impl Reading {
             (None, &SplitTest::AtMost(threshold)) => {
                 Coding::Above { threshold, if_missing: !split.missing_left() }
             }
-            (None, SplitTest::Levels(_)) => panic!("a column of numbers has no levels"),
+            (None, test) => panic!("a column of numbers is read by a threshold, not by {test:?}"),
         };
         Self { column: split.column(), coding, labels: vec![0, 1] }
     }

@@ -31,6 +31,11 @@ impl Fingerprint {
         Self { model, reference: rows.map(|rows| format!("{:016x}", sum(rows))) }
     }
 
+    /// The same model against the reference data with these [`row_hashes`].
+    pub(crate) fn against(&self, rows: &[u64]) -> Self {
+        Self { model: self.model, ..Self::new(None, Some(rows)) }
+    }
+
     /// What differs, in words that follow "is of", or `None` if the two match.
     pub fn mismatch(&self, other: &Self) -> Option<&'static str> {
         if self.reference != other.reference {

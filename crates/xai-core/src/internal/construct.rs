@@ -44,6 +44,13 @@ pub fn stamp(
     Run { fingerprint: Some(fingerprint.into()), ..run }
 }
 
+/// `run` with its model's fingerprint, but that of other `reference` rows.
+pub fn restamp(run: Run, reference: &Table) -> Run {
+    let fingerprint =
+        run.fingerprint.as_ref().map(|own| own.against(&row_hashes(reference)).into());
+    Run { fingerprint, ..run }
+}
+
 /// The outputs of the margins that a link turns into `outputs`.
 pub fn margin_outputs(outputs: &Outputs) -> Outputs {
     outputs.before_link()

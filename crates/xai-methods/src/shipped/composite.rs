@@ -20,7 +20,7 @@ fn scores(model: &SharedModel, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>,
 }
 
 /// A model of prepared columns, which are looked up for it.
-pub(super) struct Behind {
+pub(crate) struct Behind {
     pub preparation: Arc<Preparation>,
     pub model: SharedModel,
 }

@@ -13,12 +13,13 @@ use std::sync::Arc;
 
 use xai_core::{Error, Outputs, Result};
 
+pub(crate) use self::composite::Behind;
 use self::{
-    composite::{Behind, Blend, Chain},
+    composite::{Blend, Chain},
     steps::Steps,
 };
 pub use self::{line::Line, steps::Step};
-use crate::{Preparation, SharedModel, Subject};
+use crate::{Preparation, SharedModel, Subject, combinations::Combinations};
 
 impl Subject {
     /// This model of prepared columns, as a model of the input columns.
@@ -33,7 +34,13 @@ impl Subject {
                 Self::of_trees(preparation.fold(trees)?).with_covers(has_covers)
             }
             (_, Some(line)) => Self::of_line(line.behind(preparation)?),
-            _ => Self::new(behind(self.model()), None),
+            _ => match self.combinations().filter(|own| own.preparation.is_none()) {
+                Some(own) => Self::of_combinations(Combinations {
+                    preparation: Some(preparation.clone()),
+                    ..own.clone()
+                }),
+                None => Self::new(behind(self.model()), None),
+            },
         };
         Ok(whole.with_decision(self.decision().map(behind)))
     }

@@ -61,36 +61,31 @@ impl ModelFile {
     fn bind_settled(&self, schema: &Schema) -> Result<BoundModel> {
         let mut notes = self.contents.notes.clone();
         let sources = self.sources(schema, &mut notes)?;
-        let engine =
-            match &self.contents.body {
-                Body::Trees(booster) => {
-                    notes.extend(booster.best_trees.map(|best| {
+        let engine = match &self.contents.body {
+            Body::Trees(booster) => {
+                notes.extend(booster.best_trees.map(|best| {
                     format!(
                         "training stopped early, so the first {best} of {} trees are used, as in \
                          XGBoost's scikit-learn interface; Booster.predict uses them all",
                         booster.trees.len()
                     )
                 }));
-                    notes.extend(booster.marker.map(|marker| {
+                notes.extend(
+                    booster.marker.map(|marker| {
                         format!("the model takes {} for a missing value", marker.value)
-                    }));
-                    let trees = booster.bind(schema, &sources, self.outputs())?;
-                    Engine::Trees { trees, cut: booster.cut }
-                }
-                #[cfg(feature = "catboost")]
-                Body::Catboost(model) => model.bind(
-                    schema,
-                    &sources,
-                    &self.contents.with_gaps,
-                    self.outputs(),
-                    &mut notes,
-                )?,
-                #[cfg(feature = "onnx")]
-                Body::Onnx(graph) => {
-                    let runner = super::onnx::Runner::new(graph, schema, sources, self.outputs())?;
-                    Engine::Onnx(runner.into())
-                }
-            };
+                    }),
+                );
+                let trees = booster.bind(schema, &sources, self.outputs())?;
+                Engine::Trees { trees, cut: booster.cut }
+            }
+            #[cfg(feature = "catboost")]
+            Body::Catboost(model) => model.bind(&self.contents, schema, &sources, &mut notes)?,
+            #[cfg(feature = "onnx")]
+            Body::Onnx(graph) => {
+                let runner = super::onnx::Runner::new(graph, schema, sources, self.outputs())?;
+                Engine::Onnx(runner.into())
+            }
+        };
         Ok(BoundModel { engine, notes })
     }
 

@@ -22,6 +22,8 @@ pub(super) struct Contents {
     pub stated_levels: HashMap<usize, Arc<Levels>>,
     /// The columns of strings in which a table has shown missing cells.
     pub with_gaps: HashSet<usize>,
+    /// By column, the text that the user has stated for each of the table's levels.
+    pub stated_texts: HashMap<usize, Vec<String>>,
 }
 
 #[derive(Clone)]
@@ -41,8 +43,17 @@ impl Contents {
         note: Option<String>,
     ) -> Self {
         let notes = Vec::from_iter(note);
-        let (stated_levels, with_gaps) = Default::default();
-        Self { columns, outputs, body, notes, placements: None, stated_levels, with_gaps }
+        let (stated_levels, with_gaps, stated_texts) = Default::default();
+        Self {
+            columns,
+            outputs,
+            body,
+            notes,
+            placements: None,
+            stated_levels,
+            with_gaps,
+            stated_texts,
+        }
     }
 
     pub fn booster(&self) -> Option<&Booster> {

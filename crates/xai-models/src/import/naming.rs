@@ -70,6 +70,25 @@ impl ModelFile {
         self.checked()
     }
 
+    /// States the text that a CatBoost model is to be given for each of the table's levels, in their
+    /// order, in the column at index `column` of [`ModelFile::columns`]. No other spelling is then
+    /// tried, and a text that the model never saw is a new category, as it is to CatBoost.
+    ///
+    /// # Errors
+    /// Unless that is a CatBoost model's column of categories.
+    pub fn with_category_texts(
+        mut self,
+        column: usize,
+        texts: impl IntoIterator<Item: Into<String>>,
+    ) -> Result<Self> {
+        let takes_strings =
+            self.columns().get(column).is_some_and(|c| matches!(c.takes, Takes::Text(_)));
+        let fits = takes_strings && self.format() == Format::CatboostJson;
+        require(fits, "column", column, "a CatBoost model's column of categories")?;
+        self.contents.stated_texts.insert(column, texts.into_iter().map(Into::into).collect());
+        Ok(self)
+    }
+
     /// Names a classifier's classes, in the order of [`ModelFile::outputs`].
     ///
     /// # Errors

@@ -245,3 +245,31 @@ fn columns_are_matched_by_name() {
         &expected.predictions,
     );
 }
+
+#[test]
+fn stated_texts_are_hashed_as_they_are() {
+    let (file, table) =
+        (open("catboost-binary/model.json"), Expected::of("catboost-binary").table());
+    let complete =
+        table.select((0..table.len()).filter(|&row| !table.row(row).cells()[0].is_nan())).unwrap();
+    let cities = Vec::from_iter(
+        table.schema().columns()[0].levels().unwrap().iter().map(ToString::to_string),
+    );
+    let stating = |texts: Vec<String>| file.clone().with_category_texts(0, texts).unwrap();
+
+    let renamed = with_levels(&complete, |name, levels| {
+        levels
+            .into_iter()
+            .map(|level| if name == "city" { format!("<{level}>") } else { level })
+            .collect()
+    });
+    assert_eq!(answers(&stating(cities.clone()), &renamed), answers(&file, &complete));
+
+    let trimmed = stating(cities.iter().map(|city| city.trim().into()).collect());
+    let unseen = respelt(&complete, |level| level.replace(" Lima", "Quito"));
+    assert_eq!(answers(&trimmed, &complete), answers(&file, &unseen));
+    assert_ne!(answers(&trimmed, &complete), answers(&file, &complete));
+
+    assert_refused(stating(cities[1..].to_vec()).bind(table.schema()), "6 texts are stated");
+    assert_refused(file.with_category_texts(1, cities), "column of categories");
+}

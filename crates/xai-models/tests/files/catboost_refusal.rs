@@ -35,6 +35,10 @@ fn what_cannot_be_read_exactly_is_refused_by_name() {
         list[1] = list[0].clone();
         list[1]["target_binarization"]["border_count"] = json!(3);
     });
+    let listed_twice = changed(SMALL, |document| {
+        let ctrs = document["features_info"]["ctrs"].as_array_mut().unwrap();
+        ctrs.push(ctrs.last().unwrap().clone());
+    });
     let nested = changed(SMALL, |document| {
         let trees = document.as_object_mut().unwrap().remove("oblivious_trees").unwrap();
         let stump = |split| json!({"split": split, "left": {"value": 0}, "right": {"value": 1}});
@@ -46,6 +50,8 @@ fn what_cannot_be_read_exactly_is_refused_by_name() {
         (edited(SMALL, "Logloss", "RMSEWithUncertainty"), "\"RMSEWithUncertainty\""),
         (with_value("/model_info/params", Value::Null), "a sum of models"),
         (cut_twice, "cut the target differently"),
+        (edited(SMALL, "Logloss", "MultiLogloss"), "several targets"),
+        (listed_twice, "two tables"),
         (nested, "non-symmetric"),
     ] {
         assert!(matches!(outcome, Err(Error::Unsupported(_))), "{cause}: {outcome:?}");
@@ -69,7 +75,7 @@ fn damage_is_named() {
             json!(4_000_000_000_u64),
             "numbered",
         ),
-        ("/features_info/ctrs/0/target_border_idx", json!(u64::MAX), "does not fit"),
+        ("/features_info/ctrs/0/target_border_idx", json!(u64::MAX), "statistic"),
         ("/features_info/ctrs/0/elements/0/cat_feature_index", json!(1), "does not fit"),
         ("/features_info/ctrs/0/ctr_type", json!("Novel"), "Novel"),
         ("/ctr_data", json!({}), "lacks the counts"),

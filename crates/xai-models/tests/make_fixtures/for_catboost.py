@@ -71,8 +71,9 @@ CASES = {
     "counter": statistic("Counter:Prior=0.5"),
     "cross-entropy": Case("CrossEntropy", "binary"),
     "one-against-all": Case("MultiClassOneVsAll", "classes"),
-    "several-labels": Case("MultiLogloss", "flags"),
-    "several-targets": Case("MultiRMSE", "pair"),
+    # CatBoost's JSON cannot hold the statistics of several targets.
+    "several-labels": Case("MultiLogloss", "flags", {"one_hot_max_size": 10}),
+    "several-targets": Case("MultiRMSE", "pair", {"one_hot_max_size": 10}),
     "quantile": Case("Quantile:alpha=0.8", "real"),
     "poisson": Case("Poisson", "positive"),
     "tweedie": Case("Tweedie:variance_power=1.5", "positive"),
@@ -83,7 +84,9 @@ CASES = {
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
     """CatBoost takes no missing category, so they become "nan", as under `astype(str)`."""
     texts = {
-        name: [str(column.cat.categories[code]) if code >= 0 else "nan" for code in column.cat.codes]
+        name: [
+            str(column.cat.categories[code]) if code >= 0 else "nan" for code in column.cat.codes
+        ]
         for name, column in table.items()
         if is_category(column)
     }

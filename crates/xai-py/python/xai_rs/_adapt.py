@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from . import _blends, _lines, _pipelines, _several_targets
+from . import _blends, _catboost, _lines, _pipelines, _several_targets
 from ._adapter import Adapter
 from ._errors import UnsupportedError
 from ._estimators import Estimator, LightgbmEstimator, XgboostEstimator
@@ -44,6 +44,8 @@ def adapt(
 
 def adapt_estimator(model: Any, wants_labels: bool = False) -> Estimator | None:
     """The adapter of a model with scikit-learn's interface, or of a part of one."""
+    if is_a(model, "catboost", "CatBoost"):
+        return _catboost.adapter_of(model)
     if not is_a(model, "sklearn", "BaseEstimator"):
         return None
     from sklearn.base import is_classifier, is_outlier_detector, is_regressor

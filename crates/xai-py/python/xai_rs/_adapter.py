@@ -37,6 +37,8 @@ class Adapter:
     is_wrapper = False
     # What it takes a cell that a sparse matrix leaves out for.
     absent = 0.0
+    # The positions, in training, of the columns that it takes only as categories, even numbered ones.
+    category_columns: Sequence[int] = ()
     # The probability of the second class at which it decides, if it has one of its own.
     cutoff: float | None = None
 
@@ -93,7 +95,7 @@ class Adapter:
 
     def categorical(self) -> Sequence[int]:
         """The positions of the columns that `read` needs as categories, even if they hold numbers."""
-        return ()
+        return self.category_columns
 
     def compose(self, place: "Place", scale: Scale) -> _native.Model:
         """It in Rust, as a model of the user's own columns. A wrapper composes its parts."""

@@ -68,7 +68,7 @@ class Estimator(Adapter):
 
     def categorical(self) -> Sequence[int]:
         marks = getattr(self.model, "is_categorical_", None)
-        return [] if marks is None else np.flatnonzero(marks).tolist()
+        return self.category_columns if marks is None else np.flatnonzero(marks).tolist()
 
     def scale_of_method(self, name: str) -> Scale | None:
         """The scale on which the model's method of this name answers, if it is one of its scales."""

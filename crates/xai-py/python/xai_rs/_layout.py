@@ -33,8 +33,9 @@ class Layout:
         feature_names: Sequence[str] | None,
         categorical: Sequence[Any],
         groups: Mapping[str, Sequence[Any]],
+        category_columns: Sequence[int] = (),
     ) -> "Layout":
-        """`data` is a frame or a matrix, and `trained_on` the model's own column names."""
+        """`data` is a frame or a matrix. `trained_on` and `category_columns` are the model's own."""
         labels = _labels(data, trained_on, feature_names)
         names = [str(label) for label in labels]
         order = list(range(len(names))) if trained_on is None else find_columns(trained_on, names)
@@ -42,6 +43,7 @@ class Layout:
         if unused := [name for position, name in enumerate(names) if position not in kept]:
             warn(f"the model was not trained on the columns {unused}, so they are left out")
         forced = {_position(column, labels) for column in categorical}
+        forced |= {position for own, position in enumerate(order) if own in category_columns}
         return Layout(
             tuple(read_column(names[p], _column(data, p), p in forced) for p in kept),
             tuple(labels[position] for position in kept),
@@ -56,6 +58,10 @@ class Layout:
     def table(self, cells: Floats) -> _native.Table:
         columns = json.dumps([column.describe() for column in self.columns])
         return _native.Table(columns, self.groups, cells)
+
+    def is_categorical(self, position_in_model: int) -> bool:
+        order = self.model_order[position_in_model : position_in_model + 1]
+        return all(isinstance(self.columns[position], Levels) for position in order)
 
     def with_fractions(self) -> "Layout":
         return replace(self, columns=tuple(column.with_fractions() for column in self.columns))

@@ -130,8 +130,10 @@ class Place:
         return _native.Model.called(outputs.to_json(), partial(call, self._prepare))
 
     def _read(self, adapter: Adapter, own: Outputs) -> _native.Model:
-        if not self._steps:
-            return adapter.read(self._reader.layout, self._reader.table, own)
+        layout = self._reader.layout
+        # A wrapper does not say which numbers its parts take as categories, so those are prepared.
+        if not self._steps and all(map(layout.is_categorical, adapter.category_columns)):
+            return adapter.read(layout, self._reader.table, own)
         learnt, prepared = self._preparation(adapter.absent, adapter.categorical())
         assert prepared.table is not None
         return adapter.read(prepared.layout, prepared.table, own).behind(learnt)

@@ -33,14 +33,15 @@ class SeveralTargets(Estimator):
 
     is_ordinary = False
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, booster: Estimator | None = None) -> None:
+        """`booster` adapts the same model as a regression, if its trees can be read."""
         super().__init__(model, is_classifier=False)
-        self._booster = (
-            XgboostEstimator(model, False) if is_a(model, "xgboost", "XGBModel") else None
-        )
+        is_xgboost = is_a(model, "xgboost", "XGBModel")
+        self._booster = XgboostEstimator(model, False) if is_xgboost else booster
         self.is_readable = self._booster is not None
         if self._booster is not None:
             self.rounding, self.absent = self._booster.rounding, self._booster.absent
+            self.category_columns = self._booster.category_columns
         if self._booster or all(hasattr(model, m) for m in ("predict_proba", "decision_function")):
             self.scales = ("value", "margin")
         if isinstance(model.classes_, list) and any(len(own) != 2 for own in model.classes_):
@@ -66,14 +67,18 @@ class SeveralTargets(Estimator):
         return super().outputs(declared, classes, needs_classes, inputs, all_inputs)
 
     def scale_for(self, wanted: Scale) -> Scale:
-        is_value = wanted == "probability" and hasattr(self.model, "predict_proba")
+        is_value = wanted == "probability" and (
+            self._booster or hasattr(self.model, "predict_proba")
+        )
         return "value" if is_value else wanted
 
     def scale_of_method(self, name: str) -> Scale | None:
         return "value" if name == "predict_proba" else None
 
     def call(self, scale: Scale | None, rows: Any) -> Any:
-        if scale == "margin" and self._booster is not None:
+        if self._booster is not None and (
+            scale == "margin" or not hasattr(self.model, "predict_proba")
+        ):
             return self._booster.call(scale, rows)
         method = self.model.decision_function if scale == "margin" else self._trial_method()
         answer = self._call(method, rows)

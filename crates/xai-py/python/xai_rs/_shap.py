@@ -27,8 +27,8 @@ class Shap(Explainer):
     classifier on its probabilities, unless `output` asks for another scale.
 
     Args:
-        model: a callable, a scikit-learn estimator or Pipeline, an XGBoost or LightGBM object, or
-            the path of a model file.
+        model: a callable, a scikit-learn estimator or Pipeline, an XGBoost, LightGBM or CatBoost
+            object, or the path of a model file.
         data: the reference rows, all of which are used, as a frame or an array. Or `Text()` or
             `Image()`, whose base is the output with every part hidden.
         seed: the seed of every random stream.

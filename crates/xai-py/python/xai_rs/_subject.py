@@ -84,6 +84,7 @@ class Subject:
             described.feature_names,
             () if described.categorical is None else described.categorical,
             described.groups or {},
+            self._adapter.category_columns,
         )
         if len(layout.columns) < data.shape[1] and not layout.is_frame:
             raise DataError("an array must have just the columns that the model was trained on")

@@ -279,8 +279,11 @@ impl CombinationShap {
         let trees = symmetric.trees.len();
         for first in (0..trees).step_by(TREES_AT_ONCE) {
             let end = trees.min(first + TREES_AT_ONCE);
-            let explained: Result<Vec<_>> =
-                (first..end).into_par_iter().map(explain_tree).collect();
+            // One row is explained without threads, as it is by `TreeShap::explain_dense`.
+            let explained: Result<Vec<_>> = match rows.len() {
+                1 => (first..end).map(explain_tree).collect(),
+                _ => (first..end).into_par_iter().map(explain_tree).collect(),
+            };
             for (features, profiles, values) in explained? {
                 let mut values = values.chunks_exact(profiles.count());
                 for mut totals in totals.outer_iter_mut() {

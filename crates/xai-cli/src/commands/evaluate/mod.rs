@@ -27,7 +27,7 @@ pub struct Evaluate {
     /// The methods to compare; may be repeated [default: all that apply]
     #[arg(long, value_delimiter = ',', value_parser = method_parser())]
     method: Vec<Method>,
-    /// The scale to work on [default: margin for XGBoost and LightGBM, else the model's own]
+    /// The scale to work on [default: margin for boosted trees, else the model's own]
     #[arg(long, value_name = "SCALE")]
     output: Option<OutputScale>,
     /// How many of the rows are drawn at random

@@ -1,9 +1,9 @@
 //! A CatBoost model over a table's columns and level indices.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use xai_core::{
-    Outputs, Result, Schema, Split, SplitTest, TreeEnsemble,
+    Result, Schema, Split, SplitTest, TreeEnsemble,
     internal::combinations::{self, Part, Reading, SymmetricTree, SymmetricTrees, join},
 };
 
@@ -15,7 +15,7 @@ use super::{
     statistics::{Element, widened},
     trees::FileTree,
 };
-use crate::import::{booster::TableColumn, bound::Engine, matching::Source};
+use crate::import::{booster::TableColumn, bound::Engine, contents::Contents, matching::Source};
 
 /// A plain tree has a list of levels in each branch. A symmetric tree stays as it is, with one list for
 /// all the trees, if its branches would list more levels than this.
@@ -31,17 +31,16 @@ const LISTED_BYTES: usize = 64 << 20;
 const NO_CATEGORY: u64 = 1 << 40;
 
 impl Catboost {
-    /// `with_gaps` has those of the model's columns in which the table is known to have missing cells.
+    /// `contents` are those of the file that this model is the body of.
     pub fn bind(
         &self,
+        contents: &Contents,
         schema: &Schema,
         sources: &[Source],
-        with_gaps: &HashSet<usize>,
-        outputs: &Outputs,
         notes: &mut Vec<String>,
     ) -> Result<Engine> {
         let columns = Vec::from_iter(sources.iter().map(|source| &schema.columns()[source.column]));
-        let hashes = spelling::hashes(self, &columns, with_gaps, notes)?;
+        let hashes = spelling::hashes(self, contents, &columns, notes)?;
         let translator = Translator { model: self, schema, sources, hashes };
 
         let mut levels = 0;
@@ -77,7 +76,7 @@ impl Catboost {
         let plain = plain.into_iter().map(|tree| tree.plain(&split_of)).collect::<Result<_>>()?;
         let trees = TreeEnsemble::new(
             schema.clone(),
-            outputs.clone(),
+            contents.outputs.clone(),
             self.link,
             self.base.clone(),
             plain,

@@ -3,6 +3,7 @@
 mod binding;
 mod columns;
 mod document;
+mod lost_counts;
 mod objective;
 mod questions;
 mod spelling;
@@ -50,9 +51,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents> {
         })?;
     let info = document.model_info.take().unwrap_or_default();
     let columns = Columns::new(&document.features_info)?;
-    if !items(&document.features_info.ctrs).is_empty() {
-        statistics::require_whole_tables(&info)?;
-    }
+    lost_counts::require_none(&info, items(&document.features_info.ctrs))?;
     let (scale, bias) = document.scale_and_bias;
     let tables = document.ctr_data.unwrap_or_default();
     let mut numbering = Numbering::new(&columns, items(&document.features_info.ctrs), &tables)?;

@@ -80,7 +80,7 @@ impl Objective {
     }
 }
 
-fn loss_name(info: &ModelInfo) -> Result<Option<String>> {
+pub(super) fn loss_name(info: &ModelInfo) -> Result<Option<String>> {
     if let Some(text) = &info.loss_function {
         let loss: Loss =
             serde_json::from_str(text).map_err(|_| damaged("its loss_function has no type"))?;

@@ -18,6 +18,7 @@ use super::{
     statistics::{Element, Statistic, widened},
 };
 use crate::import::{
+    contents::Contents,
     levels::{Levels, number},
     listed,
     vocabulary::Vocabulary,
@@ -114,17 +115,18 @@ pub(super) fn known_markers(model: &Catboost) -> impl Iterator<Item = (usize, Re
     })
 }
 
-/// `columns` has the table's column for each of the model's, and `with_gaps` those of the model's
-/// columns in which the table is known to have missing cells.
+/// `columns` has the table's column for each of the model's.
 pub(super) fn hashes(
     model: &Catboost,
+    contents: &Contents,
     columns: &[&Column],
-    with_gaps: &HashSet<usize>,
     notes: &mut Vec<String>,
 ) -> Result<Hashes> {
-    let mut spell = |column: usize, evidence: &Evidence<'_>| {
-        spell(columns[column], evidence, with_gaps.contains(&column), notes)
-    };
+    let mut spell =
+        |column: usize, evidence: &Evidence<'_>| match contents.stated_texts.get(&column) {
+            Some(texts) => as_stated(columns[column], texts),
+            None => spell(columns[column], evidence, contents.with_gaps.contains(&column), notes),
+        };
     let mut hashes = Hashes::new();
     for (column, evidence) in direct_evidence(model) {
         hashes.insert(column, spell(column, &evidence)?);
@@ -179,6 +181,17 @@ fn combined_evidence<'a>(
         weight: statistic.elements[position].1,
         others,
     })
+}
+
+fn as_stated(column: &Column, texts: &[String]) -> Result<Vec<Option<i32>>> {
+    let (name, levels, stated) =
+        (column.name(), column.levels().map_or(0, <[_]>::len), texts.len());
+    if levels != stated {
+        return Err(Error::Schema(format!(
+            "column {name:?} has {levels} levels, but {stated} texts are stated"
+        )));
+    }
+    Ok(texts.iter().map(|text| Some(hash(text))).chain([None]).collect())
 }
 
 /// The hash of each of a column's levels, and then that of a missing cell.

@@ -1,19 +1,16 @@
 //! Target statistics. CatBoost replaces a category, or a combination of categories and other splits'
 //! answers, by a number that it works out from the training rows that had the same.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
-use xai_core::{Error, Result, internal::combinations::KeyIndex};
+use xai_core::{Result, internal::combinations::KeyIndex};
 
 use super::{
     columns::Columns,
-    document::{
-        Ctr, CtrElement, CtrSetting, CtrTable, CtrType, ElementKind, Entry, Identifier, ModelInfo,
-        items,
-    },
+    document::{Ctr, CtrElement, CtrTable, CtrType, ElementKind, Entry, Identifier},
     questions::Test,
 };
-use crate::import::{damaged, unsupported, within_limit};
+use crate::import::{damaged, within_limit};
 
 /// CatBoost folds each element `v` into a key `h` as `M·(h + M·v)`, in 64 bits, with this `M`.
 const MULTIPLIER: u64 = 0x4906_ba49_4954_cb65;
@@ -140,27 +137,4 @@ impl Ctr {
         };
         seen.chain([unseen]).map(is_above).collect()
     }
-}
-
-/// Refuses a model that may have lost counts on its way into JSON. The format has room for one table
-/// for each type of statistic of the same columns, and CatBoost silently writes only the last.
-pub(super) fn require_whole_tables(info: &ModelInfo) -> Result<()> {
-    let lossy = |what: &str| -> Error {
-        unsupported(format_args!(
-            "CatBoost's JSON may lack some of the counts of {what}, so such a model"
-        ))
-    };
-    let settings = (info.params.as_ref().and_then(|params| params.cat_feature_params.as_ref()))
-        .ok_or_else(|| lossy("a sum of models with target statistics"))?;
-    let per_feature = settings.per_feature_ctrs.iter().flat_map(HashMap::values);
-    for list in [&settings.simple_ctrs, &settings.combinations_ctrs].into_iter().chain(per_feature)
-    {
-        let mut first = HashMap::new();
-        for CtrSetting { ctr_type, target_binarization } in items(list) {
-            if *first.entry(ctr_type).or_insert(target_binarization) != target_binarization {
-                return Err(lossy("two statistics of one type that cut the target differently"));
-            }
-        }
-    }
-    Ok(())
 }
