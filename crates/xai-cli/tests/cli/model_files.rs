@@ -42,6 +42,31 @@ fn a_marker_of_missing_values_gives_xgboosts_own_contributions() {
 }
 
 #[test]
+fn catboost_has_the_values_of_enumeration_with_and_without_combinations() {
+    for case in ["catboost-binary", "catboost-combinations"] {
+        let folder = Folder::of(case);
+        assert_predicts_as_the_library(&folder, "--output probability");
+        for (record, expected) in folder.records("").iter().zip(list(&folder.expected["shapley"])) {
+            assert_eq!((&record["scale"], &record["stop"]), (&"margin".into(), &"exact".into()));
+            let ours = shares(record).into_iter().chain([number(&record["base"])]);
+            ours.zip(list(&expected[0])).for_each(|(ours, own)| assert_close(ours, number(own)));
+        }
+    }
+    let outcome = Folder::of("catboost-combinations").explain("--method tree-path");
+    outcome.assert_fails(2, "combinations of columns");
+}
+
+#[test]
+fn catboosts_stored_threshold_gives_the_predicted_class() {
+    let folder = Folder::of("catboost-threshold");
+    let (records, labels) = (folder.records("--predicted-class"), list(&folder.expected["labels"]));
+    assert_eq!(records.len(), labels.len());
+    for (record, label) in records.iter().zip(labels) {
+        assert_eq!(record["output"], ["False", "True"][number(&label[0]) as usize]);
+    }
+}
+
+#[test]
 #[cfg(feature = "onnx")]
 #[ignore = "needs ONNX Runtime"]
 fn strings_that_a_graph_tells_apart_stay_apart() {
