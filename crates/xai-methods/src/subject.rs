@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use xai_core::{
-    Error, Link, Model, ModelError, Network, Outputs, Result, Scale, Schema, TreeEnsemble,
-    TreeLink,
+    CombinationEnsemble, Error, Link, Model, ModelError, Network, Outputs, Result, Scale, Schema,
+    TreeEnsemble, TreeLink,
     internal::{
         construct,
         cutoff::{reaches, require_cutoff},
@@ -12,7 +12,9 @@ use xai_core::{
     ndarray::{Array2, ArrayView2, Axis},
 };
 
-use crate::{Answer, Line, Request, Step, deep::Layers};
+use crate::{
+    Answer, Line, Request, Step, combinations::Combinations, deep::Layers, shipped::Behind,
+};
 
 /// A model that an explainer can own.
 pub type SharedModel = Arc<dyn Model + Send + Sync>;
@@ -75,6 +77,7 @@ enum Structure {
         has_covers: bool,
     },
     Line(Arc<Line>),
+    Combinations(Combinations),
     Network(Layers),
     /// A graph that may be a network. It is read when that is first asked, or else says why not.
     Graph(Arc<LazyLock<Result<Layers, String>, ReadGraph>>),
@@ -114,6 +117,26 @@ impl Subject {
     #[must_use]
     pub fn with_decision(self, labels: Option<impl Model + Send + Sync + 'static>) -> Self {
         Self { decision: labels.map(|labels| Arc::new(labels) as SharedModel), ..self }
+    }
+
+    /// The same, where the model is these trees with combinations, if there are any.
+    #[must_use]
+    pub fn with_combinations(self, trees: Option<CombinationEnsemble>) -> Self {
+        let Some(trees) = trees else { return self };
+        Self {
+            structure: Structure::Combinations(Combinations { trees, preparation: None }),
+            ..self
+        }
+    }
+
+    /// A model that is these trees with combinations, behind their steps.
+    pub(crate) fn of_combinations(combinations: Combinations) -> Self {
+        let model = Arc::new(combinations.trees.clone());
+        let whole = match combinations.preparation.clone() {
+            Some(preparation) => Self::new(Behind { preparation, model }, None),
+            None => Self::new(model, None),
+        };
+        Self { structure: Structure::Combinations(combinations), ..whole }
     }
 
     /// A model that is these trees.
@@ -173,6 +196,11 @@ impl Subject {
     /// If the model has no such scale.
     pub fn on(&self, scale: Scale) -> Result<Self> {
         let own = self.outputs().scale();
+        if let Some(own) = self.combinations().filter(|_| scale == Scale::Margin) {
+            let margins = Combinations { trees: own.trees.margins(), ..own.clone() };
+            let Self { model, structure, .. } = Self::of_combinations(margins);
+            return Ok(Self { model, structure, link: Link::Identity, ..self.clone() });
+        }
         match self.trees() {
             Some(trees) if scale == Scale::Margin => {
                 let Self { model, structure, .. } =
@@ -230,7 +258,16 @@ impl Subject {
         if let Structure::Trees { trees, .. } = &self.structure { Some(trees) } else { None }
     }
 
-    /// Whether those trees can give path-dependent values.
+    /// Whether it is made of trees of any kind, and so has their sum as its margin.
+    pub fn has_trees(&self) -> bool {
+        self.trees().is_some() || self.combinations().is_some()
+    }
+
+    pub(crate) fn combinations(&self) -> Option<&Combinations> {
+        if let Structure::Combinations(own) = &self.structure { Some(own) } else { None }
+    }
+
+    /// Whether its trees can give path-dependent values.
     pub(crate) fn has_covers(&self) -> bool {
         matches!(self.structure, Structure::Trees { has_covers: true, .. })
     }
@@ -249,7 +286,10 @@ impl Subject {
         match &self.structure {
             Structure::Network(layers) => Ok(layers),
             Structure::Graph(reading) => LazyLock::force(reading).as_ref().map_err(String::as_str),
-            Structure::Unknown | Structure::Trees { .. } | Structure::Line(_) => Err(
+            Structure::Unknown
+            | Structure::Trees { .. }
+            | Structure::Line(_)
+            | Structure::Combinations(_) => Err(
                 "it explains only the scores of one dense network whose weights can be read, such \
                  as an ONNX graph or scikit-learn's MLP",
             ),
@@ -258,10 +298,12 @@ impl Subject {
 
     /// Whether its Shapley values can be read from its structure.
     pub fn is_exact(&self) -> bool {
-        self.link == Link::Identity && (self.sum_of_trees().is_some() || self.line().is_some())
+        let is_sum = self.sum_of_trees().is_some() || self.line().is_some();
+        self.link == Link::Identity
+            && (is_sum || self.combinations().is_some_and(Combinations::is_exact))
     }
 
-    /// Those trees, if what is explained is their sum, with no link.
+    /// Its plain trees, if what is explained is their sum, with no link.
     pub fn sum_of_trees(&self) -> Option<&TreeEnsemble> {
         self.trees().filter(|trees| trees.link() == TreeLink::Identity)
     }

@@ -34,7 +34,7 @@ use crate::{console::Console, failure::require_usage};
 
 #[derive(Args)]
 pub struct InputFlags {
-    /// An XGBoost (JSON or UBJSON), LightGBM (text) or ONNX file
+    /// An XGBoost (JSON or UBJSON), LightGBM (text), CatBoost (JSON) or ONNX file
     #[arg(long, value_name = "FILE", display_order = 0)]
     pub model: PathBuf,
     /// The table that rows are compared with, such as the training data: CSV, TSV, Parquet or .xlsx
@@ -130,8 +130,10 @@ impl InputFlags {
         let mut read = data.table.clone();
         let taken = Schema::new(read.schema().columns()[..names.len()].iter().cloned())?;
         data.table = self.columns.grouped(read.aligned_to(&taken)?)?;
+        let format = file.format();
         let model = file
-            .bind(data.table.schema())
+            .with_levels_placed_by(&data.table)
+            .and_then(|file| file.bind(data.table.schema()))
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
         model.notes().iter().for_each(|note| console.note(note));
         let shipped = self.model_flags.shipped(&model)?;
@@ -159,6 +161,6 @@ impl InputFlags {
             })),
             None => Rows::Held(data.clone()),
         };
-        Ok(Inputs { model, shipped, format: file.format(), reference, reference_name, data, rows })
+        Ok(Inputs { model, shipped, format, reference, reference_name, data, rows })
     }
 }

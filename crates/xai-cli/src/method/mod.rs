@@ -36,6 +36,7 @@ pub enum OutputScale {
 /// A file's model on its own scale, without any labels that it has apart from its scores.
 pub fn scores(model: &BoundModel) -> Subject {
     Subject::new(model.clone(), model.ensemble().cloned())
+        .with_combinations(model.combinations().cloned())
 }
 
 /// The same `model`, which a method may also read as a network.
@@ -46,7 +47,7 @@ pub fn with_graph(model: Subject, inputs: &Inputs) -> Subject {
 
 /// The model on the scale that `--output` names, or else on the default one.
 pub fn on_scale(model: &Subject, output: Option<OutputScale>) -> Result<Subject> {
-    let (own, has_trees) = (model.outputs().scale(), model.trees().is_some());
+    let (own, has_trees) = (model.outputs().scale(), model.has_trees());
     let scale = match output {
         Some(OutputScale::Margin) => Scale::Margin,
         Some(OutputScale::Probability) => Scale::Probability,
