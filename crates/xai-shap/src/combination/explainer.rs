@@ -2,6 +2,7 @@
 
 use std::{
     io::{Read, Write},
+    ops::RangeInclusive,
     sync::Arc,
 };
 
@@ -37,8 +38,9 @@ const MOST_FEATURES: usize = 12;
 /// The rows that are explained together. The more there are, the more of them share a class.
 const BLOCK_ROWS: usize = 4096;
 
-/// The trees that are shared among the threads before their values are added up, in order.
-const TREES_AT_ONCE: usize = 64;
+/// The trees that are shared among the threads before their values are added up, in order. A model
+/// of many classes takes fewer at once, as each tree's values wait in memory until then.
+const TREES_AT_ONCE: RangeInclusive<usize> = 8..=64;
 
 /// Exact Shapley values of a [`CombinationEnsemble`], such as a CatBoost model with categories.
 ///
@@ -277,8 +279,9 @@ impl CombinationShap {
         let mut totals =
             Array3::zeros((self.sums.count(), self.schema().features().len(), rows.len()));
         let trees = symmetric.trees.len();
-        for first in (0..trees).step_by(TREES_AT_ONCE) {
-            let end = trees.min(first + TREES_AT_ONCE);
+        let at_once = (TREES_AT_ONCE.end() / self.sums.count()).max(*TREES_AT_ONCE.start());
+        for first in (0..trees).step_by(at_once) {
+            let end = trees.min(first + at_once);
             // One row is explained without threads, as it is by `TreeShap::explain_dense`.
             let explained: Result<Vec<_>> = match rows.len() {
                 1 => (first..end).map(explain_tree).collect(),

@@ -40,6 +40,12 @@ pub(super) struct ModelInfo {
 pub(super) struct Params {
     pub loss_function: Option<Loss>,
     pub cat_feature_params: Option<CtrSettings>,
+    pub data_processing_options: Option<DataOptions>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct DataOptions {
+    pub class_names: List<Value>,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +54,7 @@ pub(super) struct Loss {
     pub name: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(super) struct ClassParams {
     pub class_names: List<Value>,
     /// For each class that was trained, its position among the names, or else its number.

@@ -46,10 +46,9 @@ pub(super) struct Objective {
 
 impl Objective {
     pub fn of(info: &ModelInfo, sums: usize) -> Result<Self> {
-        let (sigmoid, known_classes) =
-            (TreeLink::Sigmoid { scale: 1.0 }, info.class_params.as_ref());
+        let (sigmoid, known_classes) = (TreeLink::Sigmoid { scale: 1.0 }, known_classes(info));
         let mut note = None;
-        let mut classes = || class_names(known_classes, sums.max(2), &mut note);
+        let mut classes = || class_names(known_classes.as_ref(), sums.max(2), &mut note);
         let (link, outputs) = match loss_name(info)?.as_deref() {
             Some("Logloss" | "CrossEntropy" | "Focal") => {
                 (sigmoid, Outputs::probabilities(classes()?))
@@ -87,6 +86,18 @@ pub(super) fn loss_name(info: &ModelInfo) -> Result<Option<String>> {
         return Ok(Some(loss.name));
     }
     Ok(info.params.as_ref().and_then(|params| Some(params.loss_function.as_ref()?.name.clone())))
+}
+
+/// A classifier with a loss of the user's own has its classes only among its settings.
+fn known_classes(info: &ModelInfo) -> Option<ClassParams> {
+    info.class_params.clone().or_else(|| {
+        let names = items(&info.params.as_ref()?.data_processing_options.as_ref()?.class_names);
+        (!names.is_empty()).then(|| ClassParams {
+            class_names: Some(names.to_vec()),
+            class_to_label: Some((0..names.len()).map(|label| label as f64).collect()),
+            classes_count: 0,
+        })
+    })
 }
 
 /// The margin at which the probability is `threshold`.
