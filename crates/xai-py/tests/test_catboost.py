@@ -180,21 +180,20 @@ def test_sampled_probabilities_have_honest_error_bars():
     assert (errors.transpose(0, 2, 1).ravel() <= margins).mean() > 0.9
 
 
-def test_a_bound_method_is_read_on_its_own_scale(monkeypatch):
+def test_a_bound_method_is_a_plain_function_and_leads_to_the_model():
     model = classifier()
-    assert_enumerated(
-        xai_rs.Shap(model.predict_proba, REFERENCE).explain(ROWS),
-        model.predict_proba,
-        REFERENCE,
-        ROWS,
-    )
-    assert xai_rs.Shap(model.predict, REFERENCE).explain(ROWS).scale == "label"
-    generic = fitted("generic")
-    assert_enumerated(
-        xai_rs.Shap(generic.predict, REFERENCE).explain(ROWS), generic.predict, REFERENCE, ROWS
-    )
+    explainer = xai_rs.Shap(model.predict_proba, REFERENCE)
+    result = explainer.explain(ROWS)
+    assert_enumerated(result, model.predict_proba, REFERENCE, ROWS)
+    wrapped = xai_rs.Shap(lambda rows: model.predict_proba(rows), REFERENCE).explain(ROWS)
+    assert result.to_frame().equals(wrapped.to_frame())
+    with pytest.warns(xai_rs.XaiWarning, match="CatBoostClassifier, give that itself"):
+        explainer.explain(REFERENCE.iloc[[0] * 20])
 
-    explainer = xai_rs.Shap(model.predict_proba, X)
+
+def test_probabilities_are_computed_without_calling_the_model(monkeypatch):
+    model = classifier()
+    explainer = xai_rs.Shap(model, X, output="probability")
     counts = count_rows(monkeypatch, model, "predict_proba")
     explainer.explain(X[:10])
     assert 0 < sum(counts) < 500

@@ -26,7 +26,9 @@ def adapt(
         return LightgbmBooster(model), output
     if estimator := adapt_estimator(model, needs_classes or output == "label"):
         return estimator, output and estimator.scale_for(output)
-    if estimator := adapt_estimator(getattr(model, "__self__", None)):
+    owner = getattr(model, "__self__", None)
+    # Programs rely on CatBoost's methods being plain functions, with numbered outputs.
+    if not is_a(owner, "catboost", "CatBoost") and (estimator := adapt_estimator(owner)):
         scale = estimator.scale_of_method(model.__name__)
         if scale is not None and output in (None, scale):
             return estimator, scale

@@ -78,17 +78,6 @@ class CatboostEstimator(Estimator):
     def scale_for(self, wanted: Scale) -> Scale:
         return "value" if wanted == "probability" and not self.is_ordinary else wanted
 
-    def scale_of_method(self, name: str) -> Scale | None:
-        if name == "predict" and self._is_generic:
-            # Unlike its subclasses, a plain `CatBoost` predicts the sum of its trees.
-            is_raw_value = self.classes is None and self._value_type == "RawFormulaVal"
-            return "value" if is_raw_value else "margin" if "margin" in self.scales else None
-        if name == "predict_proba" and self.classes is not None:
-            return self.scale_for("probability")
-        if name == "predict":
-            return "value" if self.classes is None else "label"
-        return None
-
     def call(self, scale: Scale | None, rows: Any) -> Any:
         if scale == "value" and self.classes is not None:
             scale = "probability"

@@ -72,7 +72,7 @@ class Subject:
     ) -> None:
         classes, needs_classes = described.classes, request.explains_decision
         self._adapter, output = adapt(model, described.output, classes is not None, needs_classes)
-        if not hasattr(data, "columns") and np.ndim(data) == 1:
+        if not hasattr(type(data), "columns") and np.ndim(data) == 1:
             raise DataError("the reference data must have two dimensions: rows and columns")
         data = as_rows(data)
         if len(data) == 0:
