@@ -13,7 +13,7 @@ from ._adapter import Adapter
 from ._advice import readable_model_behind
 from ._description import Description
 from ._errors import DataError, SettingError, UnsupportedError, XaiError, warn
-from ._frames import is_frame
+from ._frames import is_frame, labels_of
 from ._host import Host
 from ._layout import Layout, as_rows
 from ._outputs import Outputs
@@ -83,7 +83,7 @@ class Subject:
         layout = Layout.of(
             data,
             self._adapter.columns_among(
-                data.columns if is_frame(data) else described.feature_names
+                labels_of(data) if is_frame(data) else described.feature_names
             ),
             described.feature_names,
             () if described.categorical is None else described.categorical,
