@@ -31,17 +31,26 @@ impl Tally {
 
     /// Clopper and Pearson's bound, which is above the true share with a chance of at most `risk`.
     pub fn exact_lower(self, risk: f64) -> f64 {
-        if self.hits == 0 {
-            return 0.0;
-        }
-        let (hits, misses) = (self.hits as f64, (self.samples - self.hits) as f64);
-        bisect(self.mean(), 0.0, |q| beta_reg(hits, misses + 1.0, q) >= risk)
+        exact_lower(self.hits as f64, (self.samples - self.hits) as f64, risk)
     }
 
     /// Likewise from above.
     pub fn exact_upper(self, risk: f64) -> f64 {
-        1.0 - Self { hits: self.samples - self.hits, ..self }.exact_lower(risk)
+        exact_upper(self.hits as f64, (self.samples - self.hits) as f64, risk)
     }
+}
+
+fn exact_lower(hits: f64, misses: f64, risk: f64) -> f64 {
+    if hits == 0.0 {
+        return 0.0;
+    }
+    bisect(hits / (hits + misses), 0.0, |q| beta_reg(hits, misses + 1.0, q) >= risk)
+}
+
+/// Clopper and Pearson's upper bound, for counts that need not be whole. Given shares of an effective
+/// number of weighted rows, it is Korn and Graubard's bound.
+pub(crate) fn exact_upper(hits: f64, misses: f64, risk: f64) -> f64 {
+    1.0 - exact_lower(misses, hits, risk)
 }
 
 /// KL-LUCB's exploration rate β for this many arms in round `round`, from 1.

@@ -126,7 +126,7 @@ async fn search(trials: &mut Trials<'_>, row: &[f64]) -> Result<Best> {
 /// The log-odds that a rule adds to the base rate, per factor e by which it cuts coverage.
 fn value_for_coverage(trials: &Trials<'_>, rule: &Conjunction) -> f64 {
     let log_odds = |hits: f64, samples: f64| ((hits + 1.0) / (samples - hits + 1.0)).ln();
-    let (tally, rows) = (trials.tally(Purpose::Search, rule), trials.space.labels().len() as f64);
+    let (tally, rows) = (trials.tally(Purpose::Search, rule), trials.space.size());
     let gain = log_odds(tally.hits as f64, tally.samples as f64)
         - log_odds(trials.space.base_rate(trials.label) * rows, rows);
     // The constant keeps sampling noise from making a bargain of a rule that covers nearly all.

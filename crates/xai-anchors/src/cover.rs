@@ -64,15 +64,26 @@ impl Cover {
         )
     }
 
+    /// The sum of `weights` over the rows that meet the rule.
+    pub fn weight(&self, rule: &Conjunction, weights: &[u64]) -> u64 {
+        let mut sum = 0;
+        self.for_each_row(rule, |row| sum += weights[row]);
+        sum
+    }
+
     pub fn rows(&self, rule: &Conjunction) -> Vec<usize> {
         let mut rows = Vec::new();
+        self.for_each_row(rule, |row| rows.push(row));
+        rows
+    }
+
+    fn for_each_row(&self, rule: &Conjunction, mut visit: impl FnMut(usize)) {
         for (index, mut word) in self.words(rule).into_iter().enumerate() {
             while word != 0 {
-                rows.push(64 * index + word.trailing_zeros() as usize);
+                visit(64 * index + word.trailing_zeros() as usize);
                 word &= word - 1;
             }
         }
-        rows
     }
 
     fn words(&self, rule: &Conjunction) -> Vec<u64> {

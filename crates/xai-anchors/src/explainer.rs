@@ -9,13 +9,14 @@ use xai_core::{
     Anchor, AsRow, Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Rule,
     Run, Status, Table,
     internal::{
-        batch::{ScoredRows, as_explanations, explain_one, require_reference},
+        batch::{ScoredRows, as_explanations, explain_one},
         contract::Contract,
         cutoff::deciding,
         evaluator::Evaluator,
         predicate::Predicate,
         saved,
         settings::{describe_run, require},
+        weights::counted,
     },
 };
 
@@ -55,6 +56,8 @@ use crate::{
 #[derive(Debug, Clone)]
 pub struct Anchors<M: ?Sized> {
     settings: AnchorsBuilder,
+    /// The reference data with its rows of weight 0, which counter-examples' positions count too.
+    given: Table,
     space: Arc<Space>,
     cache: Arc<Cache>,
     contract: Contract,
@@ -81,10 +84,10 @@ impl<M: Model> Anchors<M> {
     pub(crate) fn fit(
         settings: AnchorsBuilder,
         model: M,
-        data: &Table,
+        given: &Table,
         population: Population,
     ) -> Result<Self> {
-        require_reference(data)?;
+        let data = &counted(given)?;
         if !model.outputs().is_classifier() {
             let cause = "Anchors explains classifiers, and this model is declared a regression";
             return Err(Error::Unsupported(cause.into()));
@@ -95,12 +98,12 @@ impl<M: Model> Anchors<M> {
         let evaluator = Evaluator::new(&*decided, data.schema(), &settings.resources)?;
         let scored = ScoredRows::new(&evaluator, data.schema(), data)?;
         let labels = (0..data.len()).map(|row| scored.label(row)).collect();
-        let space = Space::new(population, data, labels, classes, &settings).into();
+        let space = Space::new(population, given, data, labels, classes, &settings).into();
         let cache = Cache::new(settings.resources.cache_memory / 2, settings.batch_size).into();
         let contract = Contract::of_labels(&evaluator, data)?;
         let run = contract.stamp(describe_run("anchors", settings.seed, &settings));
         drop(decided);
-        Ok(Self { model, cache, settings, space, contract, run })
+        Ok(Self { model, cache, settings, given: given.clone(), space, contract, run })
     }
 
     /// Explains the predicted class of one row of any table, or of bare cells in the reference
@@ -127,7 +130,7 @@ impl<M: Model> Anchors<M> {
     /// # Errors
     /// If writing or the model fails.
     pub fn save(&self, writer: impl Write) -> Result<()> {
-        saved::save_with_model(writer, "anchors", &self.settings, &self.model, self.space.data())
+        saved::save_with_model(writer, "anchors", &self.settings, &self.model, &self.given)
     }
 
     /// Rebuilds a saved explainer around the same `model`. It gives the same results to the bit.
@@ -174,7 +177,7 @@ impl<M: Model> Explainer for Anchors<M> {
 // Compiled once, and not again for each type of model.
 impl Anchors<dyn Model + '_> {
     fn find_rules(&self, rows: &Table, options: &ExplainOptions) -> Result<Vec<Anchor>> {
-        let Self { model, settings, space, cache, contract, run } = self;
+        let Self { model, settings, space, cache, contract, run, .. } = self;
         let (schema, classes) = (space.schema(), model.outputs().names());
         let resources = settings.resources.under(options);
         let decided = deciding(model, schema, settings.cutoff)?;
@@ -200,7 +203,7 @@ impl Anchors<dyn Model + '_> {
     }
 
     fn score_rule(&self, rule: &Rule, label: &str) -> Result<Anchor> {
-        let Self { model, settings, space, cache, contract, run } = self;
+        let Self { model, settings, space, cache, contract, run, .. } = self;
         let (label, classes) = (model.outputs().index_of(label)?, model.outputs().names());
         let rule: &Conjunction = &Predicate::bind_all(rule, space.schema())?.into_iter().collect();
         let decided = deciding(model, space.schema(), settings.cutoff)?;

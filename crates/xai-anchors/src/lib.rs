@@ -12,6 +12,7 @@ mod explainer;
 mod lucb;
 mod masked;
 mod perturbation;
+mod real_rows;
 mod refine;
 mod space;
 mod summary;

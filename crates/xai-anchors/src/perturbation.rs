@@ -1,10 +1,12 @@
 //! Samples that satisfy a rule: a reference row whose violating values are redrawn from the
 //! reference values that satisfy it, or a random mask with the rule's parts switched on.
 
-use rand::{RngExt, seq::IndexedRandom};
+use std::ops::Range;
+
+use rand::RngExt;
 use xai_core::{
     Error, Op, Result,
-    internal::{predicate::Predicate, random::Stream},
+    internal::{lottery::Lottery, predicate::Predicate, random::Stream},
 };
 
 use crate::{
@@ -15,9 +17,10 @@ use crate::{
 /// Where the replacement for a violating feature comes from.
 enum Donors<'a> {
     Value(usize, f64),
-    Values(usize, &'a [f64]),
+    /// A column, and a range among its sorted values.
+    Values(usize, Range<usize>),
     /// A group's columns are copied together, so that they stay consistent.
-    Rows(&'a [usize], Vec<usize>),
+    Rows(&'a [usize], Vec<usize>, Lottery),
 }
 
 pub(crate) struct Perturbation<'a> {
@@ -35,7 +38,8 @@ impl<'a> Perturbation<'a> {
             if columns.len() > 1 {
                 let rows = space.covered(&own);
                 if !rows.is_empty() {
-                    repairs.push((own.predicates().to_vec(), Donors::Rows(columns, rows)));
+                    let lottery = Lottery::new(rows.len(), space.weights_of(&rows).as_deref());
+                    repairs.push((own.predicates().to_vec(), Donors::Rows(columns, rows, lottery)));
                     continue;
                 }
             }
@@ -51,7 +55,7 @@ impl<'a> Perturbation<'a> {
         let (data, start) = (self.space.data(), cells.len());
         match self.space.population {
             Population::Reference => {
-                cells.extend_from_slice(data.row(stream.random_range(0..data.len())).cells())
+                cells.extend_from_slice(data.row(self.space.lottery().draw(stream)).cells())
             }
             Population::Masks => cells.extend(draw_mask(data.schema().columns().len(), stream)),
         }
@@ -62,11 +66,12 @@ impl<'a> Perturbation<'a> {
             }
             match donors {
                 Donors::Value(column, value) => sample[*column] = *value,
-                Donors::Values(column, values) => {
-                    sample[*column] = *values.choose(stream).expect("there are donors");
+                Donors::Values(column, range) => {
+                    let (values, lottery) = self.space.sorted_column(*column);
+                    sample[*column] = values[lottery.draw_among(range.clone(), stream)];
                 }
-                Donors::Rows(columns, rows) => {
-                    let donor = data.row(*rows.choose(stream).expect("there are donors"));
+                Donors::Rows(columns, rows, lottery) => {
+                    let donor = data.row(rows[lottery.draw(stream)]);
                     columns.iter().for_each(|&column| sample[column] = donor[column]);
                 }
             }
@@ -79,14 +84,15 @@ pub(crate) fn draw_mask(parts: usize, stream: &mut Stream) -> impl Iterator<Item
     (0..parts).map(|_| f64::from(stream.random::<bool>()))
 }
 
-fn column_donors<'a>(space: &'a Space, predicates: &[Predicate]) -> Result<Donors<'a>> {
+fn column_donors(space: &Space, predicates: &[Predicate]) -> Result<Donors<'static>> {
     let column = predicates[0].column;
-    let (mut values, mut fixed) = (space.sorted_column(column), None);
+    let (values, _) = space.sorted_column(column);
+    let (mut range, mut fixed) = (0..values.len(), None);
     for predicate in predicates {
         let cut = values.partition_point(|&value| value <= predicate.operand);
         match predicate.op {
-            Op::AtMost => values = &values[..cut],
-            Op::Above => values = &values[cut..],
+            Op::AtMost => range.end = range.end.min(cut),
+            Op::Above => range.start = range.start.max(cut),
             Op::Equals => fixed = Some(predicate.operand),
             _ => fixed = Some(f64::NAN),
         }
@@ -95,7 +101,7 @@ fn column_donors<'a>(space: &'a Space, predicates: &[Predicate]) -> Result<Donor
         Some(value) if predicates.iter().all(|p| p.accepts(value)) => {
             Ok(Donors::Value(column, value))
         }
-        None if !values.is_empty() => Ok(Donors::Values(column, values)),
+        None if !range.is_empty() => Ok(Donors::Values(column, range)),
         _ => Err(Error::Unsupported(format!(
             "no value of column {:?} in the reference data meets the rule, so it cannot be sampled",
             space.schema().columns()[column].name()

@@ -3,9 +3,11 @@
 use xai_core::{
     Op, Schema, Table,
     internal::{
-        bins::{bin_of, quantile_edges, sorted_values, summarise_columns},
+        bins::{bin_of, sorted_values, summarise_columns},
         construct,
+        lottery::{Lottery, tickets},
         predicate::Predicate,
+        weights,
     },
 };
 
@@ -18,6 +20,8 @@ const FINE_BINS: usize = 256;
 #[derive(Debug)]
 struct ColumnIndex {
     sorted: Vec<f64>,
+    /// Draws a position in `sorted`.
+    lottery: Lottery,
     coarse_edges: Vec<f64>,
     fine_edges: Vec<f64>,
 }
@@ -36,15 +40,24 @@ pub(crate) struct Space {
     pub population: Population,
     data: Table,
     labels: Vec<usize>,
-    label_counts: Vec<usize>,
+    /// Each row's position in the table that was given, which may also have rows of weight 0.
+    positions: Vec<usize>,
+    lottery: Lottery,
+    /// Each row's weight as a whole number, if the rows have weights. Sums of these are exact, so
+    /// that a further condition can never raise a rule's coverage.
+    tickets: Option<Vec<u64>>,
+    label_tickets: Vec<u64>,
+    size: f64,
     columns: Vec<ColumnIndex>,
     owners: Vec<usize>,
     cover: Cover,
 }
 
 impl Space {
+    /// `data` holds the rows of `given` that count, and `labels` the model's class for each of them.
     pub fn new(
         population: Population,
+        given: &Table,
         data: &Table,
         labels: Vec<usize>,
         classes: usize,
@@ -52,21 +65,58 @@ impl Space {
     ) -> Self {
         let columns = summarise_columns(data, |index, sorted| {
             let column = &data.schema().columns()[index];
-            let edges = |bins| {
-                column.levels().map_or_else(|| quantile_edges(&sorted, bins), |_| Vec::new())
-            };
+            let edges =
+                |bins| column.levels().map_or_else(|| sorted.quantile_edges(bins), |_| Vec::new());
             let coarse_edges = edges(settings.bins);
             let mut fine_edges =
                 sorted_values(edges(FINE_BINS).into_iter().chain(coarse_edges.clone()));
             fine_edges.dedup();
-            ColumnIndex { sorted, coarse_edges, fine_edges }
+            ColumnIndex {
+                lottery: sorted.lottery(),
+                sorted: sorted.values,
+                coarse_edges,
+                fine_edges,
+            }
         });
         let grids = columns.iter().map(|index| &index.fine_edges[..]);
         let cover = Cover::new(data, grids, settings.resources.cache_memory / 2);
-        let mut label_counts = vec![0; classes];
-        labels.iter().for_each(|&label| label_counts[label] += 1);
-        let owners = construct::feature_of_columns(data.schema());
-        Self { population, data: data.clone(), labels, label_counts, columns, owners, cover }
+        let (tickets, mut label_tickets) = (data.weights().map(tickets), vec![0; classes]);
+        for (row, &label) in labels.iter().enumerate() {
+            label_tickets[label] += tickets.as_ref().map_or(1, |tickets| tickets[row]);
+        }
+        Self {
+            population,
+            data: data.clone(),
+            labels,
+            positions: weights::counted_positions(given).collect(),
+            lottery: Lottery::new(data.len(), data.weights()),
+            tickets,
+            label_tickets,
+            size: weights::total(data),
+            columns,
+            owners: construct::feature_of_columns(data.schema()),
+            cover,
+        }
+    }
+
+    /// Draws a row.
+    pub fn lottery(&self) -> &Lottery {
+        &self.lottery
+    }
+
+    /// The number of rows, if each were repeated by its weight.
+    pub fn size(&self) -> f64 {
+        self.size
+    }
+
+    /// Where a row stands in the table that the user gave.
+    pub fn position(&self, row: usize) -> usize {
+        self.positions[row]
+    }
+
+    /// The weights of these rows, if the rows have weights.
+    pub fn weights_of(&self, rows: &[usize]) -> Option<Vec<f64>> {
+        self.data.weights().map(|weights| rows.iter().map(|&row| weights[row]).collect())
     }
 
     pub fn data(&self) -> &Table {
@@ -84,11 +134,16 @@ impl Space {
 
     /// The precision of the empty rule: exact for reference rows, which are its samples.
     pub fn base_rate(&self, label: usize) -> f64 {
-        self.label_counts[label] as f64 / self.labels.len() as f64
+        self.share(self.label_tickets[label])
     }
 
-    pub fn sorted_column(&self, column: usize) -> &[f64] {
-        &self.columns[column].sorted
+    fn share(&self, tickets: u64) -> f64 {
+        tickets as f64 / self.lottery.before(self.labels.len()) as f64
+    }
+
+    /// A column's values in ascending order, and the lottery that draws among them.
+    pub fn sorted_column(&self, column: usize) -> (&[f64], &Lottery) {
+        (&self.columns[column].sorted, &self.columns[column].lottery)
     }
 
     pub fn feature_of(&self, predicate: Predicate) -> usize {
@@ -156,7 +211,10 @@ impl Space {
     pub fn coverage(&self, rule: &Conjunction) -> f64 {
         match self.population {
             Population::Masks => 0.5_f64.powi(rule.predicates().len() as i32),
-            Population::Reference => self.cover.count(rule) as f64 / self.labels.len() as f64,
+            Population::Reference => self.share(match &self.tickets {
+                Some(tickets) => self.cover.weight(rule, tickets),
+                None => self.cover.count(rule) as u64,
+            }),
         }
     }
 
@@ -176,7 +234,7 @@ impl Space {
         let needed = !in_range || fine_edges.is_empty();
         let says_nothing = || {
             self.population == Population::Reference
-                && self.coverage(&Conjunction::from_iter([exact])) == 1.0
+                && self.cover.count(&Conjunction::from_iter([exact])) == self.labels.len()
         };
         (needed && !says_nothing()).then_some(exact)
     }

@@ -8,8 +8,8 @@ use xai_core::{
 };
 
 use crate::{
-    bounds::Tally,
     conjunction::Conjunction,
+    real_rows::RealRows,
     space::Population,
     trials::{Purpose, Sample, Trials},
     verdict::Verdict,
@@ -17,7 +17,6 @@ use crate::{
 
 const COUNTER_EXAMPLES: usize = 3;
 const EFFECT_SAMPLES: u64 = 400;
-const FEWEST_COVERED_ROWS: u64 = 5;
 
 pub(crate) async fn summarise(
     trials: &mut Trials<'_>,
@@ -38,6 +37,10 @@ pub(crate) async fn summarise(
     (anchor.precision, anchor.precision_samples) = (verdict.tally.mean(), verdict.tally.samples);
     (anchor.precision_lower, anchor.precision_upper) = verdict.bounds;
     anchor.base_rate = space.base_rate(label);
+    if rule.is_empty() {
+        // The empty rule's samples are the reference rows, whose weights a tally cannot hold.
+        anchor.precision = anchor.base_rate;
+    }
     anchor.effects = (effects.into_iter())
         .map(|(feature, without)| {
             construct::effect(schema.features()[feature].name().into(), without)
@@ -76,24 +79,15 @@ fn on_real_rows(
     rule: &Conjunction,
     classes: &[Arc<str>],
     anchor: &mut Anchor,
-) -> Tally {
-    let (space, mut real) = (trials.space, Tally::default());
-    for row in space.covered(rule) {
-        let class = space.labels()[row];
-        real.samples += 1;
-        real.hits += u64::from(class == trials.label);
-        if class != trials.label && anchor.counter_examples.len() < COUNTER_EXAMPLES {
-            let (cells, class) = (space.data().row(row).cells(), classes[class].clone());
-            anchor.counter_examples.push(construct::counter_example(
-                space.schema(),
-                cells,
-                Some(row),
-                class,
-            ));
-        }
-    }
-    anchor.covered_rows = real.samples;
-    anchor.reference_precision = (real.samples > 0).then(|| real.mean());
+) -> RealRows {
+    let (space, rows) = (trials.space, trials.space.covered(rule));
+    let misses = rows.iter().filter(|&&row| space.labels()[row] != trials.label);
+    anchor.counter_examples.extend(misses.take(COUNTER_EXAMPLES).map(|&row| {
+        let (cells, class) = (space.data().row(row).cells(), classes[space.labels()[row]].clone());
+        construct::counter_example(space.schema(), cells, Some(space.position(row)), class)
+    }));
+    let real = RealRows::new(space, &rows, trials.label);
+    (anchor.covered_rows, anchor.reference_precision) = (rows.len() as u64, real.precision());
     real
 }
 
@@ -117,7 +111,7 @@ async fn effects(trials: &mut Trials<'_>, rule: &Conjunction) -> Result<Vec<(usi
     Ok(effects)
 }
 
-fn warnings(trials: &Trials<'_>, verdict: &Verdict, real: Option<Tally>) -> Vec<Warning> {
+fn warnings(trials: &Trials<'_>, verdict: &Verdict, real: Option<RealRows>) -> Vec<Warning> {
     let (tau, mut warnings) = (trials.settings.precision, Vec::new());
     let mut warn = |kind, message| warnings.push(Warning::new(kind, message));
     let status = verdict.status;
@@ -136,17 +130,13 @@ fn warnings(trials: &Trials<'_>, verdict: &Verdict, real: Option<Tally>) -> Vec<
             format!("the rule was not shown to have precision {tau}"),
         ),
     }
-    if let Some(real @ Tally { hits, samples }) = real {
-        if status == Status::Certified && real.exact_upper(trials.settings.delta) < tau {
-            let message = format!(
-                "only {hits} of the {samples} real rows that the rule covers get this class"
-            );
+    if let Some(real) = real {
+        if status == Status::Certified
+            && let Some(message) = real.refutation(tau, trials.settings.delta)
+        {
             warn(WarningKind::WorseOnRealRows, message);
         }
-        if samples < FEWEST_COVERED_ROWS {
-            let message = format!(
-                "too few reference rows meet the rule to check it on real data ({samples})"
-            );
+        if let Some(message) = real.shortage() {
             warn(WarningKind::LowCoverage, message);
         }
     }

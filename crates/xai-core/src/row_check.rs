@@ -2,7 +2,10 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use crate::{Column, Result, Schema, Table, Warning, WarningKind, internal::text::short_value};
+use crate::{
+    Column, Result, Schema, Table, Warning, WarningKind,
+    internal::{text::short_value, weights::counted},
+};
 
 /// Fewer values than this say little about what is usual in a column.
 const FEWEST_VALUES: usize = 10;
@@ -40,8 +43,9 @@ struct Usual {
 }
 
 impl RowCheck {
-    /// Learns what is usual from `data`, such as the training rows.
+    /// Learns what is usual from `data`, such as the training rows. Those of weight 0 are left out.
     pub fn new(data: &Table) -> Self {
+        let data = counted(data).or_else(|_| data.select([])).expect("no row is out of range");
         let columns = data.schema().columns();
         let mut extents = vec![(0, f64::INFINITY, f64::NEG_INFINITY); columns.len()];
         let mut occurs =

@@ -6,7 +6,8 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AsRow, Column, Error, Result, Row, Schema, TableBuilder, internal::settings::out_of_range,
+    AsRow, Column, Error, Result, Row, Schema, TableBuilder,
+    internal::{settings::out_of_range, weights},
 };
 
 /// The most levels that an error lists.
@@ -20,6 +21,7 @@ const LEVELS_LISTED: usize = 10;
 pub struct Table {
     schema: Schema,
     values: Arc<Array2<f64>>,
+    weights: Option<Arc<[f64]>>,
 }
 
 impl Table {
@@ -39,7 +41,7 @@ impl Table {
         };
         // One NaN and one zero, so that equal rows have equal bits and get equal random streams.
         values.mapv_inplace(|cell| if cell.is_nan() { f64::NAN } else { cell + 0.0 });
-        let table = Self { schema, values: Arc::new(values) };
+        let table = Self { schema, values: Arc::new(values), weights: None };
         table
             .rows()
             .enumerate()
@@ -93,7 +95,39 @@ impl Table {
         name: impl AsRef<str>,
         columns: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<Self> {
-        Ok(Self { schema: self.schema.with_group(name, columns)?, values: self.values })
+        Ok(Self { schema: self.schema.with_group(name, columns)?, ..self })
+    }
+
+    /// The same rows, each standing for its weight's share of a population, as in a survey.
+    ///
+    /// As reference data, a row of weight 3 counts as three such rows of weight 1. Only the ratios
+    /// matter, and a row of weight 0 plays no part. The weights of rows that are explained, or that
+    /// a model is fitted to, are not used.
+    ///
+    /// ```
+    /// let data = xai_core::Table::builder().integer("age", [20, 40, 60]).build()?;
+    /// let data = data.with_weights([9.0, 1.0, 0.5])?;
+    /// assert_eq!(data.select([2, 0])?.weights(), Some(&[0.5, 9.0][..]));
+    /// # Ok::<(), xai_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Unless each row has one weight, which is finite and not negative, and some are above 0.
+    pub fn with_weights(self, weights: impl IntoIterator<Item: Into<f64>>) -> Result<Self> {
+        let weights: Arc<[f64]> = weights.into_iter().map(Into::into).collect();
+        weights::require_valid(&weights, self.len())?;
+        weights::require_one_above_zero(&weights)?;
+        Ok(self.weighted(Some(weights)))
+    }
+
+    /// Each row's weight as it was given, if the rows have weights.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// The same rows with `weights` that are known to be valid.
+    pub(crate) fn weighted(self, weights: Option<Arc<[f64]>>) -> Self {
+        Self { weights, ..self }
     }
 
     /// The columns' names and kinds.
@@ -141,7 +175,8 @@ impl Table {
         if let Some(row) = rows.iter().find(|&&row| row >= self.len()) {
             return Err(out_of_range("row", row, format!("below {}", self.len())));
         }
-        Self::new(self.schema.clone(), self.values.select(Axis(0), &rows))
+        let weights = self.weights().map(|all| rows.iter().map(|&row| all[row]).collect());
+        Ok(Self::new(self.schema.clone(), self.values.select(Axis(0), &rows))?.weighted(weights))
     }
 
     /// These rows under another schema. Columns and levels are matched by name, and columns that
@@ -152,7 +187,7 @@ impl Table {
     /// does not allow, such as an unknown level.
     pub fn aligned_to(&self, schema: &Schema) -> Result<Self> {
         if self.schema.columns() == schema.columns() {
-            return Ok(Self { schema: schema.clone(), values: self.values.clone() });
+            return Ok(Self { schema: schema.clone(), ..self.clone() });
         }
         let mut values = Array2::zeros((self.len(), schema.columns().len()));
         for (wanted, mut cells) in schema.columns().iter().zip(values.columns_mut()) {
@@ -160,7 +195,7 @@ impl Table {
             cells.assign(&self.values.column(source));
             recode(&self.schema.columns()[source], wanted, cells.iter_mut())?;
         }
-        Self::new(schema.clone(), values)
+        Ok(Self::new(schema.clone(), values)?.weighted(self.weights.clone()))
     }
 
     fn from_cells(schema: &Schema, cells: &[f64]) -> Result<Self> {
@@ -177,6 +212,7 @@ impl PartialEq for Table {
     fn eq(&self, other: &Self) -> bool {
         let bits = |cell: &f64| cell.to_bits();
         self.schema == other.schema
+            && self.weights == other.weights
             && self.values.iter().map(bits).eq(other.values.iter().map(bits))
     }
 }
@@ -186,13 +222,16 @@ impl PartialEq for Table {
 struct StoredTable {
     schema: Schema,
     rows: Vec<Vec<Option<f64>>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    weights: Option<Vec<f64>>,
 }
 
 impl From<Table> for StoredTable {
     fn from(table: Table) -> Self {
         let store =
             |row: Row<'_>| row.iter().map(|&cell| (!cell.is_nan()).then_some(cell)).collect();
-        Self { rows: table.rows().map(store).collect(), schema: table.schema }
+        let weights = table.weights().map(<[f64]>::to_vec);
+        Self { rows: table.rows().map(store).collect(), schema: table.schema, weights }
     }
 }
 
@@ -203,7 +242,10 @@ impl TryFrom<StoredTable> for Table {
         let restore = |row: Vec<Option<f64>>| {
             Vec::from_iter(row.into_iter().map(|cell| cell.unwrap_or(f64::NAN)))
         };
-        Self::from_rows(stored.schema, stored.rows.into_iter().map(restore))
+        let table = Self::from_rows(stored.schema, stored.rows.into_iter().map(restore))?;
+        // A selection may have kept only rows of weight 0, so that is no fault here.
+        stored.weights.iter().try_for_each(|own| weights::require_valid(own, table.len()))?;
+        Ok(table.weighted(stored.weights.map(Into::into)))
     }
 }
 

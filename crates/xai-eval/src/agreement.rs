@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use xai_core::{
     Anchor, Error, Model, Outputs, Result, Scale, Surrogate, Table,
-    internal::settings::require_between, predict,
+    internal::{settings::require_between, weights},
+    predict,
 };
 
 /// How an explanation fares on the test rows that it applies to.
@@ -18,11 +19,14 @@ pub struct Agreement {
     pub f1: Option<f64>,
 }
 
-/// Test rows with a classifier's predictions, against which explanations are scored.
+/// Test rows with a classifier's predictions, against which explanations are scored. If the rows have
+/// [weights](Table::with_weights), each score is a share of their weight.
 #[derive(Debug, Clone)]
 pub struct TestSet {
     rows: Table,
     labels: Vec<usize>,
+    /// On a scale on which their sum is finite.
+    weights: Vec<f64>,
     outputs: Outputs,
 }
 
@@ -38,8 +42,12 @@ impl TestSet {
         if !model.outputs().is_classifier() {
             return Err(Error::Unsupported("accuracy and coverage need a classifier".into()));
         }
+        let (counted, mut weights) = (weights::counted(rows)?, vec![0.0; rows.len()]);
+        for (row, weight) in weights::counted_positions(rows).zip(weights::each(&counted)) {
+            weights[row] = weight;
+        }
         let labels = predict(&model, rows)?.labels();
-        Ok(Self { rows: rows.clone(), labels, outputs: model.outputs().clone() })
+        Ok(Self { rows: rows.clone(), labels, weights, outputs: model.outputs().clone() })
     }
 
     /// The model's class for each row.
@@ -83,15 +91,15 @@ impl TestSet {
     fn score(&self, class: &str, claims: impl Iterator<Item = Option<bool>>) -> Result<Agreement> {
         let class = self.outputs.index_of(class)?;
         let (mut covered, mut wrong, mut true_positives) = (0.0, 0.0, 0.0);
-        for (claim, &label) in claims.zip(&self.labels) {
+        for ((claim, &label), weight) in claims.zip(&self.labels).zip(&self.weights) {
             let Some(claim) = claim else { continue };
-            covered += 1.0;
-            wrong += f64::from(claim != (label == class));
-            true_positives += f64::from(claim && label == class);
+            covered += weight;
+            wrong += weight * f64::from(claim != (label == class));
+            true_positives += weight * f64::from(claim && label == class);
         }
         let ratio = |part: f64, whole: f64| (whole > 0.0).then(|| part / whole);
         Ok(Agreement {
-            coverage: covered / self.labels.len() as f64,
+            coverage: covered / self.weights.iter().sum::<f64>(),
             accuracy: ratio(covered - wrong, covered),
             f1: ratio(2.0 * true_positives, 2.0 * true_positives + wrong),
         })

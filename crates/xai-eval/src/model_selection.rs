@@ -7,6 +7,7 @@ use xai_core::{
     internal::{
         random::{Stream, StreamKey},
         settings::{require, require_between},
+        weights::{self, counted, counted_positions},
     },
     predict,
 };
@@ -133,7 +134,8 @@ impl ModelSelection {
     /// Runs one trial; `None` if no such pair of models turned up.
     ///
     /// `fit` gets the training rows, their labels and a seed, and should give different models for
-    /// different seeds. `explain` gets a model, the training rows and the rows to explain.
+    /// different seeds. `explain` gets a model, the training rows and the rows to explain. Rows keep
+    /// any [weights](Table::with_weights), and count by them in each accuracy.
     ///
     /// # Errors
     /// If a setting is out of range, there is not one label per row, or a closure or model fails.
@@ -144,7 +146,10 @@ impl ModelSelection {
         fit: impl Fn(&Table, &[usize], u64) -> Result<M>,
         explain: impl Fn(&M, &Table, &Table) -> Result<Vec<Explanation>>,
     ) -> Result<Option<SelectionTrial>> {
-        self.check(data, labels)?;
+        require(labels.len() == data.len(), "the number of labels", labels.len(), data.len())?;
+        let labels = &Vec::from_iter(counted_positions(data).map(|row| labels[row]));
+        let data = &if data.weights().is_some() { counted(data)? } else { data.clone() };
+        self.check(data)?;
         let [train, validation, test] = self.split(data, labels)?;
         let Some(pair) = self.find_pair(&train, &validation, &test, fit)? else { return Ok(None) };
 
@@ -170,8 +175,7 @@ impl ModelSelection {
         }))
     }
 
-    fn check(&self, data: &Table, labels: &[usize]) -> Result<()> {
-        require(labels.len() == data.len(), "the number of labels", labels.len(), data.len())?;
+    fn check(&self, data: &Table) -> Result<()> {
         require_between("spurious_features", self.spurious_features, 1, 1000)?;
         require_between("validation_gap", self.validation_gap, 0.0, 1.0)?;
         require_between("test_gap", self.test_gap, 0.001, 1.0)?;
@@ -234,7 +238,7 @@ impl ModelSelection {
 impl Part {
     fn accuracy(&self, model: &impl Model) -> Result<f64> {
         let predicted = predict(model, &self.rows)?.labels();
-        Ok(predicted.iter().zip(&self.labels).filter(|(a, b)| a == b).count() as f64
-            / self.labels.len() as f64)
+        let hits = predicted.iter().zip(&self.labels).map(|(a, b)| f64::from(a == b));
+        Ok(weights::mean(&self.rows, hits))
     }
 }

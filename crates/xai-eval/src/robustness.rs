@@ -10,7 +10,7 @@ use xai_core::{
         bins::sorted_column,
         random::StreamKey,
         settings::{require_between, require_positive},
-        stats::Moments,
+        weights::counted,
     },
 };
 
@@ -38,12 +38,12 @@ pub fn noise_sensitivity(
     explain: impl Fn(&Table) -> Result<Vec<Attribution>>,
 ) -> Result<Vec<f64>> {
     require_positive("the size of the noise", size)?;
-    require_reference(data)?;
+    let data = &counted(data)?;
     let (schema, rows) = (data.schema(), rows.aligned_to(data.schema())?);
     let (mut noisy, mut any_takes_noise) = (rows.values().to_owned(), false);
     for feature in schema.features() {
         let &[column] = feature.columns() else { continue };
-        let spread = sorted_column(data, column).into_iter().collect::<Moments>().variance().sqrt();
+        let spread = sorted_column(data, column).mean_and_variance().1.sqrt();
         any_takes_noise |= spread > 0.0 && schema.columns()[column].levels().is_none();
         for (cell, row) in noisy.column_mut(column).iter_mut().zip(rows.rows()) {
             let mut stream =

@@ -1,7 +1,7 @@
 //! Adding columns that no model should need.
 
 use ndarray::{Array2, s};
-use xai_core::{Column, Result, Schema, Table};
+use xai_core::{Column, Result, Schema, Table, internal::weights::carried_over};
 
 /// The table with more columns. `cell` gets a row's index, and is called for each new cell.
 pub(crate) fn append_columns(
@@ -25,5 +25,5 @@ pub(crate) fn append_columns(
         .slice_mut(s![.., width..])
         .indexed_iter_mut()
         .for_each(|((row, _), new)| *new = cell(row));
-    Table::new(schema, values)
+    Ok(carried_over(table, Table::new(schema, values)?))
 }

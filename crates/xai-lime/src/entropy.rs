@@ -1,36 +1,50 @@
 //! Bin edges that separate classes.
 
-use xai_core::internal::bins::short_threshold;
+use xai_core::internal::{bins::short_threshold, lottery::tickets};
 
 /// Up to eight bins, as in the `lime` package.
 const DEPTH: usize = 3;
 
-/// The thresholds of an entropy tree on one column, ascending.
-pub(crate) fn entropy_edges(cells: impl Iterator<Item = f64>, labels: &[usize]) -> Vec<f64> {
+/// The thresholds of an entropy tree on one column, ascending. `weights` are those of the rows.
+pub(crate) fn entropy_edges(
+    cells: impl Iterator<Item = f64>,
+    labels: &[usize],
+    weights: Option<&[f64]>,
+) -> Vec<f64> {
     let mut classes = labels.to_vec();
     classes.sort_unstable();
     classes.dedup();
     let class_of = |label: &usize| classes.partition_point(|class| class < label);
-    let pairs = cells.zip(labels.iter().map(class_of));
-    let mut pairs: Vec<(f64, usize)> = pairs.filter(|(cell, _)| !cell.is_nan()).collect();
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // Whole numbers leave exactly nothing of a class once all its rows have been taken away.
+    let weights = weights.map_or_else(|| vec![1; labels.len()], tickets);
+    let point = |(cell, (label, weight))| Point { cell, class: class_of(label), weight };
+    let points = cells.zip(labels.iter().zip(weights)).map(point);
+    let mut points = Vec::from_iter(points.filter(|point| !point.cell.is_nan()));
+    points.sort_by(|a, b| a.cell.total_cmp(&b.cell));
     let mut edges = Vec::new();
-    split(&pairs, classes.len(), DEPTH, &mut edges);
+    split(&points, classes.len(), DEPTH, &mut edges);
     edges
 }
 
-fn split(pairs: &[(f64, usize)], classes: usize, depth: usize, edges: &mut Vec<f64>) {
-    if depth == 0 || pairs.iter().all(|pair| pair.1 == pairs[0].1) {
+#[derive(Clone, Copy)]
+struct Point {
+    cell: f64,
+    class: usize,
+    weight: u64,
+}
+
+fn split(points: &[Point], classes: usize, depth: usize, edges: &mut Vec<f64>) {
+    if depth == 0 || points.iter().all(|point| point.class == points[0].class) {
         return;
     }
-    let (mut below, mut above) = (vec![0.0; classes], vec![0.0; classes]);
-    pairs.iter().for_each(|&(_, class)| above[class] += 1.0);
+    let (mut below, mut above) = (vec![0; classes], vec![0; classes]);
+    points.iter().for_each(|point| above[point.class] += point.weight);
     let mut best: Option<(f64, usize)> = None;
-    for cut in 1..pairs.len() {
-        let (cell, class) = pairs[cut - 1];
-        below[class] += 1.0;
-        above[class] -= 1.0;
-        if cell < pairs[cut].0 {
+    for cut in 1..points.len() {
+        let Point { cell, class, weight } = points[cut - 1];
+        below[class] += weight;
+        above[class] -= weight;
+        if cell < points[cut].cell {
             let cost = total_entropy(&below) + total_entropy(&above);
             if best.is_none_or(|(least, _)| cost < least) {
                 best = Some((cost, cut));
@@ -38,16 +52,17 @@ fn split(pairs: &[(f64, usize)], classes: usize, depth: usize, edges: &mut Vec<f
         }
     }
     if let Some((_, cut)) = best {
-        split(&pairs[..cut], classes, depth - 1, edges);
-        edges.push(short_threshold(pairs[cut - 1].0, pairs[cut].0));
-        split(&pairs[cut..], classes, depth - 1, edges);
+        split(&points[..cut], classes, depth - 1, edges);
+        edges.push(short_threshold(points[cut - 1].cell, points[cut].cell));
+        split(&points[cut..], classes, depth - 1, edges);
     }
 }
 
 /// The entropy of these class counts, times their sum.
-fn total_entropy(counts: &[f64]) -> f64 {
-    let total: f64 = counts.iter().sum();
-    counts.iter().filter(|&&count| count > 0.0).map(|count| count * (total / count).ln()).sum()
+fn total_entropy(counts: &[u64]) -> f64 {
+    let total = counts.iter().sum::<u64>() as f64;
+    let present = counts.iter().filter(|&&count| count > 0).map(|&count| count as f64);
+    present.map(|count| count * (total / count).ln()).sum()
 }
 
 #[cfg(test)]
@@ -55,6 +70,6 @@ mod tests {
     #[test]
     fn the_cost_is_shannons_entropy() {
         // One and a half bits for each of four labels.
-        assert!((super::total_entropy(&[2.0, 1.0, 0.0, 1.0]) - 6.0 * 2_f64.ln()).abs() < 1e-12);
+        assert!((super::total_entropy(&[2, 1, 0, 1]) - 6.0 * 2_f64.ln()).abs() < 1e-12);
     }
 }

@@ -6,12 +6,13 @@ use xai_core::{
     AsRow, Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Run, Surrogate,
     Table,
     internal::{
-        batch::{ScoredRows, Wanted, as_explanations, explain_one, require_reference},
+        batch::{ScoredRows, Wanted, as_explanations, explain_one},
         construct,
         contract::Contract,
         evaluator::Evaluator,
         saved,
         settings::require,
+        weights::{counted, counted_positions},
     },
 };
 
@@ -60,8 +61,14 @@ impl<M: Model> Lime<M> {
         LimeBuilder::default().build(model, data)
     }
 
-    pub(crate) fn fit(settings: LimeBuilder, model: M, data: &Table) -> Result<Self> {
-        require_reference(data)?;
+    pub(crate) fn fit(mut settings: LimeBuilder, model: M, given: &Table) -> Result<Self> {
+        let data = &counted(given)?;
+        if let Some(labels) = &mut settings.training_labels {
+            let (count, allowed) =
+                (labels.len(), format!("{}, one per reference row", given.len()));
+            require(count == given.len(), "the number of training_labels", count, allowed)?;
+            *labels = counted_positions(given).map(|row| labels[row]).collect();
+        }
         let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
         let target = construct::target_index(&settings.target, model.outputs())?;
         let labels = entropy_labels(&settings, &model, &evaluator, data)?;
@@ -180,16 +187,7 @@ fn entropy_labels(
     data: &Table,
 ) -> Result<Vec<usize>> {
     match &settings.training_labels {
-        Some(labels) => {
-            let allowed = format_args!("{}, one per reference row", data.len());
-            require(
-                labels.len() == data.len(),
-                "the number of training_labels",
-                labels.len(),
-                allowed,
-            )?;
-            Ok(labels.clone())
-        }
+        Some(labels) => Ok(labels.clone()),
         None if settings.sampling != Sampling::Entropy => Ok(Vec::new()),
         None if model.outputs().is_classifier() => {
             let scored = ScoredRows::new(evaluator, data.schema(), data)?;

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use xai_core::{
     Error, Model, Result, Scale, SurrogateModel, Table,
     internal::{
-        batch::require_reference,
         bins::sorted_column,
         predicate::Predicate,
         settings::require_between,
-        stats::{Moments, argmax},
+        stats::argmax,
+        weights::{self, counted},
     },
     predict,
 };
@@ -99,7 +99,8 @@ impl GlobalSurrogateBuilder {
         self
     }
 
-    /// Fits the model's answers on `train`, and tests on `test`.
+    /// Fits the model's answers on `train`, and tests on `test`. The rows of both count by their
+    /// [weights](Table::with_weights), but a tree's leaf needs five rows whatever they weigh.
     ///
     /// # Errors
     /// [`Error::Unfaithful`] if the score is not above the threshold. Also if a setting is out of
@@ -107,11 +108,12 @@ impl GlobalSurrogateBuilder {
     pub fn fit(self, model: impl Model, train: &Table, test: &Table) -> Result<GlobalSurrogate> {
         require_between("max_leaves", self.max_leaves, 2, 256)?;
         require_between("threshold", self.threshold, 0.0, 1.0)?;
-        require_reference(train)?;
+        let train = &counted(train)?;
         if test.is_empty() {
             return Err(Error::NoRows { what: "the test table" });
         }
-        let test = test.aligned_to(train.schema())?;
+        let test =
+            counted(test)?.aligned_to(train.schema()).map_err(|e| weights::renumbered(e, test))?;
         let answers = predict(&model, train)?;
         let models = match self.surrogate {
             SurrogateKind::Linear => fit_lines(train, answers.scores())?,
@@ -122,14 +124,14 @@ impl GlobalSurrogateBuilder {
 
         let (expected, found) = (predict(&model, &test)?, surrogate.predict(&test)?);
         surrogate.score = if model.outputs().scale() == Scale::Value {
-            let (expected, ones) = (expected.scores(), vec![1.0; test.len()]);
+            let (expected, weights) = (expected.scores(), Vec::from_iter(weights::each(&test)));
             let columns = expected.columns().into_iter().zip(found.columns());
             columns
-                .map(|(a, b)| Spreads::new(&a.to_vec(), &b.to_vec(), &ones).r2())
+                .map(|(a, b)| Spreads::new(&a.to_vec(), &b.to_vec(), &weights).r2())
                 .fold(1.0, f64::min)
         } else {
             let labels = found.rows().into_iter().map(|row| argmax(row.iter().copied()));
-            labels.zip(expected.labels()).filter(|(a, b)| a == b).count() as f64 / test.len() as f64
+            weights::mean(&test, labels.zip(expected.labels()).map(|(a, b)| f64::from(a == b)))
         };
         if surrogate.score > self.threshold {
             Ok(surrogate)
@@ -140,9 +142,10 @@ impl GlobalSurrogateBuilder {
 }
 
 fn fit_trees(train: &Table, scores: ArrayView2<'_, f64>, leaves: usize) -> Vec<SurrogateModel> {
-    let (points, ones) = (CodedPoints::new(train.schema(), train.values()), vec![1.0; train.len()]);
+    let points = CodedPoints::new(train.schema(), train.values(), train.weights());
+    let weights = Vec::from_iter(weights::each(train));
     let trees =
-        scores.columns().into_iter().map(|y| Tree::fit(&points, &y.to_vec(), &ones, leaves));
+        scores.columns().into_iter().map(|y| Tree::fit(&points, &y.to_vec(), &weights, leaves));
     trees.map(|tree| tree.to_model(train.schema(), None)).collect()
 }
 
@@ -150,8 +153,8 @@ fn fit_lines(train: &Table, scores: ArrayView2<'_, f64>) -> Result<Vec<Surrogate
     let (mut encodings, mut names) = (Vec::new(), Vec::new());
     for (index, column) in train.schema().columns().iter().enumerate() {
         let is = |cell: f64| Encoding::Holds(vec![Predicate::same_as(index, cell)]);
-        let moments: Moments = sorted_column(train, index).into_iter().collect();
-        let (mean, std_dev) = (moments.mean(), moments.variance().sqrt());
+        let (mean, variance) = sorted_column(train, index).mean_and_variance();
+        let std_dev = variance.sqrt();
         match column.levels() {
             Some(levels) => encodings.extend((0..levels.len()).map(|level| is(level as f64))),
             None if std_dev > 0.0 => {
@@ -162,10 +165,11 @@ fn fit_lines(train: &Table, scores: ArrayView2<'_, f64>) -> Result<Vec<Surrogate
         encodings.push(is(f64::NAN));
         names.resize(encodings.len(), column.name());
     }
-    let (design, ones) = (Design::dense(&encodings, train.values()), vec![1.0; train.len()]);
-    let regression = Regression::new(&design, &ones);
+    let design = Design::dense(&encodings, train.values());
+    let weights = Vec::from_iter(weights::each(train));
+    let regression = Regression::new(&design, &weights);
     // A column's levels sum to 1, so some penalty is needed; this one is too small to shrink.
-    let penalty = 1e-8 * train.len() as f64;
+    let penalty = 1e-8 * weights::total(train);
     let fit = |outputs: ndarray::ArrayView1<'_, f64>| {
         let line = regression.fit(
             &regression.response(&outputs.to_vec()),

@@ -6,11 +6,11 @@ use rand_distr::StandardNormal;
 use xai_core::{
     Error, Feature, Result, Schema, Table,
     internal::{
-        bins::{bin_of, quantile_edges, summarise_columns},
+        bins::{SortedColumn, bin_of, summarise_columns},
+        lottery::Lottery,
         predicate::Predicate,
         random::Stream,
         settings::require,
-        stats::Moments,
     },
 };
 
@@ -27,6 +27,7 @@ struct ColumnSummary {
 #[derive(Debug, Clone)]
 pub(crate) struct Neighbourhood {
     data: Table,
+    donors: Lottery,
     columns: Vec<ColumnSummary>,
     gaussian: bool,
     /// Whether a numeric column is read in standard deviations rather than by its bin.
@@ -45,30 +46,33 @@ impl Neighbourhood {
         if let Sampling::Edges(given) = sampling {
             given.iter().try_for_each(|(name, edges)| check_edges(schema, name, edges))?;
         }
-        let summarise = |index: usize, sorted: Vec<f64>| {
+        let summarise = |index: usize, sorted: SortedColumn| {
             let column = &schema.columns()[index];
             let chosen = match sampling {
                 _ if column.levels().is_some() => Some(Vec::new()),
-                Sampling::Deciles => Some(quantile_edges(&sorted, 10)),
+                Sampling::Deciles => Some(sorted.quantile_edges(10)),
                 Sampling::Edges(given) => given.get(column.name()).cloned(),
-                Sampling::Entropy => Some(entropy_edges(data.rows().map(|row| row[index]), labels))
-                    .filter(|edges| !edges.is_empty()),
+                Sampling::Entropy => {
+                    let cells = data.rows().map(|row| row[index]);
+                    Some(entropy_edges(cells, labels, data.weights())).filter(|e| !e.is_empty())
+                }
                 Sampling::Quartiles | Sampling::Gaussian => None,
             };
-            let moments: Moments = sorted.iter().copied().collect();
+            let (mean, variance) = sorted.mean_and_variance();
             // The population's, as the `lime` package has it.
-            let variance = moments.variance() * (1.0 - 1.0 / sorted.len().max(1) as f64);
+            let variance = variance * (1.0 - 1.0 / sorted.total_weight().max(1.0));
             if !variance.is_finite() {
                 let name = column.name();
                 return Err(Error::Numeric(format!("the variance of column {name:?} overflows")));
             }
-            let edges = chosen.unwrap_or_else(|| quantile_edges(&sorted, 4));
-            Ok(ColumnSummary { edges, mean: moments.mean(), std_dev: variance.sqrt() })
+            let edges = chosen.unwrap_or_else(|| sorted.quantile_edges(4));
+            Ok(ColumnSummary { edges, mean, std_dev: variance.sqrt() })
         };
         let columns = summarise_columns(data, summarise).into_iter().collect::<Result<_>>()?;
         let gaussian = *sampling == Sampling::Gaussian;
         let standardised = gaussian || kind == SurrogateKind::Tree;
-        Ok(Self { data: data.clone(), columns, gaussian, standardised })
+        let donors = Lottery::new(data.len(), data.weights());
+        Ok(Self { data: data.clone(), donors, columns, gaussian, standardised })
     }
 
     pub fn data(&self) -> &Table {
@@ -82,7 +86,7 @@ impl Neighbourhood {
             .iter()
             .map(|feature| self.varying_number(feature).filter(|_| self.gaussian))
             .collect();
-        let (mut cells, rows) = (vec![0.0; count * width], self.data.len());
+        let mut cells = vec![0.0; count * width];
         let reference = self.data.values().to_slice().expect("a table's rows are contiguous");
         // A point's donors are drawn first, so that their cells are fetched from memory together.
         let mut sources = Vec::with_capacity(width);
@@ -92,7 +96,7 @@ impl Neighbourhood {
                     let ColumnSummary { mean, std_dev, .. } = self.columns[column];
                     point[column] = mean + std_dev * stream.sample::<f64, _>(StandardNormal);
                 } else {
-                    let donor = stream.random_range(0..rows);
+                    let donor = self.donors.draw(stream);
                     sources.extend(feature.columns().iter().map(|&column| (column, donor)));
                 }
             }

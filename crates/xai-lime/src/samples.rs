@@ -67,7 +67,7 @@ impl Samples {
     /// The fitted points, as a tree is grown on them.
     pub fn coded(&self, schema: &Schema) -> &CodedPoints {
         let fitted = self.points().slice_move(s![..self.fitted, ..]);
-        self.coded.get_or_init(|| CodedPoints::new(schema, fitted))
+        self.coded.get_or_init(|| CodedPoints::new(schema, fitted, None))
     }
 }
 

@@ -3,7 +3,7 @@
 use xai_anchors::AnchorsBuilder;
 use xai_core::{
     Error, Explanation, InputModel, Link, Masker, Monitor, Result, Scale, Target, TreeEnsemble,
-    internal::construct,
+    internal::{construct, weights::counted},
 };
 use xai_lime::LimeBuilder;
 use xai_shap::{Estimator, ShapBuilder, TreeShap};
@@ -57,7 +57,7 @@ impl Request {
                 if let Some(ensemble) = self.trees_to_read(subject) {
                     Engine::exact(trees.build(ensemble, rows)?)
                 } else if let Some(line) = subject.line().filter(|_| self.reads_values()) {
-                    Engine::exact(LineShap::new(line, rows, self.get("target"))?)
+                    Engine::exact(LineShap::new(line, &counted(rows)?, self.get("target"))?)
                 } else {
                     let shap = self.builder::<ShapBuilder>()?.link(self.link(subject));
                     Engine::calling(shap.monitor(monitor).build(model, rows)?)

@@ -1,6 +1,6 @@
 //! Columns that are missing in every row to explain, as after a failed join or export.
 
-use xai_core::Table;
+use xai_core::{Table, internal::weights};
 
 /// So many gaps are put down to chance only if they are at least this likely.
 const LEAST_CHANCE: f64 = 1e-3;
@@ -29,13 +29,22 @@ impl EmptyColumns {
     /// A warning for each column whose gaps would be a rare chance among rows like those of `data`.
     /// If `data` has no gap in it at all, each row has a warning of its own instead.
     pub fn warnings(&self, data: &Table) -> Vec<String> {
+        if self.rows < FEWEST_ROWS || self.empty.is_empty() {
+            return Vec::new();
+        }
+        let Ok(data) = &weights::counted(data) else { return Vec::new() };
         let warning = |&column: &usize| {
-            let gaps = data.rows().filter(|row| row[column].is_nan()).count();
-            let chance = (gaps as f64 / data.len() as f64).powi(self.rows);
-            (gaps > 0 && self.rows >= FEWEST_ROWS && chance < LEAST_CHANCE).then(|| {
+            let is_gap = data.rows().map(|row| row[column].is_nan());
+            let gaps = is_gap.clone().filter(|&is_gap| is_gap).count();
+            let share = weights::mean(data, is_gap.map(f64::from));
+            (gaps > 0 && share.powi(self.rows) < LEAST_CHANCE).then(|| {
+                let how_many = match data.weights() {
+                    Some(_) => format!("{:.1}% by weight", 100.0 * share),
+                    None => gaps.to_string(),
+                };
                 format!(
-                    "{} is missing in every row that was read, but in only {gaps} of the {} rows \
-                     of the data; its attributions describe that gap",
+                    "{} is missing in every row that was read, but in only {how_many} of the {} \
+                     rows of the data; its attributions describe that gap",
                     data.schema().columns()[column].name(),
                     data.len()
                 )

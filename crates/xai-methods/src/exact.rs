@@ -8,6 +8,7 @@ use xai_core::{
         construct,
         evaluator::{Evaluator, Resources},
         settings::describe_run,
+        weights,
     },
     ndarray::{Array2, Array3, Axis, s},
 };
@@ -46,18 +47,23 @@ pub(crate) struct LineShap {
 }
 
 impl LineShap {
+    /// The rows of `data` are [counted](weights::counted).
     pub fn new(line: &Line, data: &Table, target: Target) -> Result<Self> {
         line.check_schema(data.schema())?;
         construct::target_index(&target, line.outputs())?;
         // Summing distances from the first row gives a constant column exactly its value.
         let (mut first, mut distances) = (Vec::new(), Vec::new());
+        let (mut weights, total) = (weights::each(data), weights::total(data));
         line.each_row_terms(data.values(), |terms| {
             if first.is_empty() {
                 (first, distances) = (terms.to_vec(), vec![0.0; terms.len()]);
             }
-            distances.iter_mut().zip(terms).zip(&first).for_each(|((d, x), first)| *d += x - first);
+            let weight = weights.next().expect("each row has a weight");
+            for ((distance, term), first) in distances.iter_mut().zip(terms).zip(&first) {
+                *distance += weight * (term - first);
+            }
         })?;
-        let means = first.iter().zip(distances).map(|(first, sum)| first + sum / data.len() as f64);
+        let means = first.iter().zip(distances).map(|(first, sum)| first + sum / total);
         let sums = match (line.intercepts().len(), line.outputs().names().len()) {
             (1, 2) => vec![(0, -1.0), (0, 1.0)],
             (count, _) => (0..count).map(|sum| (sum, 1.0)).collect(),

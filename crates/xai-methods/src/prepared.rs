@@ -2,7 +2,7 @@
 
 use xai_core::{
     Decision, ExplainOptions, Explainer, Explanation, Result, RowCheck, Run, Table, Warning,
-    WarningKind, predict,
+    WarningKind, internal::weights, predict,
 };
 
 use crate::{Exact, Method, SharedModel, subject::Cutoff};
@@ -78,16 +78,8 @@ impl Prepared {
         decision: Option<SharedModel>,
         cutoff: Option<Cutoff>,
     ) -> Self {
-        let count = reference.rows.len();
-        let is_few = count < FEWEST_REFERENCE_ROWS && method.uses_reference();
-        let few_reference_rows = is_few.then(|| {
-            let rows = if count == 1 { "row" } else { "rows" };
-            let message = format!(
-                "this is compared with only {count} reference {rows}, too few to stand for a \
-                 population; give the training data as the reference, and the rows to explain apart"
-            );
-            Warning::new(WarningKind::FewSamples, message)
-        });
+        let few_reference_rows =
+            few_rows_warning(reference.rows).filter(|_| method.uses_reference());
         Self {
             engine,
             check: RowCheck::new(reference.source),
@@ -120,6 +112,27 @@ impl Prepared {
         });
         Ok(notes.collect())
     }
+}
+
+fn few_rows_warning(reference: &Table) -> Option<Warning> {
+    let count = weights::counted_positions(reference).count();
+    let effective = weights::effective_rows(weights::each(reference));
+    let message = if count < FEWEST_REFERENCE_ROWS {
+        let rows = if count == 1 { "row" } else { "rows" };
+        format!(
+            "this is compared with only {count} reference {rows}, too few to stand for a \
+             population; give the training data as the reference, and the rows to explain apart"
+        )
+    } else if effective < FEWEST_REFERENCE_ROWS as f64 {
+        format!(
+            "the {count} reference rows have such unequal weights that they are worth only {} of \
+             equal weight, too few to stand for a population; check the largest weights",
+            weights::shown(effective)
+        )
+    } else {
+        return None;
+    };
+    Some(Warning::new(WarningKind::FewSamples, message))
 }
 
 impl Explainer for Prepared {

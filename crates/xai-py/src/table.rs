@@ -1,11 +1,11 @@
 //! Cells under a schema.
 
 use numpy::{
-    PyReadonlyArray2,
+    PyReadonlyArray1, PyReadonlyArray2,
     ndarray::{Array2, Axis},
 };
 use pyo3::prelude::*;
-use xai_core::{Attribution, Column, Result, Scale, Schema};
+use xai_core::{Attribution, Column, Result, Scale, Schema, internal::weights};
 
 use crate::{errors::Raises, json};
 
@@ -29,6 +29,22 @@ impl Table {
     /// Other cells under the same schema.
     fn with_cells(&self, cells: PyReadonlyArray2<'_, f64>) -> Raises<Self> {
         Ok(Self(xai_core::Table::new(self.0.schema().clone(), by_rows(&cells))?))
+    }
+
+    /// Fails unless `weights` could be those of some rows.
+    #[staticmethod]
+    fn require_weights(weights: PyReadonlyArray1<'_, f64>) -> Raises<()> {
+        let weights = weights.as_array().to_vec();
+        weights::require_valid(&weights, weights.len())?;
+        Ok(weights::require_one_above_zero(&weights)?)
+    }
+
+    /// The reference data with these `weights`, of which this table has the rows above 0. A copy of
+    /// another row holds the place of each of the rest, so that positions are those of the user's data.
+    fn as_reference(&self, weights: PyReadonlyArray1<'_, f64>) -> Raises<Self> {
+        let (weights, mut own_rows) = (weights.as_array(), 0..);
+        let rows = weights.iter().flat_map(|&w| if w > 0.0 { own_rows.next() } else { Some(0) });
+        Ok(Self(self.0.select(rows)?.with_weights(weights.iter().copied())?))
     }
 
     /// A warning for each column that is missing in all these rows, and seldom in `reference`.

@@ -6,7 +6,7 @@ use xai_core::{
     AsRow, Attribution, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Run, Scale,
     Stop, Table, Warning, WarningKind,
     internal::{
-        batch::{Wanted, as_explanations, explain_one, require_reference},
+        batch::{Wanted, as_explanations, explain_one},
         construct,
         contract::Contract,
         evaluator::Evaluator,
@@ -14,6 +14,7 @@ use xai_core::{
         saved,
         settings::{describe_run, require},
         shapley::{Background, Game, LOGIT_CLIP},
+        weights::counted,
     },
 };
 
@@ -59,7 +60,7 @@ impl<M: Model> Shap<M> {
     }
 
     pub(crate) fn fit(settings: ShapBuilder, model: M, data: &Table) -> Result<Self> {
-        require_reference(data)?;
+        let data = &counted(data)?;
         let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
         let target = construct::target_index(&settings.target, model.outputs())?;
         let background = Background::new(&evaluator, data, settings.link == Link::Logit)?;

@@ -29,7 +29,7 @@ impl TreeShap {
             schema: self.schema.clone(),
             data: self.background.clone(),
         };
-        saved::save(writer, KIND, &contents)
+        saved::save(writer, KIND, &contents, contents.data.as_ref())
     }
 
     /// Rebuilds a saved explainer.

@@ -29,8 +29,11 @@ pub struct Anchor {
     pub precision_samples: u64,
     /// The exact share of the reference rows that meet the rule. For a text or an image, the
     /// chance that a random mask does.
+    ///
+    /// If the reference rows have [weights](crate::Table::with_weights), this and the other shares
+    /// of them are shares of their weight.
     pub coverage: f64,
-    /// The number of those rows.
+    /// The number of those rows, each counted once unless its weight is 0.
     pub covered_rows: u64,
     /// The share of those real rows that get `label`; `None` if there are none.
     pub reference_precision: Option<f64>,

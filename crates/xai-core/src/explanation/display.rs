@@ -6,6 +6,7 @@ use crate::{
     Anchor, Attribution, Basis, Explanation, Run, Stop, Surrogate, SurrogateModel, Value,
     WarningKind,
     internal::text::{decimals_for, printable, short_r2, short_value},
+    internal::weights::is_weighted,
 };
 
 impl Display for Attribution {
@@ -57,6 +58,9 @@ impl Display for Anchor {
             "  precision {precision:.3} ({lower:.3} to {upper:.3}), base rate {base_rate:.3}"
         )?;
         write!(f, "  coverage {:.3}", self.coverage)?;
+        if is_weighted(&self.run) {
+            write!(f, " by weight")?;
+        }
         match self.reference_precision {
             Some(real) => {
                 writeln!(f, ": {} reference rows, with precision {real:.3}", self.covered_rows)?
@@ -84,6 +88,9 @@ impl Display for Run {
         match self.stop {
             Stop::Exact => write!(f, "exact")?,
             _ => write!(f, "seed {}", self.seed)?,
+        }
+        if is_weighted(self) {
+            write!(f, ", weighted reference")?;
         }
         self.warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {warning}"))
     }

@@ -24,7 +24,7 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     /// `numbers` are the model's answers or parameters, with a column for each output, and `rows`
-    /// the [`row_hashes`] of its reference data.
+    /// the [`weighted_hashes`] of its reference data.
     pub(crate) fn new(numbers: Option<ArrayView2<'_, f64>>, rows: Option<&[u64]>) -> Self {
         let model = numbers.map(summary);
         let sum = |rows: &[u64]| rows.iter().copied().fold(0, u64::wrapping_add);
@@ -84,6 +84,15 @@ pub(crate) fn row_hashes(table: &Table) -> Vec<u64> {
     let sums =
         table.rows().map(|row| columns.iter().zip(row).map(of_cell).fold(0, u64::wrapping_add));
     sums.map(|sum| StreamKey::new(sum, "").word()).collect()
+}
+
+/// The [`row_hashes`] of a table, each mixed with its row's weight if there are weights.
+pub(crate) fn weighted_hashes(table: &Table, mut hashes: Vec<u64>) -> Vec<u64> {
+    for (hash, &weight) in hashes.iter_mut().zip(table.weights().unwrap_or_default()) {
+        // The last bits of a weight depend on the scale on which it was given, so they are left out.
+        *hash = StreamKey::new(*hash, "weight").with((weight as f32).to_bits().into()).word();
+    }
+    hashes
 }
 
 /// Each name's place in alphabetical order. It tells columns apart whatever their order, and is the

@@ -17,7 +17,7 @@ pub use anchor::{Anchor, CounterExample, FeatureEffect, Status};
 pub use attribution::{Attribution, FeatureAttribution};
 pub use decision::Decision;
 pub use fingerprint::Fingerprint;
-pub(crate) use fingerprint::{places_in_alphabet, row_hashes};
+pub(crate) use fingerprint::{places_in_alphabet, row_hashes, weighted_hashes};
 pub use pick::{Pick, PickedRow};
 pub use record::{Explanation, Record};
 pub use run::{Run, Stop};

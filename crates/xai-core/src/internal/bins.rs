@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::predicate::Predicate;
+use super::{lottery::Lottery, predicate::Predicate, stats::Moments};
 use crate::{Column, Table};
 
 /// A column's finite values in ascending order.
@@ -16,20 +16,75 @@ pub fn sorted_values(cells: impl IntoIterator<Item = f64>) -> Vec<f64> {
     keys.into_iter().map(|key| f64::from_bits(flip(key).cast_unsigned())).collect()
 }
 
-/// One of a table's columns, as [`sorted_values`].
-pub fn sorted_column(table: &Table, column: usize) -> Vec<f64> {
-    sorted_values(table.rows().map(|row| row[column]))
+/// A column's [`sorted_values`], with the weights of their rows.
+#[derive(Debug, Clone, Default)]
+pub struct SortedColumn {
+    /// The values.
+    pub values: Vec<f64>,
+    weights: Option<Vec<f64>>,
+}
+
+impl SortedColumn {
+    /// `weights` are those of [counted](super::weights::counted) rows, one for each cell.
+    pub fn new(cells: impl Iterator<Item = f64>, weights: Option<&[f64]>) -> Self {
+        let Some(weights) = weights else {
+            return Self { values: sorted_values(cells), weights: None };
+        };
+        let pairs = cells.zip(weights.iter().copied());
+        let mut pairs = Vec::from_iter(pairs.filter(|(cell, _)| !cell.is_nan()));
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (values, weights) = pairs.into_iter().unzip();
+        Self { values, weights: Some(weights) }
+    }
+
+    /// The lottery that draws a position among the values.
+    pub fn lottery(&self) -> Lottery {
+        Lottery::new(self.values.len(), self.weights.as_deref())
+    }
+
+    /// As [`quantile_edges`], for bins of about equal weight.
+    pub fn quantile_edges(&self, bins: usize) -> Vec<f64> {
+        edges_by_tickets(&self.values, &self.lottery(), bins)
+    }
+
+    /// The sum of the values' weights.
+    pub fn total_weight(&self) -> f64 {
+        self.weights.as_ref().map_or(self.values.len() as f64, |weights| weights.iter().sum())
+    }
+
+    /// The mean and the unbiased variance, as if each value were repeated by its weight.
+    pub fn mean_and_variance(&self) -> (f64, f64) {
+        let Some(weights) = &self.weights else {
+            let moments: Moments = self.values.iter().copied().collect();
+            return (moments.mean(), moments.variance());
+        };
+        // This is West's form of Welford's method. It starts at the first value, so that a constant
+        // column has exactly no variance.
+        let (mut total, mut mean, mut squares) = (0.0, *self.values.first().unwrap_or(&0.0), 0.0);
+        for (value, weight) in self.values.iter().zip(weights) {
+            let (step, share) = (value - mean, weight / (total + weight));
+            mean += step * share;
+            squares += total * share * step * step;
+            total += weight;
+        }
+        (mean, if self.values.len() < 2 { 0.0 } else { squares / (total - 1.0) })
+    }
+}
+
+/// One column of a table of [counted](super::weights::counted) rows.
+pub fn sorted_column(table: &Table, column: usize) -> SortedColumn {
+    SortedColumn::new(table.rows().map(|row| row[column]), table.weights())
 }
 
 /// What `summarise` makes of each column's index and [`sorted_column`], on every core. Categories
 /// have no order, so their list is empty.
 pub fn summarise_columns<T: Send>(
     table: &Table,
-    summarise: impl Fn(usize, Vec<f64>) -> T + Sync,
+    summarise: impl Fn(usize, SortedColumn) -> T + Sync,
 ) -> Vec<T> {
     let columns = table.schema().columns().par_iter().enumerate();
     let sorted = |index, column: &Column| {
-        column.levels().map_or_else(|| sorted_column(table, index), |_| Vec::new())
+        column.levels().map_or_else(|| sorted_column(table, index), |_| SortedColumn::default())
     };
     columns.map(|(index, column)| summarise(index, sorted(index, column))).collect()
 }
@@ -40,20 +95,30 @@ pub fn summarise_columns<T: Send>(
 /// Where ties make quantiles coincide, the fullest remaining bins are halved instead, so one
 /// common value does not leave the rest of the column in a single bin.
 pub fn quantile_edges(sorted: &[f64], bins: usize) -> Vec<f64> {
-    let Some(last) = sorted.len().checked_sub(1) else { return Vec::new() };
+    edges_by_tickets(sorted, &Lottery::new(sorted.len(), None), bins)
+}
+
+/// A bin's size is the number of tickets that its values hold in the `lottery`.
+fn edges_by_tickets(sorted: &[f64], lottery: &Lottery, bins: usize) -> Vec<f64> {
+    let before = |position| lottery.before(position);
+    let Some(last) = before(sorted.len()).checked_sub(1) else { return Vec::new() };
+    let value_at = |ticket| sorted[lottery.holder(ticket)];
+    let quantile = |bin: usize| value_at((u128::from(last) * bin as u128 / bins as u128) as u64);
     let after = |value: f64| sorted.partition_point(|&other| other <= value);
-    let mut cuts: Vec<usize> = (1..bins).map(|bin| after(sorted[last * bin / bins])).collect();
+    let mut cuts: Vec<usize> = (1..bins).map(|bin| after(quantile(bin))).collect();
     cuts.insert(0, 0);
     cuts.push(sorted.len());
     cuts.dedup();
     while cuts.len() <= bins {
         let divisible = (1..cuts.len()).filter(|&i| sorted[cuts[i - 1]] < sorted[cuts[i] - 1]);
-        let Some(fullest) = divisible.rev().max_by_key(|&i| cuts[i] - cuts[i - 1]) else { break };
+        let size = |&i: &usize| before(cuts[i]) - before(cuts[i - 1]);
+        let Some(fullest) = divisible.rev().max_by_key(size) else { break };
         let (start, end) = (cuts[fullest - 1], cuts[fullest]);
-        let median = sorted[(start + end - 1) / 2];
+        let twice_middle = before(start) + before(end);
+        let median = value_at((twice_middle - 1) / 2);
         let around = [after(median), sorted.partition_point(|&other| other < median)];
         let inside = around.into_iter().filter(|&cut| start < cut && cut < end);
-        let cut = inside.min_by_key(|&cut| (2 * cut).abs_diff(start + end));
+        let cut = inside.min_by_key(|&cut| (2 * before(cut)).abs_diff(twice_middle));
         cuts.insert(fullest, cut.expect("the bin holds two different values"));
     }
     cuts[1..cuts.len() - 1]
@@ -134,6 +199,19 @@ mod tests {
             let counts = counts(&sorted, &quantile_edges(&sorted, bins));
             prop_assert!(counts.iter().all(|&count| count > 0));
             prop_assert_eq!(counts.len(), bins.min(sorted.chunk_by(|a, b| a == b).count()));
+        }
+
+        #[test]
+        fn whole_weights_give_the_edges_and_moments_of_repeated_values(
+            pairs in prop::collection::vec(((0..20).prop_map(f64::from), 1..30_usize), 1..40),
+            bins in 2..12_usize,
+        ) {
+            let weights = Vec::from_iter(pairs.iter().map(|pair| pair.1 as f64));
+            let weighted = SortedColumn::new(pairs.iter().map(|pair| pair.0), Some(&weights));
+            let repeated = SortedColumn::new(pairs.iter().flat_map(|&(x, n)| vec![x; n]), None);
+            prop_assert_eq!(weighted.quantile_edges(bins), repeated.quantile_edges(bins));
+            let (found, expected) = (weighted.mean_and_variance(), repeated.mean_and_variance());
+            prop_assert!((found.0 - expected.0).abs() + (found.1 - expected.1).abs() < 1e-10);
         }
     }
 }

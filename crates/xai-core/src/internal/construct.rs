@@ -8,7 +8,8 @@ use crate::{
     Anchor, Attribution, Basis, Condition, CounterExample, FeatureEffect, Fidelity, Fingerprint,
     LinearSurrogate, Outputs, PathStep, Result, Rule, Run, Scale, Schema, Status, Surrogate,
     SurrogateModel, SurrogateNode, SurrogateSplit, Table, Target, Term, TreeSurrogate,
-    explanation::row_hashes,
+    explanation::{row_hashes, weighted_hashes},
+    internal::weights,
 };
 
 /// An attribution of `row` whose numbers are all 0, to be filled in.
@@ -33,14 +34,16 @@ pub fn target_index(target: &Target, outputs: &Outputs) -> Result<Option<usize>>
 }
 
 /// `run` with the fingerprint of a model that is these `parameters`, and of its `reference` rows.
+/// It also says whether those have weights.
 pub fn stamp(
     run: Run,
     parameters: impl IntoIterator<Item = f64>,
     reference: Option<&Table>,
 ) -> Run {
     let parameters = Array1::from_iter(parameters).insert_axis(Axis(1));
-    let fingerprint =
-        Fingerprint::new(Some(parameters.view()), reference.map(row_hashes).as_deref());
+    let hashes = reference.map(|rows| weighted_hashes(rows, row_hashes(rows)));
+    let fingerprint = Fingerprint::new(Some(parameters.view()), hashes.as_deref());
+    let run = weights::state(run, reference.and_then(weights::describe));
     Run { fingerprint: Some(fingerprint.into()), ..run }
 }
 

@@ -9,11 +9,13 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 use super::{
-    batch::ScoredRows, evaluator::Evaluator, stats::argmax, text::short_value, witnesses::witnesses,
+    batch::ScoredRows, evaluator::Evaluator, stats::argmax, text::short_value, weights,
+    witnesses::witnesses,
 };
 use crate::{
     Anchor, Attribution, Error, Fingerprint, Result, Run, Scale, Status, Stop, Table, Warning,
-    WarningKind, explanation::row_hashes,
+    WarningKind,
+    explanation::{row_hashes, weighted_hashes},
 };
 
 /// How many ordinary reference rows are among the witnesses, and the fewest explained rows that are
@@ -39,6 +41,8 @@ pub struct Contract {
     /// One in this many explained rows is scored again.
     repeat_every: usize,
     fingerprint: Arc<Fingerprint>,
+    /// What records say of the reference rows' weights.
+    weights: Option<String>,
 }
 
 /// The largest gap that was seen between a model's answers for one input.
@@ -70,9 +74,18 @@ impl Contract {
 
         let labels = scores.map_axis(Axis(1), |row| argmax(row.iter().copied()) as f64);
         let answers = if is_label { labels.view().insert_axis(Axis(1)) } else { scores.view() };
+        let hashes = weighted_hashes(data, hashes);
         let fingerprint =
             Fingerprint::new(noise.is_none().then_some(answers), Some(&hashes)).into();
-        Ok(Self { witnesses, scores, noise, fewest_repeats: count, repeat_every: 1, fingerprint })
+        Ok(Self {
+            witnesses,
+            scores,
+            noise,
+            fewest_repeats: count,
+            repeat_every: 1,
+            fingerprint,
+            weights: weights::describe(data),
+        })
     }
 
     /// Scores only a sample of the explained rows again. That suits a method that asks the model
@@ -82,8 +95,9 @@ impl Contract {
         Self { repeat_every: 32, ..self }
     }
 
-    /// `run` with the fingerprint of this model and reference data.
+    /// `run` with the fingerprint of this model and reference data, and a note of any weights.
     pub fn stamp(&self, run: Run) -> Run {
+        let run = weights::state(run, self.weights.clone());
         Run { fingerprint: Some(self.fingerprint.clone()), ..run }
     }
 

@@ -4,10 +4,11 @@ use std::io::{self, BufWriter, Read, Write};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use super::weights::counted;
 use crate::{Error, Model, Outputs, Result, Table, predict};
 
 /// Raise this, and migrate older files in [`load`], when a field changes meaning.
-const FORMAT_VERSION: u32 = 1;
+const NEWEST_FORMAT: u32 = 2;
 /// The model's answers for this many reference rows are kept, to notice another model.
 const WITNESS_ROWS: usize = 64;
 /// How far they may move, relative to the largest. The same model may run on other hardware.
@@ -20,9 +21,16 @@ struct File<T> {
     contents: T,
 }
 
-/// Writes the `contents` of one kind of `explainer`.
-pub fn save(writer: impl Write, explainer: &str, contents: &impl Serialize) -> Result<()> {
-    let file = File { format_version: FORMAT_VERSION, explainer: explainer.into(), contents };
+/// Writes the `contents` of one kind of `explainer`, which include any reference `data`.
+pub fn save(
+    writer: impl Write,
+    explainer: &str,
+    contents: &impl Serialize,
+    data: Option<&Table>,
+) -> Result<()> {
+    // A reader of version 1 would pass over the weights, and give other results without a word.
+    let format_version = if data.and_then(Table::weights).is_some() { 2 } else { 1 };
+    let file = File { format_version, explainer: explainer.into(), contents };
     let mut writer = BufWriter::new(writer);
     serde_json::to_writer(&mut writer, &file).map_err(io::Error::from)?;
     Ok(writer.flush()?)
@@ -34,9 +42,10 @@ pub fn load<T: DeserializeOwned>(mut reader: impl Read, explainer: &str) -> Resu
     let mut json = Vec::new();
     reader.read_to_end(&mut json)?;
     let head: File<serde::de::IgnoredAny> = serde_json::from_slice(&json).map_err(unreadable)?;
-    if head.format_version != FORMAT_VERSION {
+    if !(1..=NEWEST_FORMAT).contains(&head.format_version) {
         return Err(Error::Format(format!(
-            "the explainer has format version {}; this release reads version {FORMAT_VERSION}",
+            "the explainer has format version {}; this release reads versions 1 to \
+             {NEWEST_FORMAT}",
             head.format_version
         )));
     }
@@ -66,7 +75,8 @@ pub fn save_with_model(
     data: &Table,
 ) -> Result<()> {
     let (outputs, first_scores) = (model.outputs().clone(), first_scores(model, data)?);
-    save(writer, explainer, &AroundModel { settings, outputs, first_scores, data: data.clone() })
+    let contents = AroundModel { settings, outputs, first_scores, data: data.clone() };
+    save(writer, explainer, &contents, Some(data))
 }
 
 /// The settings and reference data, once `model` has answered as the saved one did.
@@ -97,6 +107,7 @@ pub fn load_with_model<S: DeserializeOwned>(
 }
 
 fn first_scores(model: &dyn Model, data: &Table) -> Result<Vec<f64>> {
+    let data = counted(data)?;
     let rows = data.select(0..data.len().min(WITNESS_ROWS))?;
     Ok(predict(model, &rows)?.scores().iter().copied().collect())
 }

@@ -6,12 +6,13 @@ mod curves;
 use xai_core::{
     Attribution, Error, Explanation, Link, Model, Result, Row, Scale, Table,
     internal::{
-        batch::{ScoredRows, require_reference},
+        batch::ScoredRows,
         contract::{Contract, Noise},
         evaluator::{Evaluator, Resources},
         random::StreamKey,
         settings::require_between,
         shapley::{Background, Game},
+        weights::counted,
     },
 };
 
@@ -68,7 +69,7 @@ impl FaithfulnessBuilder {
     /// # Errors
     /// If a setting is out of range, `data` has no rows, or the model fails on it.
     pub fn build<M: Model>(self, model: M, data: &Table) -> Result<Faithfulness<M>> {
-        require_reference(data)?;
+        let data = &counted(data)?;
         let features = data.schema().features().len();
         let budget = self.budget.unwrap_or(100_000.max(400 * features as u64));
         require_between("budget", budget, audit::least_budget(features), 10_000_000_000)?;

@@ -1,10 +1,7 @@
 //! Points as bin numbers, so that a split is found from a histogram.
 
 use ndarray::ArrayView2;
-use xai_core::{
-    Schema,
-    internal::bins::{quantile_edges, sorted_values},
-};
+use xai_core::{Schema, internal::bins::SortedColumn};
 
 /// How finely a numeric column can be split.
 const BINS: usize = 128;
@@ -25,12 +22,14 @@ pub(crate) struct CodedPoints {
 }
 
 impl CodedPoints {
-    pub fn new(schema: &Schema, points: ArrayView2<'_, f64>) -> Self {
+    /// Points that are reference rows may have `weights`, which then place the bins' edges.
+    pub fn new(schema: &Schema, points: ArrayView2<'_, f64>, weights: Option<&[f64]>) -> Self {
         let columns = schema.columns().iter().zip(points.columns()).map(|(column, cells)| {
             let (edges, missing_code) = match column.levels() {
                 Some(levels) => (None, levels.len()),
                 None => {
-                    let edges = quantile_edges(&sorted_values(cells.iter().copied()), BINS);
+                    let edges =
+                        SortedColumn::new(cells.iter().copied(), weights).quantile_edges(BINS);
                     let bins = edges.len() + 1;
                     (Some(edges), bins)
                 }

@@ -134,6 +134,7 @@ class Anchors(Explainer):
         feature_names: Sequence[str] | None = None,
         categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
+        weights: Any = None,
         batch_memory: int = BATCH_MEMORY,
     ) -> None:
         settings = Method.of(
@@ -150,7 +151,7 @@ class Anchors(Explainer):
             procedure=procedure,
             cutoff=cutoff,
         )
-        described = Description(output, classes, feature_names, categorical, groups, cutoff)
+        described = Description(output, classes, feature_names, categorical, groups, cutoff, weights)
         super().__init__(model, data, described, settings)
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> AnchorsResult:

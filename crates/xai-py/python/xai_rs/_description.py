@@ -22,6 +22,7 @@ class Description:
     categorical: Sequence[Any] | None
     groups: Mapping[str, Sequence[Any]] | None
     cutoff: float | None = None
+    weights: Any = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.cutoff, Real | None):

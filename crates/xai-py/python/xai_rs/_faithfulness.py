@@ -68,11 +68,12 @@ class Faithfulness:
         feature_names: Sequence[str] | None = None,
         categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
+        weights: Any = None,
     ) -> None:
         require_one_of("link", link, ("identity", "logit"))
         budget = None if budget is None else whole("budget", budget)
         self._settings = (whole("seed", seed), budget, link == "logit")
-        described = Description(output, classes, feature_names, categorical, groups)
+        described = Description(output, classes, feature_names, categorical, groups, weights=weights)
         like_shap = Method.of("shap", BATCH_MEMORY, link=link).request()
         self._subject = Subject(model, data, described, like_shap)
 
@@ -100,7 +101,7 @@ class Faithfulness:
         with Meter(len(rows), progress) as meter:
             for group in self._subject.split(rows):
                 binding, positions, _, table, _, _ = group
-                scorer = _native.Faithfulness(binding.model, binding.data, *self._settings)
+                scorer = _native.Faithfulness(binding.model, binding.reference, *self._settings)
                 host = replace(binding.host, report=meter.next_run())
                 claims = None if records is None else [records[row] for row in positions]
                 lines = getattr(scorer, metric)(host, table, claims)

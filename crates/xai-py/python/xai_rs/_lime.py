@@ -101,6 +101,7 @@ class Lime(Explainer):
         feature_names: Sequence[str] | None = None,
         categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
+        weights: Any = None,
         batch_memory: int = BATCH_MEMORY,
     ) -> None:
         if budget is not None and samples is not None:
@@ -122,7 +123,7 @@ class Lime(Explainer):
             max_leaves=max_leaves,
             target=as_target(target),
         )
-        described = Description(output, classes, feature_names, categorical, groups, cutoff)
+        described = Description(output, classes, feature_names, categorical, groups, cutoff, weights)
         super().__init__(model, data, described, settings, target)
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> LimeResult:

@@ -25,6 +25,8 @@ class MaskedSubject:
         of_tables = (described.feature_names, described.categorical, described.groups)
         if any(setting is not None for setting in of_tables):
             raise SettingError("feature_names, categorical and groups are for tables")
+        if described.weights is not None:
+            raise SettingError("weights are for reference rows, and a text or an image has none")
         self._adapter, output = adapt(model, described.output, described.classes is not None)
         if self._adapter.is_readable and not self._adapter.is_wrapper:
             raise UnsupportedError("this model takes tables; a text or an image needs a callable")

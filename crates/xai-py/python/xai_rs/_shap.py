@@ -47,6 +47,8 @@ class Shap(Explainer):
         feature_names: the names of an array's columns.
         categorical: the names or positions of columns whose numbers are categories.
         groups: columns that act as one feature, by the feature's name.
+        weights: how much each reference row counts, as numbers or as the name of a column of
+            `data`. That column is no feature, unless the model was trained on one of its name.
         batch_memory: about how many bytes one batch for the model may take.
     """
 
@@ -67,12 +69,15 @@ class Shap(Explainer):
         feature_names: Sequence[str] | None = None,
         categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
+        weights: Any = None,
         batch_memory: int = BATCH_MEMORY,
     ) -> None:
         require_one_of("method", method, ("auto", "exact", "sampling", "kernel", "tree-path"))
         is_path = method == "tree-path"
         if is_path and isinstance(data, Text | Image):
             raise UnsupportedError("tree-path explains tables")
+        if is_path and weights is not None:
+            raise UnsupportedError("weights do not apply to tree-path: it uses no reference data")
         settings = Method.of(
             "tree-path" if is_path else "shap",
             batch_memory,
@@ -83,7 +88,7 @@ class Shap(Explainer):
             link=link,
             target=as_target(target),
         )
-        described = Description(output, classes, feature_names, categorical, groups, cutoff)
+        described = Description(output, classes, feature_names, categorical, groups, cutoff, weights)
         super().__init__(model, data, described, settings, target)
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> ShapResult:

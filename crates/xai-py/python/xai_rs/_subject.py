@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from ._layout import Layout, as_rows, is_frame
 from ._outputs import Outputs
 from ._reader import MixedColumns, Reader, UnknownPart
 from ._types import Floats, Positions, Scale
+from ._weights import rows_numbered_as_given, take_weights
 
 # About how many reference rows show what an undeclared model returns.
 TRIAL_ROWS = 500
@@ -41,6 +42,13 @@ class Binding:
     engine: _native.Explainer | None = None
     # How the model was read, unless it is called.
     reader: Reader | None = None
+    # Those of the rows that the user gave. `data` lacks the rows whose weight is 0.
+    weights: Floats | None = None
+
+    @cached_property
+    def reference(self) -> _native.Table:
+        """The reference data with its weights."""
+        return self.data if self.weights is None else self.data.as_reference(self.weights)
 
     def predict(self, rows: _native.Table) -> Floats:
         return self.model.predict(self.host, rows)
@@ -64,6 +72,7 @@ class Subject:
     _cutoff: float | None = None
     _explains_cut_labels = False
     _may_advise = False
+    _weights: Floats | None = None
 
     def __init__(
         self, model: Any, data: Any, described: Description, request: _native.Request
@@ -75,6 +84,7 @@ class Subject:
         data = as_rows(data)
         if len(data) == 0:
             raise DataError("there are no rows")
+        data, described, self._weights = take_weights(data, described, self._adapter.trained_on)
         if not is_frame(data):
             # It is read column by column, several times.
             data = np.asfortranarray(data)
@@ -88,7 +98,8 @@ class Subject:
         if len(layout.columns) < data.shape[1] and not layout.is_frame:
             raise DataError("an array must have just the columns that the model was trained on")
         self.layout = layout.with_fractions() if request.draws_fractions else layout
-        self._cells = self.layout.encode(self.layout.select(data) if is_frame(data) else data)
+        with rows_numbered_as_given(self._weights):
+            self._cells = self.layout.encode(self.layout.select(data) if is_frame(data) else data)
         self._table: _native.Table | None = self.layout.table(self._cells)
         # A Pipeline's steps are learnt for the data's own values, and not for those between them.
         is_between = request.draws_fractions and self._adapter.is_wrapper
@@ -157,7 +168,7 @@ class Subject:
         for layout, positions, cells in self.layout.split(rows, is_sampled):
             group = self._group(layout, positions, cells)
             if len(cells) == len(rows):
-                for message in group.table.empty_columns(group.binding.data):
+                for message in group.table.empty_columns(group.binding.reference):
                     warn(message)
             yield self._checked(group) if check and group.binding.checks else group
 
@@ -217,7 +228,7 @@ class Subject:
             if not self._adapter.is_callable:
                 raise
             warn(f"the model is called, as its {self._adapter.parts_name} cannot be used: {error}")
-        return self._with_cutoff(binding)
+        return self._with_cutoff(replace(binding, weights=self._weights))
 
     def _called(self, layout: Layout, data: _native.Table, scale: Scale) -> Binding:
         outputs = self._own.on(scale)

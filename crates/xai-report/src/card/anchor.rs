@@ -1,6 +1,6 @@
 //! A rule, and the evidence for it.
 
-use xai_core::{Anchor, Op, Rule};
+use xai_core::{Anchor, Op, Rule, internal::weights::is_weighted};
 
 use super::{Bar, BarKind, Bars, Block, others, split_top};
 use crate::{
@@ -12,8 +12,14 @@ pub(super) fn describe(anchor: &Anchor, top: usize) -> (String, Vec<Block>) {
     let label = wording::name(&anchor.label);
     let mut blocks = rule_lines(&anchor.rule);
     let samples = counted(anchor.precision_samples, "sample");
+    let by_weight = if is_weighted(&anchor.run) { " by weight" } else { "" };
     blocks.push(Block::Text(match anchor.precision_samples {
         0 => format!("How often the model then predicts {label} was not measured."),
+        // The samples of the empty rule are the reference rows themselves.
+        _ if anchor.rule.conditions().is_empty() => format!(
+            "THEN the model predicts {label} in {}{by_weight} of {samples}.",
+            percent(anchor.precision)
+        ),
         _ => format!(
             "THEN the model predicts {label} in {} of {samples}.",
             percent(anchor.precision)
@@ -25,7 +31,7 @@ pub(super) fn describe(anchor: &Anchor, top: usize) -> (String, Vec<Block>) {
     blocks.push(Block::Text(if is_of_masks(anchor) {
         format!("Coverage: {coverage} of the ways to hide this input's parts.")
     } else {
-        format!("Coverage: {coverage} of the reference data, {rows}.")
+        format!("Coverage: {coverage} of the reference data{by_weight}, {rows}.")
     }));
     let hidden = split_top(&anchor.effects, top).1.len();
     if hidden > 0 {
@@ -68,7 +74,8 @@ fn precisions(anchor: &Anchor, top: usize) -> Bars {
     let precision = bar(bounds, (anchor.precision_samples > 0).then_some(anchor.precision));
     let mut bars = vec![Bar { interval: Some((lower * 100.0, upper * 100.0)), ..precision }];
     if !is_of_masks(anchor) {
-        bars.push(bar("On the real rows that it covers".into(), anchor.reference_precision));
+        let rows = if is_weighted(&anchor.run) { "weighted" } else { "real" };
+        bars.push(bar(format!("On the {rows} rows that it covers"), anchor.reference_precision));
     }
     bars.extend(split_top(&anchor.effects, top).0.iter().map(|effect| {
         bar(format!("Without {}", wording::name(&effect.feature)), effect.precision_without)

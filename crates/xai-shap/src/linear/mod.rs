@@ -12,10 +12,11 @@ use xai_core::{
     AsRow, Attribution, Error, ExplainOptions, Explainer, Explanation, Monitor, Result, Run, Stop,
     Table,
     internal::{
-        batch::{as_explanations, explain_one, require_reference},
+        batch::{as_explanations, explain_one},
         construct, saved,
         settings::describe_run,
         stats::argmax,
+        weights::{counted, mean, renumbered},
     },
 };
 
@@ -76,19 +77,18 @@ impl LinearShap {
         Self::builder().build(intercept, weights, data)
     }
 
-    fn fit(settings: LinearShapBuilder, lines: Vec<Line>, data: &Table) -> Result<Self> {
-        require_reference(data)?;
+    fn fit(settings: LinearShapBuilder, lines: Vec<Line>, given: &Table) -> Result<Self> {
+        let data = &counted(given)?;
         let lines = one_line_per_output(lines, &settings.outputs)?;
         lines.iter().try_for_each(|line| check_line(line, data.schema()))?;
-        require_present(&lines, data)?;
+        require_present(&lines, data).map_err(|error| renumbered(error, given))?;
         let means = data
             .values()
             .columns()
             .into_iter()
             .map(|cells| {
                 // Summing distances from the first cell gives a constant column exactly its value.
-                let distances: f64 = cells.iter().map(|cell| cell - cells[0]).sum();
-                cells[0] + distances / cells.len() as f64
+                cells[0] + mean(data, cells.iter().map(|cell| cell - cells[0]))
             })
             .collect();
         let target = construct::target_index(&settings.target, &settings.outputs)?;
@@ -135,7 +135,12 @@ impl LinearShap {
     /// If writing fails.
     pub fn save(&self, writer: impl Write) -> Result<()> {
         let Self { settings, lines, background: data, .. } = self.clone();
-        saved::save(writer, METHOD, &Contents { settings, model: lines, data })
+        saved::save(
+            writer,
+            METHOD,
+            &Contents { settings, model: lines, data },
+            Some(&self.background),
+        )
     }
 
     /// Rebuilds a saved explainer.

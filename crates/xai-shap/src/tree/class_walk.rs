@@ -9,6 +9,7 @@ use xai_core::internal::simd::from_fn;
 use super::{
     leaf_weights::{MOST_LISTED, WEIGHTS},
     question::asking,
+    reference::Reference,
     shape::{Fork, Term},
     tiles::{TILE, Tiles},
 };
@@ -106,16 +107,21 @@ impl<'a> Side<'a> {
 pub(super) struct ClassWalk<'a> {
     rows: Side<'a>,
     reference: Side<'a>,
+    population: &'a Reference,
+    /// The weight of each class of reference rows.
+    class_weights: Vec<f64>,
     /// The classes of reference rows that can reach the leaf together with one class of rows.
-    partners: Vec<(u64, u32)>,
+    partners: Vec<(u64, f64)>,
     /// For each run of slots, each class's values.
     credits: Vec<[f64; LANES]>,
 }
 
 impl<'a> ClassWalk<'a> {
-    pub fn new(rows: &'a Tiles, reference: &'a Tiles) -> Self {
+    /// `reference` holds the rows of the `population`.
+    pub fn new(rows: &'a Tiles, reference: &'a Tiles, population: &'a Reference) -> Self {
         let (rows, reference) = (Side::new(rows), Side::new(reference));
-        Self { rows, reference, partners: Vec::new(), credits: Vec::new() }
+        let (class_weights, partners, credits) = Default::default();
+        Self { rows, reference, population, class_weights, partners, credits }
     }
 
     pub fn can_walk(term: Term<'_>) -> bool {
@@ -140,6 +146,7 @@ impl<'a> ClassWalk<'a> {
             if value != 0.0 && !features.is_empty() {
                 self.rows.classify(top, features.len());
                 self.reference.classify(top, features.len());
+                self.weigh_classes();
                 self.pair(value, features.len());
                 self.hand_out(features, values);
             }
@@ -148,15 +155,28 @@ impl<'a> ClassWalk<'a> {
     }
 
     #[inline(always)]
+    fn weigh_classes(&mut self) {
+        let Classes { sizes, of_rows, .. } = &self.reference.classes;
+        self.class_weights.clear();
+        let Some(weights) = self.population.weights() else {
+            return self.class_weights.extend(sizes.iter().copied().map(f64::from));
+        };
+        self.class_weights.resize(sizes.len(), 0.0);
+        for (&class, &weight) in of_rows.iter().zip(weights) {
+            self.class_weights[class as usize] += weight as f64;
+        }
+    }
+
+    #[inline(always)]
     fn pair(&mut self, value: f64, features: usize) {
         let (own, others) = (&self.rows.classes.patterns, &self.reference.classes);
-        let (value, weights) = (value / self.reference.tiles.rows() as f64, &WEIGHTS[..]);
+        let (value, weights) = (value / self.population.total_weight(), &WEIGHTS[..]);
         let runs = features.div_ceil(LANES);
         self.credits.resize(runs * own.len(), [0.0; LANES]);
-        self.partners.resize(others.patterns.len(), (0, 0));
+        self.partners.resize(others.patterns.len(), (0, 0.0));
         for (class, &absent) in own.iter().enumerate() {
             let mut count = 0;
-            for (&present, &size) in others.patterns.iter().zip(&others.sizes) {
+            for (&present, &size) in others.patterns.iter().zip(&self.class_weights) {
                 self.partners[count] = (present, size);
                 count += usize::from(present & absent == 0);
             }
@@ -165,7 +185,7 @@ impl<'a> ClassWalk<'a> {
                 let flags = |pattern: u64| &FLAGS[usize::from((pattern >> (run * LANES)) as u8)];
                 let (mut gains, mut loss) = ([0.0; LANES], 0.0);
                 for &(present, size) in &self.partners[..count] {
-                    let (weights, size) = (weights[present.count_ones() as usize], f64::from(size));
+                    let weights = weights[present.count_ones() as usize];
                     let (gain, flags) = (size * weights.gain, flags(present));
                     (0..LANES).for_each(|lane| gains[lane] += gain * flags[lane]);
                     loss += size * weights.loss;

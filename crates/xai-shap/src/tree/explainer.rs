@@ -7,10 +7,11 @@ use xai_core::{
     AsRow, Attribution, Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Node,
     Outputs, Result, Run, Schema, Stop, Table, Tree, TreeEnsemble,
     internal::{
-        batch::{ScoredRows, Wanted, as_explanations, explain_one, require_reference},
+        batch::{ScoredRows, Wanted, as_explanations, explain_one},
         construct,
         evaluator::Evaluator,
         settings::{describe_run, require},
+        weights::counted,
     },
 };
 
@@ -118,9 +119,10 @@ impl TreeShap {
         schema: &Schema,
         background: Option<&Table>,
     ) -> Result<Self> {
+        let background = background.map(counted).transpose()?;
+        let background = background.as_ref();
         match background {
             Some(data) => {
-                require_reference(data)?;
                 let fits = u32::try_from(data.len()).is_ok();
                 require(fits, "the number of reference rows", data.len(), "below 2³²")?;
             }

@@ -80,13 +80,13 @@ impl<'a> HybridWalk<'a> {
         pairs: &mut [f64],
     ) {
         let end = self.order.len() as u32;
-        let row_weight = 1.0 / f64::from(end);
+        let unit_share = 1.0 / self.reference.total_weight();
         let source = Source::Either;
         self.waiting.push(Party { place: 0, start: 0, end, settled: 0, feature: 0, source });
         while let Some(party) = self.waiting.pop() {
             self.undo_choices(party.settled as usize, values);
-            let (leaf, rows) = self.lead_to_leaf(term, row, party);
-            let value = term.values[leaf] * f64::from(rows) * row_weight;
+            let (leaf, weight) = self.lead_to_leaf(term, row, party);
+            let value = term.values[leaf] * weight * unit_share;
             let last = self.choices.last_mut().expect("the first entry stays");
             let scaled = value * last.chance * (last.present + last.absent + 1.0);
             // With no feature of a kind, its sum is never read.
@@ -99,10 +99,10 @@ impl<'a> HybridWalk<'a> {
         self.undo_choices(0, values);
     }
 
-    /// Follows a party down, leaving those who part from it waiting. Returns the leaf, and how many
-    /// rows reach it.
+    /// Follows a party down, leaving those who part from it waiting. Returns the leaf, and the weight
+    /// of the rows that reach it.
     #[inline(always)]
-    fn lead_to_leaf(&mut self, term: Term<'_>, row: &[f64], party: Party) -> (usize, u32) {
+    fn lead_to_leaf(&mut self, term: Term<'_>, row: &[f64], party: Party) -> (usize, f64) {
         let Party { mut place, start, mut end, .. } = party;
         if party.source != Source::Either {
             self.choose(party.feature as usize, party.source);
@@ -140,7 +140,7 @@ impl<'a> HybridWalk<'a> {
                 }
             }
         }
-        (place as usize, end - start)
+        (place as usize, self.reference.weight_of(&self.order[start as usize..end as usize]))
     }
 
     #[inline(always)]

@@ -116,9 +116,12 @@ impl<'a> Plan<'a> {
     }
 
     fn pair_classes(&self, cells: &[f64], values: &mut Tiles) -> Result<()> {
-        let Some((terms, reference)) = &self.classed else { return Ok(()) };
+        let (Some((terms, tiles)), Some(reference)) = (&self.classed, &self.engine.reference)
+        else {
+            return Ok(());
+        };
         let rows = Tiles::from_rows(cells, self.engine.width);
-        let mut walk = ClassWalk::new(&rows, reference);
+        let mut walk = ClassWalk::new(&rows, tiles, reference);
         for &term in terms {
             self.engine.resources.check_cancelled()?;
             self.engine.instructions.run(

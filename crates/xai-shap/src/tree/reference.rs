@@ -1,6 +1,6 @@
 //! The reference rows, and ways to send them down a tree.
 
-use xai_core::Table;
+use xai_core::{Table, internal::lottery::tickets};
 
 use super::{
     question::asking,
@@ -14,13 +14,36 @@ pub(super) struct Reference {
     table: Table,
     /// Column after column.
     columns: Vec<f64>,
+    /// Each row's weight, if the rows have any. Rows are summed in an order that depends on the batch
+    /// and on the threads, so these are whole numbers, whose sums do not.
+    weights: Option<Vec<u64>>,
+    total_weight: f64,
 }
 
 impl Reference {
     pub fn new(table: &Table) -> Self {
         let mut columns = Vec::with_capacity(table.values().len());
         table.values().columns().into_iter().for_each(|column| columns.extend(column));
-        Self { table: table.clone(), columns }
+        let weights = table.weights().map(tickets);
+        let total = weights.as_ref().map_or(table.len() as u64, |weights| weights.iter().sum());
+        Self { table: table.clone(), columns, weights, total_weight: total as f64 }
+    }
+
+    pub fn weights(&self) -> Option<&[u64]> {
+        self.weights.as_deref()
+    }
+
+    pub fn total_weight(&self) -> f64 {
+        self.total_weight
+    }
+
+    /// The weight of these rows together, which without weights is their number.
+    #[inline(always)]
+    pub fn weight_of(&self, rows: &[u32]) -> f64 {
+        match &self.weights {
+            None => f64::from(rows.len() as u32),
+            Some(weights) => rows.iter().map(|&row| weights[row as usize]).sum::<u64>() as f64,
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -65,7 +88,7 @@ impl Reference {
                     let (left, right) = rows.split_at_mut(count);
                     waiting.extend([(fork.right as usize, right), (place + 1, left)]);
                 }
-                _ => mean += term.values[place] * (rows.len() as f64 / self.rows() as f64),
+                _ => mean += term.values[place] * (self.weight_of(rows) / self.total_weight),
             }
         }
         mean

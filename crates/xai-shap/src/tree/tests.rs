@@ -4,7 +4,7 @@
 #[path = "../../tests/tree/random.rs"]
 mod random;
 
-use xai_core::internal::simd::Instructions;
+use xai_core::internal::{simd::Instructions, weights::counted};
 
 use super::{TreeShapBuilder, engine::Engine, method::Method, plan::Plan, reference::cells};
 
@@ -16,9 +16,13 @@ fn for_random_cases(check: impl Fn(&dyn Fn(usize) -> Engine, &[f64], &[Method]))
         let model = random.ensemble(&schema, seed as usize % 13);
         let counts = [1 + random.below(70), 1 + random.below(70)];
         let [data, rows] = counts.map(|count| random.table(&schema, count));
+        let weights = (0..data.len()).map(|_| (1.0 + random.below(50) as f64).sqrt());
+        let weighted = counted(&data.clone().with_weights(weights).unwrap()).unwrap();
         let methods = [(false, false), (true, false), (false, true), (true, true)]
             .map(|(tables, classes)| Method { tables, classes });
-        for (data, methods) in [(None, &methods[..2]), (Some(&data), &methods[..])] {
+        for (data, methods) in
+            [(None, &methods[..2]), (Some(&data), &methods[..]), (Some(&weighted), &methods[..])]
+        {
             let engine = |memory| {
                 Engine::new(&model, &schema, data, &TreeShapBuilder::default().table_memory(memory))
             };

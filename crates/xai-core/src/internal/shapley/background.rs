@@ -7,7 +7,7 @@ use rand::RngExt;
 use super::strata::Line;
 use crate::{
     Error, Result, Scale, Schema, Table,
-    internal::{evaluator::Evaluator, random::Stream, stats::argmax},
+    internal::{evaluator::Evaluator, random::Stream, stats::argmax, weights},
 };
 
 /// Under the logit link, probabilities are kept this far from 0 and 1.
@@ -27,7 +27,8 @@ pub struct Background {
 }
 
 impl Background {
-    /// Scores every distinct row of `data`. With `logit`, the game is played on log-odds.
+    /// Scores every distinct row of `data`, whose rows are [counted](weights::counted). With `logit`,
+    /// the game is played on log-odds.
     pub fn new(evaluator: &Evaluator<'_>, data: &Table, logit: bool) -> Result<Self> {
         let scale = evaluator.outputs().scale();
         if logit && scale != Scale::Probability {
@@ -36,14 +37,14 @@ impl Background {
         }
         let mut positions = HashMap::new();
         let (mut firsts, mut counts) = (Vec::new(), Vec::new());
-        for (index, row) in data.rows().enumerate() {
+        for (index, (row, weight)) in data.rows().zip(weights::each(data)).enumerate() {
             let bits: Vec<u64> = row.iter().map(|cell| cell.to_bits()).collect();
             let position = *positions.entry(bits).or_insert_with(|| {
                 firsts.push(index);
-                counts.push(0_usize);
+                counts.push(0.0);
                 firsts.len() - 1
             });
-            counts[position] += 1;
+            counts[position] += weight;
         }
         drop(positions);
         let raw = evaluator.score(data.select(firsts.iter().copied())?.values())?;
@@ -59,8 +60,8 @@ impl Background {
         let scores: Vec<f64> = (order.iter().flat_map(|&row| raw.row(row)))
             .map(|&score| if logit { clipped_logit(score, &mut clipped) } else { score })
             .collect();
-        let total = data.len() as f64;
-        let counts: Vec<f64> = order.iter().map(|&row| counts[row] as f64).collect();
+        let total = weights::total(data);
+        let counts: Vec<f64> = order.iter().map(|&row| counts[row]).collect();
         let base = (0..raw.ncols()).map(|output| {
             let column = scores.iter().skip(output).step_by(raw.ncols());
             // Summing differences keeps a constant model's base exact.
@@ -72,7 +73,7 @@ impl Background {
             order.iter().enumerate().map(|(place, row)| scores[place * outputs + rank(row).0]);
         let line = Line::new(&counts, &ranked.collect::<Vec<_>>());
         Ok(Self {
-            rows: data.select(order.iter().map(|&row| firsts[row]))?,
+            rows: data.select(order.iter().map(|&row| firsts[row]))?.weighted(None),
             weights: counts.iter().map(|count| count / total).collect(),
             line,
             base: base.collect(),

@@ -1,5 +1,7 @@
 //! Working out a unit's entries, leaf by leaf.
 
+use std::{iter::Sum, ops::AddAssign};
+
 use xai_core::internal::simd::from_fn;
 
 use super::{
@@ -20,7 +22,15 @@ pub(super) enum Absence<'a> {
     Covers(&'a Points),
     /// This many reference rows with each of the unit's patterns.
     Reference(&'a [u32]),
+    /// This weight of reference rows with each of them.
+    WeightedReference(&'a [u64]),
 }
+
+/// A number of rows, or their weight. The former has half the bits, and so is quicker to tally.
+pub(super) trait Count: Copy + Default + AddAssign + Sum + Into<u64> + Send {}
+
+impl Count for u32 {}
+impl Count for u64 {}
 
 /// Room to work in. Each array is indexed by the set of slots on which a row strays.
 pub(super) struct Filler {
@@ -52,6 +62,11 @@ impl Filler {
                 Absence::Covers(points) => self.credit_by_covers(trail, points),
                 Absence::Reference(counts) => {
                     let shares = shares_of_rows(counts, &strays, trail.length);
+                    self.credit_by_reference(&shares[..1 << trail.length]);
+                    mean += value * shares[0];
+                }
+                Absence::WeightedReference(weights) => {
+                    let shares = shares_of_rows(weights, &strays, trail.length);
                     self.credit_by_reference(&shares[..1 << trail.length]);
                     mean += value * shares[0];
                 }
@@ -130,14 +145,18 @@ impl Filler {
 
 /// The share of the reference rows that strays on each set of a leaf's slots.
 #[inline(always)]
-fn shares_of_rows(counts: &[u32], strays: &[u8; PATTERNS], slots: usize) -> [f64; PATTERNS] {
-    let (mut totals, mut shares) = ([0; PATTERNS], [0.0; PATTERNS]);
-    for (count, &slots) in counts.iter().zip(strays) {
+fn shares_of_rows<C: Count>(
+    counts: &[C],
+    strays: &[u8; PATTERNS],
+    slots: usize,
+) -> [f64; PATTERNS] {
+    let (mut totals, mut shares) = ([C::default(); PATTERNS], [0.0; PATTERNS]);
+    for (&count, &slots) in counts.iter().zip(strays) {
         totals[usize::from(slots)] += count;
     }
-    let rows = f64::from(counts.iter().sum::<u32>());
+    let rows = counts.iter().copied().sum::<C>().into() as f64;
     for (share, &total) in shares[..1 << slots].iter_mut().zip(&totals) {
-        *share = f64::from(total) / rows;
+        *share = total.into() as f64 / rows;
     }
     shares
 }

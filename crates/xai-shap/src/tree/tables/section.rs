@@ -9,7 +9,7 @@ use xai_core::{Result, internal::evaluator::Resources};
 use super::{
     BITS, Entry,
     bundles::{Bundle, bundle},
-    fill::{Absence, Filler},
+    fill::{Absence, Count, Filler},
     patterns::{self, Patterns, Step},
     units::Unit,
 };
@@ -36,6 +36,12 @@ pub(super) struct Draft {
     pub registers: usize,
 }
 
+/// For each unit, how much of the reference data has each pattern.
+enum Counts {
+    Rows(Vec<[u32; 1 << BITS]>),
+    Weights(Vec<[u64; 1 << BITS]>),
+}
+
 #[derive(Debug)]
 pub(super) struct Section {
     steps: Vec<Step>,
@@ -59,16 +65,22 @@ impl Section {
         let (bundles, units) = bundle(units);
         let mut section =
             Self { steps, registers, bundles, tables: Vec::new(), reference_mean: 0.0 };
-        let counts = reference
-            .map(|rows| section.count(&units, rows, instructions, resources))
-            .transpose()?;
+        let count = |rows: &Reference| match rows.weights() {
+            None => section.count(&units, rows, |_| 1, instructions, resources).map(Counts::Rows),
+            Some(weights) => section
+                .count(&units, rows, |row| weights[row], instructions, resources)
+                .map(Counts::Weights),
+        };
+        let counts = reference.map(count).transpose()?;
         let points = rule(rule_size(BITS))[0];
         let lanes: Vec<_> = (section.bundles.iter())
             .flat_map(|bundle| bundle.units.clone().map(|_| &bundle.features))
             .collect();
         let fill = |filler: &mut Box<Filler>, index: usize| {
+            let patterns = 1 << units[index].bits;
             let absence = match &counts {
-                Some(counts) => Absence::Reference(&counts[index][..1 << units[index].bits]),
+                Some(Counts::Rows(counts)) => Absence::Reference(&counts[index][..patterns]),
+                Some(Counts::Weights(sums)) => Absence::WeightedReference(&sums[index][..patterns]),
                 None => Absence::Covers(&points),
             };
             instructions.run(
@@ -84,22 +96,24 @@ impl Section {
         Ok(section)
     }
 
-    /// For each unit, how many reference rows have each pattern.
-    fn count(
+    /// For each unit, the sum of `weight` over the reference rows that have each pattern.
+    fn count<C: Count>(
         &self,
         units: &[Unit],
         reference: &Reference,
+        weight: impl Fn(usize) -> C + Sync,
         instructions: Instructions,
         resources: &Resources,
-    ) -> Result<Vec<[u32; 1 << BITS]>> {
+    ) -> Result<Vec<[C; 1 << BITS]>> {
         let (width, block_rows) = (reference.width(), super::block_rows(self.registers));
         let share = reference.rows().div_ceil(rayon::current_num_threads()).max(block_rows);
-        let count_share = |cells: &[f64]| {
+        let count_share = |(index, cells): (usize, &[f64])| {
             let (mut counts, mut patterns) = (
-                vec![[0; 1 << BITS]; units.len().next_multiple_of(TALLIED_UNITS)],
+                vec![[C::default(); 1 << BITS]; units.len().next_multiple_of(TALLIED_UNITS)],
                 Patterns::default(),
             );
-            for cells in cells.chunks(block_rows * width) {
+            let first_rows = (index * share..).step_by(block_rows);
+            for (first_row, cells) in first_rows.zip(cells.chunks(block_rows * width)) {
                 resources.check_cancelled()?;
                 let rows = Tiles::from_rows(cells, width);
                 instructions.run(
@@ -113,18 +127,19 @@ impl Section {
                         std::array::from_fn(|index| {
                             &patterns.register(register(index)).as_flattened()[..rows.rows()]
                         }),
+                        |row| weight(first_row + row),
                         counts,
                     );
                 }
             }
             Ok(counts)
         };
-        let merge = |mut counts: Vec<[u32; 1 << BITS]>, more: Vec<[u32; 1 << BITS]>| {
+        let merge = |mut counts: Vec<[C; 1 << BITS]>, more: Vec<[C; 1 << BITS]>| {
             let pairs = counts.as_flattened_mut().iter_mut().zip(more.as_flattened());
-            pairs.for_each(|(count, more)| *count += more);
+            pairs.for_each(|(count, &more)| *count += more);
             Ok(counts)
         };
-        let shares = reference.cells().par_chunks(share * width).map(count_share);
+        let shares = reference.cells().par_chunks(share * width).enumerate().map(count_share);
         shares.try_reduce_with(merge).expect("the reference data has rows")
     }
 
@@ -181,13 +196,18 @@ impl Section {
     }
 }
 
-fn tally(patterns: [&[u8]; TALLIED_UNITS], counts: &mut [[u32; 1 << BITS]; TALLIED_UNITS]) {
+fn tally<C: Count>(
+    patterns: [&[u8]; TALLIED_UNITS],
+    weight: impl Fn(usize) -> C,
+    counts: &mut [[C; 1 << BITS]; TALLIED_UNITS],
+) {
     // Slices that are known to be equally long need no checks in the loop.
     let rows = patterns[0].len();
     let patterns: [&[u8]; TALLIED_UNITS] = std::array::from_fn(|unit| &patterns[unit][..rows]);
     for row in 0..rows {
+        let weight = weight(row);
         for (patterns, counts) in patterns.iter().zip(&mut *counts) {
-            counts[usize::from(patterns[row])] += 1;
+            counts[usize::from(patterns[row])] += weight;
         }
     }
 }
