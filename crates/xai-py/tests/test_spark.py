@@ -321,3 +321,11 @@ def test_a_null_is_refused_where_the_model_knows_both_markers(spark):
     rows = spark.createDataFrame([(0, None)], "id long, city string").coalesce(1)
     with pytest.raises(PythonException, match="differently for None and for NaN"):
         xai_rs.explain_spark(explainer, rows, keep=["id"]).collect()
+
+
+def test_weights_reach_the_workers(spark):
+    data = pd.DataFrame({"x": [0.0, 10.0], "w": [9, 1]})
+    explainer = xai_rs.Shap(lambda rows: rows["x"].to_numpy(), data, weights="w")
+    rows = spark.createDataFrame([(1, 4.0)], "id long, x double")
+    [line] = xai_rs.explain_spark(explainer, rows, keep=["id"]).collect()
+    assert (line["base"], line["attribution"]) == pytest.approx((1, 3))

@@ -15,3 +15,4 @@ mod row_check;
 mod settings;
 mod stored;
 mod targets;
+mod weights;

@@ -157,18 +157,25 @@ impl ColumnFlags {
         }
     }
 
-    /// A reader of the model's `inputs` as the model takes them, followed by the `extra` column.
+    /// A reader of the model's `inputs` as the model takes them, followed by the columns that
+    /// choose the reference `group` and hold its `weights`.
     pub fn reading(
         &self,
         reader: CsvReader,
         model: &ModelFile,
         inputs: &[String],
-        extra: Option<&str>,
+        group: Option<&str>,
+        weights: Option<&str>,
     ) -> CsvReader {
-        let extra = extra.filter(|&extra| inputs.iter().all(|input| input != extra));
+        let is_extra = |name: &&str| inputs.iter().all(|input| input != name);
+        let mut extra = Vec::from_iter(group.into_iter().chain(weights).filter(is_extra));
+        extra.dedup();
         let mut reader = reader
-            .only(inputs.iter().map(String::as_str).chain(extra))
-            .ignore(self.ignore.iter().filter(|name| Some(name.as_str()) != extra));
+            .only(inputs.iter().map(String::as_str).chain(extra.iter().copied()))
+            .ignore(self.ignore.iter().filter(|name| !extra.contains(&name.as_str())));
+        if let Some(weights) = weights.filter(is_extra) {
+            reader = reader.kind(weights, Kind::Continuous);
+        }
         for (name, column) in inputs.iter().zip(model.columns()) {
             if let Some(kind) = kind_of(column) {
                 reader = reader.kind(name, kind);

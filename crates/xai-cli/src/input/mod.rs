@@ -11,6 +11,7 @@ mod rows;
 pub mod source;
 mod table_flags;
 mod table_role;
+mod weights;
 
 use std::{
     path::{Path, PathBuf},
@@ -118,14 +119,18 @@ impl InputFlags {
 
         let (name, source) = open_table(self.data(), &self.tables.data_source()).map_err(worded)?;
         let mut source = source.skip_bad_rows(on_error == OnError::Skip);
-        let names = self.columns.find_inputs(&file, &reader, &name, &mut source, role)?;
+        // A model without column names takes every column that is not left out, so the weights are.
+        let weights = self.reference.weights.as_deref();
+        let has_names = file.columns().iter().all(|column| column.name().is_some());
+        let finder = reader.clone().ignore(weights.filter(|_| !has_names));
+        let names = self.columns.find_inputs(&file, &finder, &name, &mut source, role)?;
         let file = self.columns.with_levels(file, &names)?;
         let source = identified(source, data_ids, &reader.clone().only(&*names)).map_err(worded)?;
-        let reader = self.columns.reading(reader, &file, &names, self.reference.column());
+        let reader = self.columns.reading(reader, &file, &names, self.reference.column(), weights);
         let (batch, notes) = source.read(&reader).map_err(worded)?;
         notes.iter().for_each(|note| console.note(format_args!("{name}: {note}")));
 
-        // `read` keeps the column that chooses the reference group, which the model may not take.
+        // `read` keeps the columns that choose and weight the reference rows, which the model may not take.
         let mut data = Chunk::new(batch, role, on_error);
         let mut read = data.table.clone();
         let taken = Schema::new(read.schema().columns()[..names.len()].iter().cloned())?;
@@ -144,15 +149,19 @@ impl InputFlags {
             data = data.keeping(&kept)?;
         }
 
+        if let Some(column) = weights {
+            data.table = weights::weighted(&data, &read, column)?;
+        }
         let group = self.reference.select(&read, &data.table, &shipped);
         let (reference, reference_name) = group.map_err(|error| data.blame(&model, error))?;
         let data = Rc::new(data);
+        let unused_weights = self.reference.weights.clone().filter(|own| !names.contains(own));
         let rows = match &self.rows {
             Some(path) => Rows::File(Box::new(RowsFile {
                 path: path.clone(),
                 options: self.tables.rows_source(),
                 reader: self.tables.rows_reader(),
-                ignored: self.columns.ignore.clone(),
+                ignored: self.columns.ignore.iter().cloned().chain(unused_weights).collect(),
                 id_flags: id_flags.into(),
                 on_error: self.tables.on_error(),
                 data: data.table.clone(),

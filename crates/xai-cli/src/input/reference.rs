@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use xai_core::{Table, Value, predict};
+use xai_core::{Table, Value, internal::weights::counted_positions, predict};
 use xai_methods::Subject;
 
 use crate::{
@@ -27,6 +27,9 @@ pub struct ReferenceFlags {
     /// What the results call the group, such as "approved applicants"
     #[arg(long, value_name = "TEXT")]
     reference_name: Option<String>,
+    /// The column of --data that says how much each of its rows counts, as in a survey
+    #[arg(long, value_name = "COLUMN")]
+    pub(super) weights: Option<String>,
 }
 
 impl ReferenceFlags {
@@ -43,6 +46,7 @@ impl ReferenceFlags {
         (self.reference_where.as_ref().map(|_| "--reference-where"))
             .or(self.reference_predicted.as_ref().map(|_| "--reference-predicted"))
             .or(self.reference_name.as_ref().map(|_| "--reference-name"))
+            .or(self.weights.as_ref().map(|_| "--weights"))
     }
 
     /// The group's rows of `data`, and its description. `read` is `data` with [`Self::column`].
@@ -63,7 +67,13 @@ impl ReferenceFlags {
             "--data has no row{which}{}",
             self.column().map_or(Ok(String::new()), |column| some_values(read, column))?
         );
-        let rows = match group.len() {
+        let count = counted_positions(&group).count();
+        ensure!(count > 0, "every row of --data{which} has a weight of 0");
+        let which = match &self.weights {
+            Some(column) => format!("{which}, weighted by {column}"),
+            None => which,
+        };
+        let rows = match count {
             1 => format!("the one reference row{which}"),
             count => format!("the {} reference rows{which}", indicatif::HumanCount(count as u64)),
         };

@@ -25,3 +25,4 @@ mod stored;
 mod tables;
 mod values;
 mod warnings;
+mod weights;

@@ -15,22 +15,20 @@ const LEAST_SHARE: f64 = 1.0 / (1_u128 << 100) as f64;
 /// Weights are turned into whole numbers if the lightest then is at most this.
 const LARGEST_DENOMINATOR: u32 = 1000;
 
-/// Fails unless `weight`, which is that of row number `row`, is finite and not negative.
-pub fn require_weight(row: u64, weight: f64) -> Result<()> {
-    if weight.is_finite() && weight >= 0.0 {
-        return Ok(());
-    }
-    let found = if weight.is_nan() { "missing".into() } else { weight.to_string() };
-    Err(Error::Schema(format!(
-        "row {row}: its weight is {found}, but must be a finite number that is not negative"
-    )))
+/// What is wrong with a row's weight, unless it is finite and not negative.
+pub fn fault(weight: f64) -> Option<String> {
+    (!weight.is_finite() || weight < 0.0).then(|| {
+        let found = if weight.is_nan() { "missing".into() } else { weight.to_string() };
+        format!("its weight is {found}, but must be a finite number that is not negative")
+    })
 }
 
 /// Fails unless each of this many `rows` has one valid weight.
 pub fn require_valid(weights: &[f64], rows: usize) -> Result<()> {
     let allowed = format_args!("{rows}, one for each row");
     require(weights.len() == rows, "the number of weights", weights.len(), allowed)?;
-    (0..).zip(weights).try_for_each(|(row, &weight)| require_weight(row, weight))
+    let first = weights.iter().enumerate().find_map(|(row, &weight)| Some((row, fault(weight)?)));
+    first.map_or(Ok(()), |(row, fault)| Err(Error::Schema(format!("row {row}: {fault}"))))
 }
 
 /// Fails if the weights leave no row to count.

@@ -14,7 +14,9 @@ impl Game {
                 let hybrid: Vec<f64> = (0..row.len()).map(cell).collect();
                 expectation(model, &hybrid, &vec![true; row.len()], sum)
             };
-            data.rows().map(|row| score(row.cells())).sum::<f64>() / data.len() as f64
+            let weights = data.weights().map_or(vec![1.0; data.len()], <[f64]>::to_vec);
+            let terms = data.rows().zip(&weights).map(|(row, weight)| weight * score(row.cells()));
+            terms.sum::<f64>() / weights.iter().sum::<f64>()
         })
     }
 

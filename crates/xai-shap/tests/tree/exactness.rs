@@ -96,3 +96,39 @@ fn the_base_of_much_reference_data_is_its_mean_prediction() {
         assert_close(&dense.unwrap().base_values.to_vec(), &means.to_vec(), 1e-12);
     }
 }
+
+#[test]
+fn weighted_values_equal_enumeration() {
+    for seed in 0..60 {
+        let mut random = Random::new(seed);
+        let schema = random.schema(1 + seed as usize % 8);
+        let model = random.ensemble(&schema, 1 + seed as usize % 13);
+        let data = random.table(&schema, 2 + seed as usize % 17);
+        // These are whole numbers, square roots, or numbers many orders of magnitude apart.
+        let power = [1.0, 0.5, 30.0][seed as usize % 3];
+        let weight = |row| ((random.below(5) + usize::from(row == 1)) as f64).powf(power);
+        let data = data.clone().with_weights((0..data.len()).map(weight)).unwrap();
+        let shap = TreeShap::new(&model, &data).unwrap();
+        let game = |row: &[f64], sum| Game::interventional(&model, &data, row, sum);
+        check(&shap, &random.table(&schema, 2), game);
+    }
+}
+
+#[test]
+fn many_weighted_rows_equal_repeated_ones_with_the_same_bits_on_any_threads() {
+    let mut random = Random::new(0);
+    let schema = random.schema(6);
+    let model = random.ensemble(&schema, 7);
+    // So many rows are tallied in several blocks on each of several threads.
+    let [data, rows] = [20_000, 20].map(|count| random.table(&schema, count));
+    let counts = Vec::from_iter((0..data.len()).map(|_| 1 + random.below(3)));
+    let repeated = data.select((0..data.len()).flat_map(|row| vec![row; counts[row]])).unwrap();
+    let weighted = data.with_weights(counts.iter().map(|&count| count as f64)).unwrap();
+    let values = |data: &Table, threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let dense = pool.install(|| TreeShap::new(&model, data)?.explain_dense(&rows)).unwrap();
+        Vec::from_iter(dense.values.into_iter().chain(dense.base_values))
+    };
+    assert_close(&values(&weighted, 1), &values(&repeated, 1), 1e-12);
+    assert_eq!(values(&weighted, 3), values(&weighted, 1));
+}
