@@ -95,7 +95,9 @@ def test_a_row_with_a_new_level_is_compared_with_the_weighted_rows_too():
 
 def test_faithfulness_is_measured_against_the_weighted_rows():
     result = xai_rs.Shap(score, REPEATED).explain(ROWS)
-    assert xai_rs.Faithfulness(score, DATA, weights=WEIGHTS).audit(result).squared_error.max() < 1e-20
+    assert (
+        xai_rs.Faithfulness(score, DATA, weights=WEIGHTS).audit(result).squared_error.max() < 1e-20
+    )
     assert xai_rs.Faithfulness(score, DATA).audit(result).squared_error.min() > 1e-6
 
 

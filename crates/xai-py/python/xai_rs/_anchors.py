@@ -151,7 +151,9 @@ class Anchors(Explainer):
             procedure=procedure,
             cutoff=cutoff,
         )
-        described = Description(output, classes, feature_names, categorical, groups, cutoff, weights)
+        described = Description(
+            output, classes, feature_names, categorical, groups, cutoff, weights
+        )
         super().__init__(model, data, described, settings)
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> AnchorsResult:

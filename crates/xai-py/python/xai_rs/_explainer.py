@@ -71,5 +71,7 @@ class Explainer(Versioned):
     def _engine(self, binding: Binding) -> _native.Explainer:
         if binding.engine is None:
             request = self._method.request()
-            binding.engine = _native.Explainer(binding.host, request, binding.model, binding.reference)
+            binding.engine = _native.Explainer(
+                binding.host, request, binding.model, binding.reference
+            )
         return binding.engine

@@ -73,7 +73,9 @@ class Faithfulness:
         require_one_of("link", link, ("identity", "logit"))
         budget = None if budget is None else whole("budget", budget)
         self._settings = (whole("seed", seed), budget, link == "logit")
-        described = Description(output, classes, feature_names, categorical, groups, weights=weights)
+        described = Description(
+            output, classes, feature_names, categorical, groups, weights=weights
+        )
         like_shap = Method.of("shap", BATCH_MEMORY, link=link).request()
         self._subject = Subject(model, data, described, like_shap)
 

@@ -88,7 +88,9 @@ class Shap(Explainer):
             link=link,
             target=as_target(target),
         )
-        described = Description(output, classes, feature_names, categorical, groups, cutoff, weights)
+        described = Description(
+            output, classes, feature_names, categorical, groups, cutoff, weights
+        )
         super().__init__(model, data, described, settings, target)
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> ShapResult:
