@@ -3,7 +3,7 @@
 use xai_core::{
     Op, Schema, Table,
     internal::{
-        bins::{bin_of, sorted_values, summarise_columns},
+        bins::{bin_of, readable_edges, sorted_values, summarise_columns},
         construct,
         lottery::{Lottery, tickets},
         predicate::Predicate,
@@ -65,8 +65,7 @@ impl Space {
     ) -> Self {
         let columns = summarise_columns(data, |index, sorted| {
             let column = &data.schema().columns()[index];
-            let edges =
-                |bins| column.levels().map_or_else(|| sorted.quantile_edges(bins), |_| Vec::new());
+            let edges = |bins| readable_edges(column, &sorted.values, sorted.quantile_edges(bins));
             let coarse_edges = edges(settings.bins);
             let mut fine_edges =
                 sorted_values(edges(FINE_BINS).into_iter().chain(coarse_edges.clone()));

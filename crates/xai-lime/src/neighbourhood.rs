@@ -6,7 +6,7 @@ use rand_distr::StandardNormal;
 use xai_core::{
     Error, Feature, Result, Schema, Table,
     internal::{
-        bins::{SortedColumn, bin_of, summarise_columns},
+        bins::{SortedColumn, bin_of, readable_edges, summarise_columns},
         lottery::Lottery,
         predicate::Predicate,
         random::Stream,
@@ -58,7 +58,12 @@ impl Neighbourhood {
                 }
                 Sampling::Quartiles | Sampling::Gaussian => None,
             };
-            let (mean, variance) = sorted.mean_and_variance();
+            // Times, and numbers among which one is infinite, have no use for a spread. Without one
+            // they are always read by their bins.
+            let is_infinite = |end: Option<&f64>| end.is_some_and(|cell| cell.is_infinite());
+            let has_spread = column.time_kind().is_none()
+                && !(is_infinite(sorted.values.first()) || is_infinite(sorted.values.last()));
+            let (mean, variance) = if has_spread { sorted.mean_and_variance() } else { (0.0, 0.0) };
             // The population's, as the `lime` package has it.
             let variance = variance * (1.0 - 1.0 / sorted.total_weight().max(1.0));
             if !variance.is_finite() {
@@ -66,6 +71,7 @@ impl Neighbourhood {
                 return Err(Error::Numeric(format!("the variance of column {name:?} overflows")));
             }
             let edges = chosen.unwrap_or_else(|| sorted.quantile_edges(4));
+            let edges = readable_edges(column, &sorted.values, edges);
             Ok(ColumnSummary { edges, mean, std_dev: variance.sqrt() })
         };
         let columns = summarise_columns(data, summarise).into_iter().collect::<Result<_>>()?;
@@ -110,7 +116,7 @@ impl Neighbourhood {
     /// How each feature is read for this row.
     pub fn encodings(&self, row: &[f64]) -> Vec<Encoding> {
         let encode = |feature: &Feature| match self.varying_number(feature) {
-            Some(column) if self.standardised && !row[column].is_nan() => {
+            Some(column) if self.standardised && row[column].is_finite() => {
                 let ColumnSummary { mean, std_dev, .. } = self.columns[column];
                 Encoding::Standardised { column, mean, std_dev }
             }

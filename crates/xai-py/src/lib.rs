@@ -9,6 +9,7 @@ mod errors;
 mod explainer;
 mod faithfulness;
 mod fitted_line;
+mod fitted_network;
 mod fitted_trees;
 mod host;
 mod json;
@@ -18,6 +19,7 @@ mod model_file;
 mod pick;
 mod preparation;
 mod request;
+mod rows;
 mod table;
 mod views;
 
@@ -29,13 +31,15 @@ mod _native {
         explainer::{Explainer, exact_records},
         faithfulness::Faithfulness,
         fitted_line::fitted_line,
+        fitted_network::fitted_network,
         fitted_trees::fitted_trees,
         masker::Masker,
         model::Model,
-        model_file::ModelFile,
+        model_file::{ModelFile, find_onnx_runtime_in},
         pick::pick,
         preparation::{Admission, Preparation},
         request::{Request, default_output, margin_outputs, offered_scales, settings},
+        rows::{failing_rows, joined_id, row_label},
         table::Table,
         views::{highlighted_text, html, image_overlay, require_warning_kind, rule, svg, text},
     };

@@ -87,6 +87,7 @@ impl Display for Run {
         write!(f, "{}, {} model rows, ", printable(&self.method), self.model_rows)?;
         match self.stop {
             Stop::Exact => write!(f, "exact")?,
+            _ if self.has_warning(WarningKind::Approximate) => write!(f, "approximate")?,
             _ => write!(f, "seed {}", self.seed)?,
         }
         if is_weighted(self) {

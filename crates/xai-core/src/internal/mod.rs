@@ -9,7 +9,9 @@ pub mod construct;
 pub mod contract;
 pub mod cutoff;
 pub mod evaluator;
+pub mod forward;
 pub mod kind;
+pub mod lanes;
 pub mod linalg;
 pub mod lottery;
 pub mod masked;
@@ -26,3 +28,5 @@ pub mod stats;
 pub mod text;
 pub mod weights;
 mod witnesses;
+
+pub use crate::trees::limit as split_limit;

@@ -1,7 +1,10 @@
 //! Points as bin numbers, so that a split is found from a histogram.
 
 use ndarray::ArrayView2;
-use xai_core::{Schema, internal::bins::SortedColumn};
+use xai_core::{
+    Schema,
+    internal::bins::{SortedColumn, readable_edges},
+};
 
 /// How finely a numeric column can be split.
 const BINS: usize = 128;
@@ -28,8 +31,8 @@ impl CodedPoints {
             let (edges, missing_code) = match column.levels() {
                 Some(levels) => (None, levels.len()),
                 None => {
-                    let edges =
-                        SortedColumn::new(cells.iter().copied(), weights).quantile_edges(BINS);
+                    let sorted = SortedColumn::new(cells.iter().copied(), weights);
+                    let edges = readable_edges(column, &sorted.values, sorted.quantile_edges(BINS));
                     let bins = edges.len() + 1;
                     (Some(edges), bins)
                 }

@@ -1,6 +1,6 @@
 //! A rule, and the evidence for it.
 
-use xai_core::{Anchor, Op, Rule, internal::weights::is_weighted};
+use xai_core::{Anchor, Rule, internal::weights::is_weighted};
 
 use super::{Bar, BarKind, Bars, Block, others, split_top};
 use crate::{
@@ -55,7 +55,7 @@ fn rule_lines(rule: &Rule) -> Vec<Block> {
         return vec![Block::Strong("For any row".into())];
     }
     let parts = rule.conditions().chunk_by(|low, high| {
-        low.feature == high.feature && (low.op, high.op) == (Op::Above, Op::AtMost)
+        low.feature == high.feature && low.op.is_lower_bound() && high.op.is_upper_bound()
     });
     let line = |(index, part): (usize, &[_])| {
         let word = if index == 0 { "IF" } else { "AND" };
