@@ -5,6 +5,8 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars
+import pyarrow
 import pytest
 import xai_rs
 from numpy.testing import assert_allclose, assert_array_equal
@@ -120,17 +122,31 @@ def test_positions_of_columns_count_the_column_of_weights():
 
 
 def test_a_row_of_weight_zero_is_never_read_but_keeps_its_position():
-    data = np.array([[np.inf], [0.0], [np.inf], [1.0]])
+    data = np.array([[99.0], [0.0], [99.0], [1.0]])
 
     def model(rows):
-        assert np.isfinite(rows).all()
+        assert (rows <= 1).all()
         return rows[:, 0] > 0.5
 
     result = xai_rs.Anchors(model, data, weights=[0, 97, 0, 3]).explain(np.zeros(1))
     assert_array_equal(result.base_rate, 0.97)
     assert record(result)["counter_examples"][0]["reference_row"] == 3
     with pytest.raises(xai_rs.DataError, match="row 2, column"):
-        xai_rs.Anchors(model, np.array([[0.0], [0.0], [np.inf]]), weights=[0, 1, 1])
+        xai_rs.Anchors(model, np.array([[2**60], [0], [2**60]]), weights=[0, 1, 1])
+
+
+@pytest.mark.parametrize("table", [polars.DataFrame, pyarrow.table])
+def test_frames_of_other_libraries_take_weights(table):
+    def model(rows):
+        assert rows.shape[1] == 1
+        return np.asarray(rows["x"])
+
+    both = table({"w": [9, 0, 1], "x": [0.0, 5.0, 10.0]})
+    for data, weights in [(both, "w"), (both.select(["x"]), both["w"])]:
+        result = xai_rs.Shap(model, data, weights=weights).explain(data)
+        assert_allclose(result.values.ravel(), [-1, 4, 9])
+    with pytest.raises(xai_rs.DataError, match="row 1: its weight is missing"):
+        xai_rs.Shap(model, both, weights=table({"w": [1, None, 1]})["w"])
 
 
 def test_later_changes_to_the_weights_do_not_reach_the_explainer():

@@ -45,8 +45,8 @@ impl Method {
                 Self::Shap(shap.clone().budget(200)),
                 Self::Shap(shap.target_error(0.01)),
             ],
-            // It needs trees, and the battery's models are closures.
-            Registered::TreePath => Vec::new(),
+            // They need trees or a network, and the battery's models are closures.
+            Registered::TreePath | Registered::DeepShap => Vec::new(),
             Registered::KernelShap => vec![Self::Shap(shap.estimator(Estimator::Kernel))],
             Registered::SamplingShap => vec![Self::Shap(shap.estimator(Estimator::Sampling))],
             Registered::Lime => {

@@ -86,7 +86,7 @@ class Subject:
         data = as_rows(data)
         if len(data) == 0:
             raise DataError("there are no rows")
-        data, described, self._weights = take_weights(data, described, self._adapter.trained_on)
+        data, described, self._weights = take_weights(data, described, self._adapter)
         if not is_frame(data):
             # It is read column by column, several times.
             data = np.asfortranarray(data)

@@ -10,30 +10,31 @@ from typing import Any
 import numpy as np
 
 from . import _native
+from ._adapter import Adapter
 from ._description import Description
 from ._errors import DataError, SettingError
-from ._layout import find_columns, is_frame
+from ._frames import is_frame, labels_of, take_columns, take_rows, values_of
+from ._layout import find_columns
 from ._types import Floats
 
 
 def take_weights(
-    data: Any, described: Description, trained_on: Any
+    data: Any, described: Description, model: Adapter
 ) -> tuple[Any, Description, Floats | None]:
     """The rows of `data` whose weight is above 0, their description, and the weight of every row.
 
-    A column of weights is taken out, unless it is among those that the model was `trained_on`.
+    A column of weights is taken out, unless the `model` was trained on a column of its name.
     """
     given = described.weights
     if given is None:
         return data, described, None
     if isinstance(given, str | int | np.integer) and not isinstance(given, bool):
-        labels = list(data.columns if is_frame(data) else _feature_names(data, described))
-        names = [str(label) for label in labels]
-        [position] = find_columns([str(given)], names)
-        given = data.iloc[:, position] if is_frame(data) else data[:, position]
-        if trained_on is None or position not in find_columns(trained_on, names):
+        labels = labels_of(data) if is_frame(data) else list(_feature_names(data, described))
+        [position] = find_columns([str(given)], labels)
+        given, trained_on = values_of(data, position), model.columns_among(labels)
+        if trained_on is None or position not in find_columns(trained_on, labels):
             data, described = _without_column(data, described, labels, position)
-    elif hasattr(given, "iloc") and is_frame(data) and not given.index.equals(data.index):
+    elif hasattr(given, "iloc") and hasattr(data, "iloc") and not given.index.equals(data.index):
         raise DataError(
             "the weights' index is not the data's; give weights.loc[data.index] to match them by "
             "label, or weights.to_numpy() to match them by position"
@@ -43,7 +44,7 @@ def take_weights(
         raise DataError(f"there are {len(weights)} weights for {len(data)} reference rows")
     _native.Table.require_weights(weights)
     if not weights.all():
-        data = data.iloc[weights > 0] if is_frame(data) else data[weights > 0]
+        data = take_rows(data, np.flatnonzero(weights))
     return data, described, weights
 
 
@@ -85,7 +86,7 @@ def _without_column(
         groups={name: labelled(own) for name, own in (described.groups or {}).items()},
     )
     if is_frame(data):
-        return data.iloc[:, kept], described
+        return take_columns(data, kept), described
     return data[:, kept], replace(described, feature_names=[labels[other] for other in kept])
 
 
@@ -102,9 +103,8 @@ def _as_numbers(given: Any) -> Floats:
         given = given.astype(float).filled(np.nan)
     values = np.asarray(given)
     if values.dtype.kind not in "biuf":
-        for row, value in enumerate(given):
-            if not isinstance(value, Number | np.bool_ | None) or isinstance(
-                value, complex | np.timedelta64
-            ):
+        # NumPy would have turned the numbers of a mixed list into strings.
+        for row, value in enumerate(given if isinstance(given, list | tuple) else values.tolist()):
+            if values.dtype.kind in "cmM" or not isinstance(value, Number | np.bool_ | None):
                 raise DataError(f"row {row}: its weight is {value!r}, but must be a number")
     return np.array(values, dtype=float)
