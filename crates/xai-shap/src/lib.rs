@@ -3,6 +3,7 @@
 
 mod adaptive;
 mod builder;
+mod combination;
 mod deep;
 mod estimator;
 mod explainer;
@@ -13,6 +14,7 @@ mod saved_trees;
 mod tree;
 
 pub use builder::ShapBuilder;
+pub use combination::CombinationShap;
 pub use deep::{DeepShap, DeepShapBuilder};
 pub use estimator::Estimator;
 pub use explainer::Shap;
@@ -23,7 +25,8 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Activation, Layer, Network, Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink,
+    Activation, CombinationEnsemble, Layer, Network, Node, Split, SplitTest, Tree, TreeEnsemble,
+    TreeLink,
 };
 pub use xai_core::{
     AsRow, Attribution, CategoricalCell, Column, ColumnKind, Decision, Error, ExplainOptions,

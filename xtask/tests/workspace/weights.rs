@@ -286,9 +286,10 @@ fn the_warnings_about_real_rows_rest_on_their_effective_number() {
     // Many wrong rows that weigh little do not refute the rule, and a few heavy ones do.
     assert_eq!(warnings(&[right(10.0, 50), wrong(0.1, 50)]), []);
     assert_eq!(warnings(&[right(1.0, 500), wrong(40.0, 10)]), [WarningKind::WorseOnRealRows]);
-    // One wrong row of weight 15 is not the evidence that 15 wrong rows would be.
-    assert_eq!(warnings(&[right(1.0, 100), wrong(15.0, 1)]), []);
-    assert_eq!(warnings(&[right(1.0, 100), wrong(1.0, 15)]), [WarningKind::WorseOnRealRows]);
+    // One wrong row of weight 12 is not the evidence that 12 wrong rows would be. By SciPy's beta
+    // distribution the upper bounds are 0.954 and 0.937, which lie on either side of 0.95.
+    assert_eq!(warnings(&[right(1.0, 100), wrong(12.0, 1)]), []);
+    assert_eq!(warnings(&[right(1.0, 100), wrong(1.0, 12)]), [WarningKind::WorseOnRealRows]);
     assert_eq!(warnings(&[right(1.0, 100), right(500.0, 1)]), [WarningKind::LowCoverage]);
     assert_eq!(warnings(&[right(0.7, 5)]), []);
 }

@@ -47,6 +47,13 @@ pub fn stamp(
     Run { fingerprint: Some(fingerprint.into()), ..run }
 }
 
+/// `run` with its model's fingerprint, but that of other `reference` rows.
+pub fn restamp(run: Run, reference: &Table) -> Run {
+    let hashes = weighted_hashes(reference, row_hashes(reference));
+    let fingerprint = run.fingerprint.as_ref().map(|own| own.against(&hashes).into());
+    Run { fingerprint, ..run }
+}
+
 /// The outputs of the margins that a link turns into `outputs`.
 pub fn margin_outputs(outputs: &Outputs) -> Outputs {
     outputs.before_link()

@@ -19,7 +19,7 @@ use self::{
     steps::Steps,
 };
 pub use self::{line::Line, steps::Step};
-use crate::{Preparation, SharedModel, Subject};
+use crate::{Preparation, SharedModel, Subject, combinations::Combinations};
 
 impl Subject {
     /// This model of prepared columns, as a model of the input columns.
@@ -28,16 +28,23 @@ impl Subject {
     /// If it does not fit the prepared columns.
     pub fn behind(&self, preparation: &Arc<Preparation>) -> Result<Self> {
         let behind = |model| Behind { preparation: preparation.clone(), model };
+        let combinations = self.combinations().filter(|own| own.preparation.is_none());
         let whole = match (self.trees(), self.line()) {
             (Some(trees), _) => {
                 let has_covers = preparation.owns_splits(trees);
                 Self::of_trees(preparation.fold(trees)?).with_covers(has_covers)
             }
             (_, Some(line)) => Self::of_line(line.behind(preparation)?),
-            _ => match self.layers().and_then(|layers| layers.behind(preparation)) {
-                Some(layers) => Self::of_layers(layers),
-                None => Self::new(behind(self.model()), None),
-            },
+            _ => {
+                match (self.layers().and_then(|layers| layers.behind(preparation)), combinations) {
+                    (Some(layers), _) => Self::of_layers(layers),
+                    (_, Some(own)) => Self::of_combinations(Combinations {
+                        preparation: Some(preparation.clone()),
+                        ..own.clone()
+                    }),
+                    _ => Self::new(behind(self.model()), None),
+                }
+            }
         };
         Ok(whole.with_decision(self.decision().map(behind)))
     }

@@ -70,6 +70,25 @@ impl ModelFile {
         self.checked()
     }
 
+    /// States the text that a CatBoost model is to be given for each of the table's levels, in their
+    /// order, in the column at index `column` of [`ModelFile::columns`]. No other spelling is then
+    /// tried, and a text that the model never saw is a new category, as it is to CatBoost.
+    ///
+    /// # Errors
+    /// Unless that is a CatBoost model's column of categories.
+    pub fn with_category_texts(
+        mut self,
+        column: usize,
+        texts: impl IntoIterator<Item: Into<String>>,
+    ) -> Result<Self> {
+        let takes_strings =
+            self.columns().get(column).is_some_and(|c| matches!(c.takes, Takes::Text(_)));
+        let fits = takes_strings && self.format() == Format::CatboostJson;
+        require(fits, "column", column, "a CatBoost model's column of categories")?;
+        self.contents.stated_texts.insert(column, texts.into_iter().map(Into::into).collect());
+        Ok(self)
+    }
+
     /// Names a classifier's classes, in the order of [`ModelFile::outputs`].
     ///
     /// # Errors
@@ -92,14 +111,17 @@ impl ModelFile {
     /// or the file rules the scale out.
     pub fn with_outputs(mut self, outputs: Outputs) -> Result<Self> {
         let (old, scale, count) = (self.outputs(), outputs.scale(), outputs.names().len());
+        let of_trees = || {
+            let fits = !old.is_classifier() || scale == old.scale();
+            require(fits, "the outputs' scale", scale, old.scale())?;
+            require(scale != Scale::Label, "the outputs' scale", scale, "one of numbers")?;
+            // A lone number may be the second of two classes.
+            Ok::<_, Error>(old.names().len().max(if outputs.is_classifier() { 2 } else { 1 }))
+        };
         let expected = match &self.contents.body {
-            Body::Trees(_) => {
-                let fits = !old.is_classifier() || scale == old.scale();
-                require(fits, "the outputs' scale", scale, old.scale())?;
-                require(scale != Scale::Label, "the outputs' scale", scale, "one of numbers")?;
-                // A lone number may be the second of two classes.
-                old.names().len().max(if outputs.is_classifier() { 2 } else { 1 })
-            }
+            Body::Trees(_) => of_trees()?,
+            #[cfg(feature = "catboost")]
+            Body::Catboost(_) => of_trees()?,
             #[cfg(feature = "onnx")]
             Body::Onnx(graph) => graph.output_count(scale)?,
         };
@@ -143,6 +165,8 @@ impl ModelFile {
     pub fn with_all_rounds(mut self) -> Self {
         match &mut self.contents.body {
             Body::Trees(booster) => booster.best_trees = None,
+            #[cfg(feature = "catboost")]
+            Body::Catboost(_) => {}
             #[cfg(feature = "onnx")]
             Body::Onnx(_) => {}
         }

@@ -39,8 +39,9 @@ class Layout:
         feature_names: Sequence[str] | None,
         categorical: Sequence[Any],
         groups: Mapping[str, Sequence[Any]],
+        category_columns: Sequence[int] = (),
     ) -> "Layout":
-        """`data` is a frame or a matrix, and `trained_on` the model's own column names."""
+        """`data` is a frame or a matrix. `trained_on` and `category_columns` are the model's own."""
         labels = _labels(data, trained_on, feature_names)
         names = [str(label) for label in labels]
         order = list(range(len(names))) if trained_on is None else find_columns(trained_on, labels)
@@ -48,6 +49,7 @@ class Layout:
         if unused := [name for position, name in enumerate(names) if position not in kept]:
             warn(f"the model was not trained on the columns {unused}, so they are left out")
         forced = {_position(column, labels) for column in categorical}
+        forced |= {position for own, position in enumerate(order) if own in category_columns}
         library = library_of(data) or "pandas"
         own = {} if library == "pandas" else {p: _frames.own_column(data, p) for p in kept}
         forced |= {position for position, column in own.items() if _frames.is_coded(column)}
@@ -78,6 +80,10 @@ class Layout:
     def table(self, cells: Floats) -> _native.Table:
         columns = json.dumps([column.describe() for column in self.columns])
         return _native.Table(columns, self.groups, cells)
+
+    def is_categorical(self, position_in_model: int) -> bool:
+        order = self.model_order[position_in_model : position_in_model + 1]
+        return all(isinstance(self.columns[position], Levels) for position in order)
 
     def with_fractions(self) -> "Layout":
         return replace(self, columns=tuple(column.with_fractions() for column in self.columns))
