@@ -10,7 +10,7 @@ use xai_core::{
         bins::sorted_column,
         random::StreamKey,
         settings::{require_between, require_positive},
-        stats::Moments,
+        weights::counted,
     },
 };
 
@@ -38,13 +38,12 @@ pub fn noise_sensitivity(
     explain: impl Fn(&Table) -> Result<Vec<Attribution>>,
 ) -> Result<Vec<f64>> {
     require_positive("the size of the noise", size)?;
-    require_reference(data)?;
+    let data = &counted(data)?;
     let (schema, rows) = (data.schema(), rows.aligned_to(data.schema())?);
     let (mut noisy, mut any_takes_noise) = (rows.values().to_owned(), false);
     for feature in schema.features() {
         let &[column] = feature.columns() else { continue };
-        let finite = sorted_column(data, column).into_iter().filter(|cell| cell.is_finite());
-        let spread = finite.collect::<Moments>().variance().sqrt();
+        let spread = sorted_column(data, column).finite().mean_and_variance().1.sqrt();
         let kind = schema.columns()[column].kind();
         any_takes_noise |=
             spread > 0.0 && matches!(kind, ColumnKind::Continuous | ColumnKind::Integer);

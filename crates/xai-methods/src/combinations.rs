@@ -9,7 +9,11 @@ use std::sync::Arc;
 use xai_core::{
     Attribution, CombinationEnsemble, ExplainOptions, Explainer, Explanation, Monitor, Result,
     Schema, Table, TreeLink,
-    internal::{batch::as_explanations, construct},
+    internal::{
+        batch::as_explanations,
+        construct,
+        weights::{carried_over, counted},
+    },
     ndarray::{Array3, Axis},
 };
 use xai_shap::{CombinationShap, TreeShapBuilder};
@@ -62,6 +66,7 @@ impl BehindSteps {
         preparation: &Arc<Preparation>,
         data: &Table,
     ) -> Result<Self> {
+        let data = &counted(data)?;
         let feature_of_inputs = construct::feature_of_columns(data.schema());
         let owner =
             |column: usize| preparation.owners()[column].map(|input| feature_of_inputs[input]);
@@ -74,7 +79,7 @@ impl BehindSteps {
             .try_fold(trees.schema().clone(), |schema, own| schema.with_group(own[0], &own))?;
         let prepared = Table::new(grouped.clone(), preparation.lookup().dense(data.values())?)?;
         Ok(Self {
-            inner: settings.build_with_combinations(trees, &prepared)?,
+            inner: settings.build_with_combinations(trees, &carried_over(data, prepared))?,
             preparation: preparation.clone(),
             owners: grouped.features().iter().map(|feature| owner(feature.columns()[0])).collect(),
             grouped,

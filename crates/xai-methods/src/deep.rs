@@ -5,7 +5,11 @@ use std::sync::Arc;
 use xai_core::{
     Activation, Attribution, Error, ExplainOptions, Explainer, Explanation, Layer, Network,
     Outputs, Result, Schema, Table, TreeLink,
-    internal::{columns::require_same_columns, construct},
+    internal::{
+        columns::require_same_columns,
+        construct,
+        weights::{carried_over, counted},
+    },
     ndarray::{Array2, ArrayView2, Axis, aview1},
 };
 use xai_shap::{DeepShap, DeepShapBuilder};
@@ -73,7 +77,8 @@ impl Layers {
             return Ok(Engine::calling(settings.build(&self.network, data)?));
         };
         require_same_columns(preparation.schema(), data.schema())?;
-        let reference = prepared(&preparation, &self.network, data.values())?;
+        let data = &counted(data)?;
+        let reference = carried_over(data, prepared(&preparation, &self.network, data.values())?);
         let shap = settings.build(&self.network, &reference)?;
         Ok(Engine::calling(InInputColumns { shap, preparation, schema: data.schema().clone() }))
     }

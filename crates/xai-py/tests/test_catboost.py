@@ -357,3 +357,18 @@ def test_a_loss_of_the_users_own(kind, metric):
 def test_a_model_that_is_not_fitted_is_refused():
     with pytest.raises(xai_rs.UnsupportedError, match="not fitted"):
         xai_rs.Shap(make(), REFERENCE)
+
+
+def test_weights_equal_repeated_rows_behind_a_pipelines_steps(tmp_path):
+    steps = ColumnTransformer(
+        [("gaps", SimpleImputer(), ["income", "age"])], remainder="passthrough"
+    )
+    pipeline = make_pipeline(steps, make(categories=[2, 3, 4], **COMBINED)).fit(X, TARGETS["two"])
+    assert has_combinations(pipeline[-1], tmp_path)
+    weights = np.arange(len(REFERENCE)) % 4
+    repeated = REFERENCE.iloc[np.repeat(np.arange(len(REFERENCE)), weights)]
+    found = xai_rs.Shap(pipeline, REFERENCE, output="margin", weights=weights).explain(ROWS)
+    expected = xai_rs.Shap(pipeline, repeated, output="margin").explain(ROWS)
+    assert set(found.methods) == {"tree-shap"}
+    assert_allclose(found.values, expected.values, atol=1e-12)
+    assert_allclose(found.base_values, expected.base_values, atol=1e-12)

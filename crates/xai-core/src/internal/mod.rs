@@ -14,6 +14,7 @@ pub mod forward;
 pub mod kind;
 pub mod lanes;
 pub mod linalg;
+pub mod lottery;
 pub mod masked;
 mod merging;
 pub mod pick;
@@ -26,6 +27,7 @@ pub mod shapley;
 pub mod simd;
 pub mod stats;
 pub mod text;
+pub mod weights;
 mod witnesses;
 
 pub use crate::trees::limit as split_limit;

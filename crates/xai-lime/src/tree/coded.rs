@@ -3,7 +3,7 @@
 use ndarray::ArrayView2;
 use xai_core::{
     Schema,
-    internal::bins::{quantile_edges, readable_edges, sorted_values},
+    internal::bins::{SortedColumn, readable_edges},
 };
 
 /// How finely a numeric column can be split.
@@ -25,13 +25,14 @@ pub(crate) struct CodedPoints {
 }
 
 impl CodedPoints {
-    pub fn new(schema: &Schema, points: ArrayView2<'_, f64>) -> Self {
+    /// Points that are reference rows may have `weights`, which then place the bins' edges.
+    pub fn new(schema: &Schema, points: ArrayView2<'_, f64>, weights: Option<&[f64]>) -> Self {
         let columns = schema.columns().iter().zip(points.columns()).map(|(column, cells)| {
             let (edges, missing_code) = match column.levels() {
                 Some(levels) => (None, levels.len()),
                 None => {
-                    let sorted = sorted_values(cells.iter().copied());
-                    let edges = readable_edges(column, &sorted, quantile_edges(&sorted, BINS));
+                    let sorted = SortedColumn::new(cells.iter().copied(), weights);
+                    let edges = readable_edges(column, &sorted.values, sorted.quantile_edges(BINS));
                     let bins = edges.len() + 1;
                     (Some(edges), bins)
                 }

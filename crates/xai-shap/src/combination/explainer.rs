@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use ndarray::{Array2, Array3, ArrayView2, Axis};
+use ndarray::{Array1, Array2, Array3, ArrayView2, Axis};
 use rayon::prelude::*;
 use xai_core::{
     AsRow, Attribution, CombinationEnsemble, Error, ExplainOptions, Explainer, Explanation, Model,
@@ -18,6 +18,7 @@ use xai_core::{
         evaluator::{Evaluator, Resources},
         saved,
         settings::describe_run,
+        weights,
     },
 };
 
@@ -102,6 +103,7 @@ impl CombinationShap {
                  too many for exact values; sample them instead"
             )));
         }
+        let data = &weights::counted(data)?;
         let ((plain_trees, symmetric), margins) = (halves(model), model.margins());
         let target = settings.target_index(model.outputs(), margins.outputs())?;
         // Rows are counted once, when both kinds of tree are done, so this has a monitor of its own.
@@ -110,11 +112,12 @@ impl CombinationShap {
 
         let (columns, owners) =
             (by_column(data.values()), construct::feature_of_columns(data.schema()));
+        let total = weights::total(data);
         let distinct = |tree| {
             settings.resources.check_cancelled()?;
             let rows = Profiles::new(&Game::new(symmetric, tree, &owners), columns.view()).rows;
-            let counts = rows.totals(std::iter::repeat(1.0));
-            let shares = counts.into_iter().map(|count| count / data.len() as f64).collect();
+            let counts = rows.totals(weights::each(data));
+            let shares = counts.into_iter().map(|count| count / total).collect();
             Ok(Distinct { rows: rows.examples.as_slice().into(), shares })
         };
         let distinct: Result<Vec<_>> =
@@ -122,7 +125,8 @@ impl CombinationShap {
 
         let scores =
             Evaluator::new(&margins, data.schema(), &settings.resources)?.score(data.values())?;
-        let means = scores.mean_axis(Axis(0)).expect("the reference data has rows").to_vec();
+        let weighted = scores * Array1::from_iter(weights::each(data)).insert_axis(Axis(1));
+        let means = (weighted.sum_axis(Axis(0)) / total).to_vec();
         // Where two classes share a raw sum, it is the second class's.
         let bases = means[means.len() - plain_trees.base().len()..].to_vec();
         let leaves = symmetric.trees.iter().flat_map(|tree| tree.values.iter().copied());

@@ -11,13 +11,14 @@ use xai_core::{
     AsRow, Attribution, Error, ExplainOptions, Explainer, Explanation, Link, Model, Monitor,
     Network, Result, Run, Scale, Table, Warning, WarningKind,
     internal::{
-        batch::{ScoredRows, Wanted, as_explanations, explain_one, require_reference},
+        batch::{ScoredRows, Wanted, as_explanations, explain_one},
         construct,
         evaluator::{Evaluator, Resources},
         forward::require_present,
         saved,
         settings::describe_run,
         shapley::{Background, clipped_logit},
+        weights::{counted, renumbered},
     },
 };
 
@@ -98,10 +99,10 @@ impl DeepShap {
         Self::builder().build(model, data)
     }
 
-    pub(super) fn fit(settings: DeepShapBuilder, network: &Network, data: &Table) -> Result<Self> {
-        require_reference(data)?;
+    pub(super) fn fit(settings: DeepShapBuilder, network: &Network, given: &Table) -> Result<Self> {
+        let data = &counted(given)?;
         let evaluator = Evaluator::new(network, data.schema(), &settings.resources)?;
-        require_present(network, data)?;
+        require_present(network, data).map_err(|error| renumbered(error, given))?;
         let target = construct::target_index(&settings.target, network.outputs())?;
         let background = Background::new(&evaluator, data, settings.link == Link::Logit)?;
         let backward = Backward::new(network, background, Head::new(network, settings.link)?);
@@ -152,7 +153,12 @@ impl DeepShap {
     /// If writing fails.
     pub fn save(&self, writer: impl Write) -> Result<()> {
         let (settings, data) = (self.settings.clone(), self.data.clone());
-        saved::save(writer, METHOD, &Contents { settings, model: self.network().clone(), data })
+        saved::save(
+            writer,
+            METHOD,
+            &Contents { settings, model: self.network().clone(), data },
+            Some(&self.data),
+        )
     }
 
     /// Rebuilds a saved explainer.

@@ -193,3 +193,18 @@ fn a_tree_may_depend_on_twelve_columns_and_no_more() {
     assert_close(&explain(12).unwrap().values(), &[1.0 / 12.0; 12], 1e-12);
     assert!(explain(13).unwrap_err().to_string().contains("more than 12 columns"));
 }
+
+#[test]
+fn weighted_values_are_the_weighted_mean_of_those_against_each_row() {
+    let (model, data) = combined("combinations");
+    let weights = [0.3, 0.0, 2_f64.sqrt(), 1.0, 5.0];
+    let against = |reference: Table| {
+        let found = CombinationShap::new(&model, &reference).unwrap().explain(data.row(5)).unwrap();
+        ndarray::Array1::from_iter(found.values().into_iter().chain([found.base]))
+    };
+    let total: f64 = weights.iter().sum();
+    let terms = (0..5).map(|row| against(data.select([row]).unwrap()) * weights[row] / total);
+    let expected = terms.reduce(|sum, term| sum + term).unwrap();
+    let found = against(data.select(0..5).unwrap().with_weights(weights).unwrap());
+    assert_close(&found.to_vec(), &expected.to_vec(), 1e-12);
+}
