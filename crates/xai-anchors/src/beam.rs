@@ -57,7 +57,7 @@ pub(crate) fn candidates(
         for added in additions(shorter) {
             let rule = shorter.and(added);
             let is_new = rule != *shorter && seen.insert(rule.key_under(StreamKey::new(0, "")));
-            if is_new && best.is_narrower_than(trials, &rule) {
+            if is_new && trials.space.allows(&rule) && best.is_narrower_than(trials, &rule) {
                 candidates.push(Candidate { rule, parent, added });
             }
         }

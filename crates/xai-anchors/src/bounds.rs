@@ -34,7 +34,13 @@ impl Tally {
         exact_lower(self.hits as f64, (self.samples - self.hits) as f64, risk)
     }
 
-    /// Likewise from above.
+    /// Whether that bound is at least `share`, without the cost of finding it.
+    pub fn shows(self, share: f64, risk: f64) -> bool {
+        self.mean() >= share
+            && beta_reg(self.hits as f64, (self.samples - self.hits) as f64 + 1.0, share) <= risk
+    }
+
+    /// Clopper and Pearson's bound from above.
     pub fn exact_upper(self, risk: f64) -> f64 {
         exact_upper(self.hits as f64, (self.samples - self.hits) as f64, risk)
     }
@@ -122,6 +128,8 @@ mod tests {
         };
         for tally @ Tally { hits, samples } in tallies() {
             let above = chance_of(hits..=samples, samples, tally.exact_lower(0.005));
+            let lower = tally.exact_lower(0.005);
+            assert!(tally.shows(lower - 1e-6, 0.005) && !tally.shows(lower + 1e-6, 0.005));
             let below = chance_of(0..=hits, samples, tally.exact_upper(0.005));
             assert!((above - 0.005).abs() < 1e-7 && (below - 0.005).abs() < 1e-7, "{tally:?}");
         }

@@ -1,7 +1,10 @@
 //! Anchors' settings.
 
 use serde::{Deserialize, Serialize};
-use xai_core::{Model, Result, Table, internal::settings::require_between};
+use xai_core::{
+    Model, Result, Table,
+    internal::settings::{require, require_between},
+};
 
 use crate::{Anchors, space::Population};
 
@@ -19,6 +22,30 @@ pub enum Procedure {
     /// bound above τ − 0.05. Both steps overstate precision, often by far where columns are
     /// correlated, so such a rule is only [`Accepted`](xai_core::Status::Accepted).
     Thesis,
+}
+
+/// The rows on which a rule's precision is measured.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Sampling {
+    /// Reference rows in which each feature that breaks the rule is redrawn on its own. A rule must
+    /// then hold for combinations that never occur, so on correlated data it is long and narrow.
+    #[default]
+    Independent,
+    /// Real rows that played no part in choosing the rule. Where too few of those meet it, rows from a
+    /// generator that is fitted to the reference data take their place, and the status is
+    /// [`CertifiedOnGeneratedRows`](xai_core::Status::CertifiedOnGeneratedRows).
+    ///
+    /// A third of the budget is spent when the explainer is built, on rows that serve every explanation.
+    /// A rule has at most 8 conditions, and `epsilon`, `beam_width` and `bins` play no part.
+    Realistic,
+}
+
+impl Sampling {
+    fn is_independent(&self) -> bool {
+        *self == Self::Independent
+    }
 }
 
 xai_core::settings! {
@@ -47,7 +74,23 @@ xai_core::settings! {
         budget(u64): Option<u64> = None, meaning "200,000, or 5,000 per column if that is more";
         /// The probability of the second of two classes at or above which that class is decided on.
         cutoff(f64): Option<f64> = None, meaning "the class with the highest score",
-            allowed [above 0 and below 1];
+            allowed [above 0 and below 1], omitted_if "Option::is_none";
+        /// Whether a rule must hold with features redrawn independently, or on rows like the real ones.
+        sampling(Sampling): Sampling = Sampling::Independent, omitted_if "Sampling::is_independent";
+        /// The most conditions in a rule.
+        ///
+        /// An interval counts as two, and a set of levels as one.
+        max_conditions(usize): Option<usize> = None, meaning "no limit", allowed [from 1 to 10_000],
+            omitted_if "Option::is_none";
+        /// The least share of the reference rows that a rule must cover.
+        min_coverage(f64): Option<f64> = None, meaning "no limit", allowed [above 0 and below 1],
+            omitted_if "Option::is_none";
+        /// The columns or groups that no rule may name.
+        ///
+        /// The model still reads them, and another feature may stand in for them.
+        exclude(Vec<String>): Vec<String> = Vec::new(), omitted_if "Vec::is_empty";
+        /// Lets a condition be a set of levels or "not missing", as realistic sampling always does.
+        level_sets(bool): bool = false, omitted_if "std::ops::Not::not";
     }
 }
 
@@ -78,6 +121,14 @@ impl AnchorsBuilder {
     /// Fills in the budget and returns it, and checks every range.
     pub(crate) fn complete(&mut self, default_budget: u64) -> Result<u64> {
         self.check_ranges()?;
+        let is_plain = self.sampling.is_independent() && !self.level_sets;
+        let allowed = "certified under realistic sampling or with level_sets";
+        require(
+            is_plain || self.procedure == Procedure::Certified,
+            "procedure",
+            "thesis",
+            allowed,
+        )?;
         let budget = *self.budget.get_or_insert(default_budget.min(1_000_000_000));
         require_between("budget", budget, 10 * self.batch_size as u64, 1_000_000_000)
             .map(|()| budget)

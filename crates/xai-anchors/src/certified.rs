@@ -5,7 +5,7 @@ use xai_core::{Result, Status, internal::predicate::Predicate};
 use crate::{
     beam::{Best, Candidate, candidates, sample_each},
     conjunction::Conjunction,
-    lucb, refine,
+    level_sets, lucb, refine,
     trials::{Purpose, Trials},
     verdict::{Attempts, BY_END_OF_TESTING, Verdict},
 };
@@ -27,7 +27,7 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
 
     trials.allow(BY_END_OF_REFINING);
     let (mut level, tau) = (refine::aim(trials), trials.settings.precision);
-    let mut undecided = false;
+    let (mut undecided, searched) = (false, best.rule.clone());
     if !best.accepted {
         // The search is blind to a condition that helps only when it is very narrow, or only with
         // several others. The smallest box around the row has them all.
@@ -37,17 +37,28 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
         } else {
             undecided = trials.ran_out();
             best.consider(trials, &smallest_box);
-            // The best of many small samples flatters its rule.
-            trials.reach(Purpose::Search, &best.rule, FAIR_SAMPLES).await?;
-            let precision = trials.estimate(&best.rule);
-            level = if precision > tau {
-                level.min((precision + tau) / 2.0)
-            } else {
-                precision - AFFORDABLE_LOSS
-            };
+            level = level_within_reach(trials, &best.rule).await?;
         }
     }
     let mut rules = refine::widest_first(trials, row, best.rule.clone(), level).await?;
+    rules.retain(|rule| trials.space.allows(rule));
+    if rules.is_empty() {
+        // The smallest box has led outside the limits. The search's own rule is within them, and stays
+        // so as it is loosened.
+        level = level_within_reach(trials, &searched).await?;
+        rules = refine::widest_first(trials, row, searched.clone(), level).await?;
+        rules.retain(|rule| trials.space.allows(rule));
+        if rules.is_empty() {
+            rules.push(searched);
+        }
+    }
+    if trials.settings.level_sets {
+        let wider = level_sets::widen(trials, rules[0].clone(), level).await?;
+        if wider != rules[0] {
+            rules.truncate(1);
+            rules.insert(0, wider);
+        }
+    }
     if level < tau {
         rules.truncate(1);
     }
@@ -65,7 +76,7 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
         let last_resort = refine::last_resort(trials, row, &best.rule, &rules).await?;
         ran_out |= trials.ran_out();
         trials.allow(BY_END_OF_TESTING);
-        if let Some(rule) = last_resort {
+        if let Some(rule) = last_resort.filter(|rule| trials.space.allows(rule)) {
             attempts.make(trials, &rule).await?;
         }
     }
@@ -75,6 +86,18 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
         verdict.status = Status::BudgetSpent;
     }
     Ok(verdict)
+}
+
+/// The precision to keep while loosening a rule that the search did not accept.
+async fn level_within_reach(trials: &mut Trials<'_>, rule: &Conjunction) -> Result<f64> {
+    // The best of many small samples flatters its rule.
+    trials.reach(Purpose::Search, rule, FAIR_SAMPLES).await?;
+    let (precision, tau) = (trials.estimate(rule), trials.settings.precision);
+    Ok(if precision > tau {
+        refine::aim(trials).min((precision + tau) / 2.0)
+    } else {
+        precision - AFFORDABLE_LOSS
+    })
 }
 
 /// Algorithm 5, but any precise candidate is accepted before the beam is chosen, so that the beam

@@ -1,7 +1,7 @@
 //! A rule in one canonical form, so that equal rules get equal samples.
 
 use xai_core::{
-    Op,
+    Condition, Op, Schema,
     internal::{predicate::Predicate, random::StreamKey},
 };
 
@@ -12,6 +12,38 @@ pub(crate) struct Conjunction(Vec<Predicate>);
 impl Conjunction {
     pub fn predicates(&self) -> &[Predicate] {
         &self.0
+    }
+
+    /// The predicates of each condition as people read it. Only a set of levels has more than one.
+    pub fn conditions(&self) -> impl Iterator<Item = &[Predicate]> {
+        self.0.chunk_by(|a, b| (a.column, a.op, b.op) == (b.column, Op::NoneOf, Op::NoneOf))
+    }
+
+    /// This rule with a column's conditions replaced by a set, which has all its levels but these.
+    pub fn and_none_of(&self, column: usize, levels: &[usize]) -> Self {
+        let mut rule = self.without(|old| old.column == column);
+        rule.0.extend(levels.iter().map(|&level| Predicate::other_than(column, level)));
+        rule.0.sort_by_key(|predicate| predicate.key());
+        rule
+    }
+
+    /// The conditions by name. A set lists the levels that it has or those that it lacks, whichever
+    /// are fewer.
+    pub fn named<'a>(&'a self, schema: &'a Schema) -> impl Iterator<Item = Condition> + 'a {
+        self.conditions().map(|predicates| {
+            let column = &schema.columns()[predicates[0].column];
+            let Some(levels) = column.levels().filter(|_| predicates[0].op == Op::NoneOf) else {
+                return predicates[0].to_condition(schema);
+            };
+            let (kept, left_out): (Vec<_>, Vec<_>) = (0..levels.len())
+                .partition(|&level| predicates.iter().all(|own| own.accepts(level as f64)));
+            let names = |listed: Vec<usize>| listed.into_iter().map(|level| &levels[level]);
+            match kept[..] {
+                [only] => Condition::equals(column.name(), &*levels[only]),
+                _ if kept.len() <= left_out.len() => Condition::one_of(column.name(), names(kept)),
+                _ => Condition::none_of(column.name(), names(left_out)),
+            }
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -48,7 +80,8 @@ fn implies(strong: Predicate, weak: Predicate) -> bool {
         && match (strong.op, weak.op) {
             (Op::AtMost, Op::AtMost) => strong.operand <= weak.operand,
             (Op::Above, Op::Above) => strong.operand >= weak.operand,
-            (Op::Equals, Op::AtMost | Op::Above) => weak.accepts(strong.operand),
+            (Op::Equals, Op::AtMost | Op::Above | Op::NoneOf) => weak.accepts(strong.operand),
+            (op, Op::NotMissing) => op != Op::Missing,
             _ => strong == weak,
         }
 }
@@ -60,7 +93,9 @@ mod tests {
     #[test]
     fn two_conditions_hold_together_just_where_each_does() {
         let kinds = [Predicate::at_most, Predicate::above, Predicate::same_as];
-        let all = Vec::from_iter(kinds.iter().flat_map(|kind| [kind(0, 1.0), kind(0, 2.0)]));
+        let mut all = Vec::from_iter(kinds.iter().flat_map(|kind| [kind(0, 1.0), kind(0, 2.0)]));
+        all.extend([1, 2].map(|level| Predicate::other_than(0, level)));
+        all.extend([Predicate::not_missing(0), Predicate::same_as(0, f64::NAN)]);
         for (&a, &b) in all.iter().flat_map(|a| all.iter().map(move |b| (a, b))) {
             let rule = Conjunction::from_iter([a, b]);
             for cell in [0.5, 1.0, 1.5, 2.0, 2.5, f64::NAN] {

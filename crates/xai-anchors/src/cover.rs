@@ -9,12 +9,9 @@ use std::{
     },
 };
 
-use xai_core::{
-    Op, Table,
-    internal::{predicate::Predicate, simd::Instructions},
-};
+use xai_core::{Op, Table, internal::predicate::Predicate};
 
-use crate::conjunction::Conjunction;
+use crate::{bits::Bits, conjunction::Conjunction};
 
 type Kept = OnceLock<Box<[u64]>>;
 
@@ -22,9 +19,10 @@ type Kept = OnceLock<Box<[u64]>>;
 struct ColumnSets {
     /// The grid's edges, or the levels.
     operands: Vec<f64>,
-    /// For each operand, the rows up to it, above it and equal to it.
-    compared: Vec<[Kept; 3]>,
-    missing: Kept,
+    /// For each operand, the rows up to it, above it, equal to it and of another level.
+    compared: Vec<[Kept; 4]>,
+    /// The rows that are missing, and those that are not.
+    missing: [Kept; 2],
 }
 
 pub(crate) struct Cover {
@@ -50,50 +48,33 @@ impl Cover {
                 None => grid.to_vec(),
             };
             let compared = operands.iter().map(|_| Default::default()).collect();
-            ColumnSets { operands, compared, missing: Kept::new() }
+            ColumnSets { operands, compared, missing: Default::default() }
         });
         let room = bytes / size_of::<u64>() / data.len().div_ceil(64);
         Self { data: data.clone(), columns: columns.collect(), room: room.into() }
     }
 
     pub fn count(&self, rule: &Conjunction) -> usize {
-        let words = self.words(rule);
-        Instructions::Widest.run(
-            #[inline(always)]
-            || words.iter().map(|word| word.count_ones() as usize).sum(),
-        )
+        self.bits(rule).count() as usize
     }
 
     /// The sum of `weights` over the rows that meet the rule.
     pub fn weight(&self, rule: &Conjunction, weights: &[u64]) -> u64 {
-        let mut sum = 0;
-        self.for_each_row(rule, |row| sum += weights[row]);
-        sum
+        self.bits(rule).rows().map(|row| weights[row]).sum()
     }
 
     pub fn rows(&self, rule: &Conjunction) -> Vec<usize> {
-        let mut rows = Vec::new();
-        self.for_each_row(rule, |row| rows.push(row));
-        rows
+        self.bits(rule).rows().collect()
     }
 
-    fn for_each_row(&self, rule: &Conjunction, mut visit: impl FnMut(usize)) {
-        for (index, mut word) in self.words(rule).into_iter().enumerate() {
-            while word != 0 {
-                visit(64 * index + word.trailing_zeros() as usize);
-                word &= word - 1;
-            }
-        }
-    }
-
-    fn words(&self, rule: &Conjunction) -> Vec<u64> {
+    pub fn bits(&self, rule: &Conjunction) -> Bits {
         let mut words = vec![u64::MAX; self.data.len().div_ceil(64)];
         let spare_bits = 64 * words.len() - self.data.len();
         *words.last_mut().expect("there are reference rows") >>= spare_bits;
         for &predicate in rule.predicates() {
             words.iter_mut().zip(&*self.set_of(predicate)).for_each(|(word, own)| *word &= own);
         }
-        words
+        Bits(words)
     }
 
     fn set_of(&self, predicate: Predicate) -> Cow<'_, [u64]> {
@@ -109,8 +90,10 @@ impl Cover {
 
     fn place_of(&self, Predicate { column, op, operand }: Predicate) -> Option<&Kept> {
         let ColumnSets { operands, compared, missing } = &self.columns[column];
-        let Some(op) = [Op::AtMost, Op::Above, Op::Equals].iter().position(|&o| o == op) else {
-            return Some(missing);
+        let Some(op) =
+            [Op::AtMost, Op::Above, Op::Equals, Op::NoneOf].iter().position(|&o| o == op)
+        else {
+            return Some(&missing[usize::from(op == Op::NotMissing)]);
         };
         let index = operands.binary_search_by(|other| other.total_cmp(&operand)).ok()?;
         Some(&compared[index][op])
@@ -122,6 +105,25 @@ impl Cover {
             words[index / 64] |= u64::from(predicate.holds(row.cells())) << (index % 64);
         }
         words
+    }
+}
+
+/// The model's class for each of some rows.
+#[derive(Debug)]
+pub(crate) struct Classes {
+    pub labels: Vec<usize>,
+    rows: Vec<OnceLock<Bits>>,
+}
+
+impl Classes {
+    pub fn new(labels: Vec<usize>, classes: usize) -> Self {
+        Self { labels, rows: vec![OnceLock::new(); classes] }
+    }
+
+    pub fn rows_of(&self, label: usize) -> &Bits {
+        let count = self.labels.len();
+        self.rows[label]
+            .get_or_init(|| Bits::of(count, (0..count).filter(|&row| self.labels[row] == label)))
     }
 }
 
@@ -161,7 +163,7 @@ mod tests {
                 assert_eq!((cover.count(&rule), cover.rows(&rule)), (expected.len(), expected));
             }
             let places =
-                cover.columns.iter().flat_map(|c| c.compared.iter().flatten().chain([&c.missing]));
+                cover.columns.iter().flat_map(|c| c.compared.iter().flatten().chain(&c.missing));
             assert!(places.flat_map(Kept::get).map(|set| 8 * set.len()).sum::<usize>() <= bytes);
         }
     }

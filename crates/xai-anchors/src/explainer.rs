@@ -6,8 +6,8 @@ use std::{
 };
 
 use xai_core::{
-    Anchor, AsRow, Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Rule,
-    Run, Status, Table,
+    Anchor, AsRow, Error, ExplainOptions, Explainer, Explanation, Model, Monitor, Op, Result, Rule,
+    RuleSet, Run, Schema, Status, Table, Value,
     internal::{
         batch::{ScoredRows, as_explanations, explain_one},
         contract::Contract,
@@ -15,16 +15,17 @@ use xai_core::{
         evaluator::Evaluator,
         predicate::Predicate,
         saved,
-        settings::{describe_run, require},
+        settings::{describe_run, out_of_range, require, require_between},
         weights::counted,
     },
 };
 
 use crate::{
-    AnchorsBuilder, Procedure,
+    AnchorsBuilder, Procedure, Sampling,
     cache::Cache,
     certified,
     conjunction::Conjunction,
+    realistic::{Realistic, Split},
     space::{Population, Space},
     summary::summarise,
     thesis,
@@ -51,6 +52,9 @@ use crate::{
 ///   rule and sample size tried. For any one row, the chance that a rule below τ is
 ///   [`Certified`](xai_core::Status::Certified) is at most δ.
 ///
+/// Under [`Sampling::Realistic`], precision is measured on rows like the real ones instead, and rules
+/// are found by another search, which gives shorter and wider ones on correlated data.
+///
 /// The rule is a wide one, but not provably the widest. Rows that try the same rule share its
 /// samples through a [cache](AnchorsBuilder::cache_memory), which never changes a result.
 #[derive(Debug, Clone)]
@@ -59,6 +63,7 @@ pub struct Anchors<M: ?Sized> {
     /// The reference data with its rows of weight 0, which counter-examples' positions count too.
     given: Table,
     space: Arc<Space>,
+    realistic: Option<Arc<Realistic>>,
     cache: Arc<Cache>,
     contract: Contract,
     run: Run,
@@ -98,12 +103,25 @@ impl<M: Model> Anchors<M> {
         let evaluator = Evaluator::new(&*decided, data.schema(), &settings.resources)?;
         let scored = ScoredRows::new(&evaluator, data.schema(), data)?;
         let labels = (0..data.len()).map(|row| scored.label(row)).collect();
-        let space = Space::new(population, given, data, labels, classes, &settings).into();
+        let is_realistic = settings.sampling == Sampling::Realistic;
+        let split = is_realistic.then(|| Split::new(data, settings.seed)).transpose()?;
+        let space = Arc::new(Space::new(
+            population,
+            given,
+            data,
+            labels,
+            classes,
+            &settings,
+            split.as_ref(),
+        )?);
+        let scored_pool =
+            |split| Realistic::new(split, data, space.labels(), &evaluator, &settings);
+        let realistic = split.map(scored_pool).transpose()?.map(Arc::new);
         let cache = Cache::new(settings.resources.cache_memory / 2, settings.batch_size).into();
         let contract = Contract::of_labels(&evaluator, data)?;
         let run = contract.stamp(describe_run("anchors", settings.seed, &settings));
         drop(decided);
-        Ok(Self { model, cache, settings, given: given.clone(), space, contract, run })
+        Ok(Self { model, cache, settings, given: given.clone(), space, realistic, contract, run })
     }
 
     /// Explains the predicted class of one row of any table, or of bare cells in the reference
@@ -154,12 +172,24 @@ impl<M: Model> Anchors<M> {
     ///
     /// It draws 10,000 samples (more for a τ above 0.95, fewer if the budget is less) that no
     /// explanation uses. The confidence is for one rule: if you try many, lower δ to match.
+    /// Under realistic sampling it uses the held-out real rows or generated ones, as an explanation
+    /// does, and the confidence is for a rule that was chosen without looking at those.
     ///
     /// # Errors
     /// If the label or a column is unknown, no reference value lies within a column's bounds, or
     /// the model fails.
     pub fn score(&self, rule: &Rule, label: &str) -> Result<Anchor> {
         Anchors::<dyn Model>::score_rule(self, rule, label)
+    }
+
+    /// Up to `max_rules` rules that together cover as many as they can of the rows that get the class
+    /// `label`. Their union is certified as one rule is.
+    ///
+    /// # Errors
+    /// If the sampling is not [realistic](Sampling::Realistic), `max_rules` is not from 1 to 50, the
+    /// label is unknown or no row gets it, or the model fails.
+    pub fn rule_set(&self, label: &str, max_rules: usize) -> Result<RuleSet> {
+        Anchors::<dyn Model>::find_rule_set(self, label, max_rules)
     }
 }
 
@@ -177,20 +207,24 @@ impl<M: Model> Explainer for Anchors<M> {
 // Compiled once, and not again for each type of model.
 impl Anchors<dyn Model + '_> {
     fn find_rules(&self, rows: &Table, options: &ExplainOptions) -> Result<Vec<Anchor>> {
-        let Self { model, settings, space, cache, contract, run, .. } = self;
+        let Self { model, settings, space, realistic, cache, contract, run, .. } = self;
         let (schema, classes) = (space.schema(), model.outputs().names());
         let resources = settings.resources.under(options);
         let decided = deciding(model, schema, settings.cutoff)?;
         let evaluator = Evaluator::new(&*decided, schema, &resources)?;
         let (rows, noise) = &contract.score(&evaluator, rows)?;
         let candidates = (settings.beam_width + 1) * settings.bins * schema.columns().len();
+        let batches = if realistic.is_some() { 2 } else { candidates };
         evaluator.run(
             rows.table().len(),
-            candidates * settings.batch_size,
+            batches * settings.batch_size,
             |index, scorer| async move {
                 let row = rows.cells(index);
                 let mut trials =
                     Trials::new(space, settings, cache, scorer, rows.label(index), Some(row));
+                if let Some(realistic) = realistic {
+                    return realistic.explain(&mut trials, row, classes, run.clone(), *noise).await;
+                }
                 let empty = Verdict::of_empty_rule(&trials);
                 let verdict = match settings.procedure {
                     _ if empty.status == Status::NoConditionNeeded => empty,
@@ -202,19 +236,60 @@ impl Anchors<dyn Model + '_> {
         )
     }
 
-    fn score_rule(&self, rule: &Rule, label: &str) -> Result<Anchor> {
-        let Self { model, settings, space, cache, contract, run, .. } = self;
+    fn score_rule(&self, given: &Rule, label: &str) -> Result<Anchor> {
+        let Self { model, settings, space, realistic, cache, contract, run, .. } = self;
         let (label, classes) = (model.outputs().index_of(label)?, model.outputs().names());
-        let rule: &Conjunction = &Predicate::bind_all(rule, space.schema())?.into_iter().collect();
+        require_known_levels(given, space.schema())?;
+        let rule: &Conjunction = &Predicate::bind_all(given, space.schema())?.into_iter().collect();
         let decided = deciding(model, space.schema(), settings.cutoff)?;
         let evaluator = Evaluator::new(&*decided, space.schema(), &settings.resources)?;
         let (_, noise) = &contract.score(&evaluator, &space.data().select([0])?)?;
         let mut scored = evaluator.run(1, settings.batch_size, |_, scorer| async move {
             let mut trials = Trials::new(space, settings, cache, scorer, label, None);
+            if let Some(realistic) = realistic {
+                return realistic.score(&mut trials, rule, classes, run.clone(), *noise).await;
+            }
             trials.allow(BY_END_OF_TESTING);
             let verdict = verdict::score(&mut trials, rule).await?;
             summarise(&mut trials, verdict, classes, run.clone(), *noise).await
         })?;
-        Ok(scored.remove(0))
+        let mut anchor = scored.remove(0);
+        // These conditions would come back in other words, such as `x > 29.999999999999996`.
+        let is_reworded = |op| matches!(op, Op::AtLeast | Op::Below | Op::OneOf | Op::NoneOf);
+        if given.conditions().iter().any(|condition| is_reworded(condition.op)) {
+            anchor.rule = given.clone();
+        }
+        Ok(anchor)
     }
+
+    fn find_rule_set(&self, label: &str, max_rules: usize) -> Result<RuleSet> {
+        let Self { model, settings, space, realistic, cache, contract, run, .. } = self;
+        require_between("max_rules", max_rules, 1, 50)?;
+        let realistic = realistic.as_ref().ok_or_else(|| {
+            out_of_range("sampling", "independent", "realistic for a set of rules")
+        })?;
+        let (label, classes) = (model.outputs().index_of(label)?, model.outputs().names());
+        let decided = deciding(model, space.schema(), settings.cutoff)?;
+        let evaluator = Evaluator::new(&*decided, space.schema(), &settings.resources)?;
+        let (_, noise) = &contract.score(&evaluator, &space.data().select([0])?)?;
+        let mut found = evaluator.run(1, settings.batch_size, |_, scorer| async move {
+            let trials = &mut Trials::new(space, settings, cache, scorer, label, None);
+            realistic.rule_set(trials, max_rules, classes[label].clone(), run.clone(), *noise).await
+        })?;
+        Ok(found.remove(0))
+    }
+}
+
+/// A misspelt level in a list would change the rule without a word.
+fn require_known_levels(rule: &Rule, schema: &Schema) -> Result<()> {
+    for condition in rule.conditions() {
+        let known = schema.columns()[schema.index_of(&condition.feature)?].levels();
+        if let (Value::Levels(listed), Some(known)) = (&condition.value, known)
+            && let Some(level) = listed.iter().find(|level| !known.contains(level))
+        {
+            let column = &condition.feature;
+            return Err(Error::Schema(format!("column {column:?} has no level {level:?}")));
+        }
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod beam;
+mod bits;
 mod bounds;
 mod builder;
 mod cache;
@@ -9,10 +10,13 @@ mod certified;
 mod conjunction;
 mod cover;
 mod explainer;
+mod level_sets;
+mod limits;
 mod lucb;
 mod masked;
 mod perturbation;
 mod real_rows;
+mod realistic;
 mod refine;
 mod space;
 mod summary;
@@ -20,7 +24,7 @@ mod thesis;
 mod trials;
 mod verdict;
 
-pub use builder::{AnchorsBuilder, Procedure};
+pub use builder::{AnchorsBuilder, Procedure, Sampling};
 pub use explainer::Anchors;
 #[cfg(feature = "image")]
 pub use xai_core::image;
@@ -28,8 +32,9 @@ pub use xai_core::image;
 pub use xai_core::text;
 pub use xai_core::{
     Anchor, AsRow, CategoricalCell, Column, ColumnKind, Condition, CounterExample, Decision, Error,
-    ExplainOptions, Explainer, Explanation, Feature, FeatureEffect, Fingerprint, FnModel, InputFn,
-    InputModel, Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Op, Outputs, Part,
-    Predictions, Progress, Record, Result, Row, RowCheck, Rule, Run, Scale, Schema, Status, Stop,
-    Table, TableBuilder, TimeKind, Value, Warning, WarningKind, ndarray, predict,
+    ExplainOptions, Explainer, Explanation, Feature, FeatureEffect, Fingerprint, FnModel, HeldOut,
+    InputFn, InputModel, ListedRule, Masker, MeasuredOn, Model, ModelAnswer, ModelError, Monitor,
+    NumericCell, Op, Outputs, Part, Predictions, Progress, Record, Result, Row, RowCheck, Rule,
+    RuleSet, Run, Scale, Schema, Status, Stop, Table, TableBuilder, TimeKind, Value, Warning,
+    WarningKind, ndarray, predict,
 };

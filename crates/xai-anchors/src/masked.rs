@@ -2,10 +2,10 @@
 
 use xai_core::{
     Anchor, InputModel, Masker, Result, Table,
-    internal::{masked::Masked, random::StreamKey},
+    internal::{masked::Masked, random::StreamKey, settings::require},
 };
 
-use crate::{Anchors, AnchorsBuilder, perturbation::draw_mask, space::Population};
+use crate::{Anchors, AnchorsBuilder, Sampling, perturbation::draw_mask, space::Population};
 
 /// The most masks that estimate the base rate.
 const MOST_BASE_MASKS: u64 = 1000;
@@ -27,6 +27,8 @@ impl AnchorsBuilder {
         model: &impl InputModel<K::Input>,
         masker: &K,
     ) -> Result<Anchor> {
+        let is_independent = self.sampling == Sampling::Independent;
+        require(is_independent, "sampling", "realistic", "independent for a text or an image")?;
         let (masked, mut settings, parts) =
             (Masked::new(model, masker)?, self.clone(), masker.parts().len());
         settings.resources.rendered_bytes = masker.input_bytes();

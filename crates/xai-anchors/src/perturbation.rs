@@ -15,17 +15,18 @@ use crate::{
 };
 
 /// Where the replacement for a violating feature comes from.
-enum Donors<'a> {
+enum Donors {
     Value(usize, f64),
     /// A column, and a range among its sorted values.
     Values(usize, Range<usize>),
-    /// A group's columns are copied together, so that they stay consistent.
-    Rows(&'a [usize], Vec<usize>, Lottery),
+    /// A group's columns are copied together, so that they stay consistent. A set of levels, or
+    /// "not missing", is also drawn from the rows that meet it.
+    Rows(Vec<usize>, Vec<usize>, Lottery),
 }
 
 pub(crate) struct Perturbation<'a> {
     space: &'a Space,
-    repairs: Vec<(Vec<Predicate>, Donors<'a>)>,
+    repairs: Vec<(Vec<Predicate>, Donors)>,
 }
 
 impl<'a> Perturbation<'a> {
@@ -35,13 +36,11 @@ impl<'a> Perturbation<'a> {
         for feature in space.features_of(rule) {
             let own = rule.without(|predicate| space.feature_of(predicate) != feature);
             let columns = space.schema().features()[feature].columns();
-            if columns.len() > 1 {
-                let rows = space.covered(&own);
-                if !rows.is_empty() {
-                    let lottery = Lottery::new(rows.len(), space.weights_of(&rows).as_deref());
-                    repairs.push((own.predicates().to_vec(), Donors::Rows(columns, rows, lottery)));
-                    continue;
-                }
+            if columns.len() > 1
+                && let Some(donors) = row_donors(space, &own, columns)
+            {
+                repairs.push((own.predicates().to_vec(), donors));
+                continue;
             }
             for predicates in own.predicates().chunk_by(|a, b| a.column == b.column) {
                 repairs.push((predicates.to_vec(), column_donors(space, predicates)?));
@@ -84,8 +83,24 @@ pub(crate) fn draw_mask(parts: usize, stream: &mut Stream) -> impl Iterator<Item
     (0..parts).map(|_| f64::from(stream.random::<bool>()))
 }
 
-fn column_donors(space: &Space, predicates: &[Predicate]) -> Result<Donors<'static>> {
+fn row_donors(space: &Space, rule: &Conjunction, columns: &[usize]) -> Option<Donors> {
+    let rows = Some(space.covered(rule)).filter(|rows| !rows.is_empty())?;
+    let lottery = Lottery::new(rows.len(), space.weights_of(&rows).as_deref());
+    Some(Donors::Rows(columns.into(), rows, lottery))
+}
+
+fn column_donors(space: &Space, predicates: &[Predicate]) -> Result<Donors> {
     let column = predicates[0].column;
+    let unmet = || {
+        Error::Unsupported(format!(
+            "no value of column {:?} in the reference data meets the rule, so it cannot be sampled",
+            space.schema().columns()[column].name()
+        ))
+    };
+    if predicates.iter().any(|predicate| matches!(predicate.op, Op::NoneOf | Op::NotMissing)) {
+        return row_donors(space, &predicates.iter().copied().collect(), &[column])
+            .ok_or_else(unmet);
+    }
     let (values, _) = space.sorted_column(column);
     let (mut range, mut fixed) = (0..values.len(), None);
     for predicate in predicates {
@@ -102,9 +117,6 @@ fn column_donors(space: &Space, predicates: &[Predicate]) -> Result<Donors<'stat
             Ok(Donors::Value(column, value))
         }
         None if !range.is_empty() => Ok(Donors::Values(column, range)),
-        _ => Err(Error::Unsupported(format!(
-            "no value of column {:?} in the reference data meets the rule, so it cannot be sampled",
-            space.schema().columns()[column].name()
-        ))),
+        _ => Err(unmet()),
     }
 }

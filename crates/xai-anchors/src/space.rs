@@ -1,7 +1,7 @@
 //! The conditions that a table allows, and the reference rows that a rule covers.
 
 use xai_core::{
-    Op, Schema, Table,
+    Op, Result, Rule, Schema, Table,
     internal::{
         bins::{bin_of, readable_edges, sorted_values, summarise_columns},
         construct,
@@ -11,7 +11,14 @@ use xai_core::{
     },
 };
 
-use crate::{AnchorsBuilder, conjunction::Conjunction, cover::Cover};
+use crate::{
+    AnchorsBuilder,
+    bits::Bits,
+    conjunction::Conjunction,
+    cover::{Classes, Cover},
+    limits::Limits,
+    realistic::Split,
+};
 
 /// Refined thresholds lie on this many quantiles. The grid is the same for every row, so that
 /// rows arrive at the same rules and share their samples.
@@ -38,8 +45,9 @@ pub(crate) enum Population {
 #[derive(Debug)]
 pub(crate) struct Space {
     pub population: Population,
+    pub limits: Limits,
     data: Table,
-    labels: Vec<usize>,
+    classes: Classes,
     /// Each row's position in the table that was given, which may also have rows of weight 0.
     positions: Vec<usize>,
     lottery: Lottery,
@@ -55,6 +63,7 @@ pub(crate) struct Space {
 
 impl Space {
     /// `data` holds the rows of `given` that count, and `labels` the model's class for each of them.
+    /// A `split` has the thresholds of realistic sampling.
     pub fn new(
         population: Population,
         given: &Table,
@@ -62,7 +71,8 @@ impl Space {
         labels: Vec<usize>,
         classes: usize,
         settings: &AnchorsBuilder,
-    ) -> Self {
+        split: Option<&Split>,
+    ) -> Result<Self> {
         let columns = summarise_columns(data, |index, sorted| {
             let column = &data.schema().columns()[index];
             let edges = |bins| readable_edges(column, &sorted.values, sorted.quantile_edges(bins));
@@ -77,16 +87,20 @@ impl Space {
                 fine_edges,
             }
         });
-        let grids = columns.iter().map(|index| &index.fine_edges[..]);
-        let cover = Cover::new(data, grids, settings.resources.cache_memory / 2);
+        let grids = columns.iter().enumerate().map(|(column, index)| {
+            split.map_or(&index.fine_edges[..], |split| split.edges(column))
+        });
+        let parts = if split.is_some() { 8 } else { 2 };
+        let cover = Cover::new(data, grids, settings.resources.cache_memory / parts);
         let (tickets, mut label_tickets) = (data.weights().map(tickets), vec![0; classes]);
         for (row, &label) in labels.iter().enumerate() {
             label_tickets[label] += tickets.as_ref().map_or(1, |tickets| tickets[row]);
         }
-        Self {
+        Ok(Self {
             population,
+            limits: Limits::new(settings, data.schema())?,
             data: data.clone(),
-            labels,
+            classes: Classes::new(labels, classes),
             positions: weights::counted_positions(given).collect(),
             lottery: Lottery::new(data.len(), data.weights()),
             tickets,
@@ -95,7 +109,7 @@ impl Space {
             columns,
             owners: construct::feature_of_columns(data.schema()),
             cover,
-        }
+        })
     }
 
     /// Draws a row.
@@ -128,7 +142,24 @@ impl Space {
 
     /// The model's class for each reference row.
     pub fn labels(&self) -> &[usize] {
-        &self.labels
+        &self.classes.labels
+    }
+
+    pub fn rows_of_class(&self, label: usize) -> &Bits {
+        self.classes.rows_of(label)
+    }
+
+    /// Whether a rule is as short and as wide as the user asked.
+    pub fn allows(&self, rule: &Conjunction) -> bool {
+        self.limits.allow(rule, || self.coverage(rule))
+    }
+
+    /// The rule by name, with its conditions in the order of these `features`.
+    pub fn named(&self, rule: &Conjunction, features: impl Iterator<Item = usize>) -> Rule {
+        Rule::new(features.flat_map(|feature| {
+            let own = rule.without(|predicate| self.feature_of(predicate) != feature);
+            Vec::from_iter(own.named(self.schema()))
+        }))
     }
 
     /// The precision of the empty rule: exact for reference rows, which are its samples.
@@ -137,7 +168,7 @@ impl Space {
     }
 
     fn share(&self, tickets: u64) -> f64 {
-        tickets as f64 / self.lottery.before(self.labels.len()) as f64
+        tickets as f64 / self.lottery.before(self.data.len()) as f64
     }
 
     /// A column's values in ascending order, and the lottery that draws among them.
@@ -166,6 +197,9 @@ impl Space {
     pub fn coarse_predicates(&self, row: &[f64]) -> Vec<Predicate> {
         let mut predicates = Vec::new();
         for (column, (index, &cell)) in self.columns.iter().zip(row).enumerate() {
+            if self.limits.excludes(column) {
+                continue;
+            }
             if !cell.is_nan() {
                 let side = |&edge: &f64| {
                     if cell <= edge {
@@ -184,6 +218,7 @@ impl Space {
     /// The narrowest conditions on a column that are true of `cell`.
     pub fn tight_predicates(&self, column: usize, cell: f64) -> Vec<Predicate> {
         match self.exact_predicate(column, cell) {
+            _ if self.limits.excludes(column) => Vec::new(),
             Some(exact) => vec![exact],
             None => bin_of(column, &self.columns[column].fine_edges, cell).collect(),
         }
@@ -222,6 +257,11 @@ impl Space {
         self.cover.rows(rule)
     }
 
+    /// The same rows as a set.
+    pub fn meeting(&self, rule: &Conjunction) -> Bits {
+        self.cover.bits(rule)
+    }
+
     /// Equality, where thresholds cannot single the cell out and it is not true of every row.
     fn exact_predicate(&self, column: usize, cell: f64) -> Option<Predicate> {
         let ColumnIndex { sorted, fine_edges, .. } = &self.columns[column];
@@ -233,7 +273,7 @@ impl Space {
         let needed = !in_range || fine_edges.is_empty();
         let says_nothing = || {
             self.population == Population::Reference
-                && self.cover.count(&Conjunction::from_iter([exact])) == self.labels.len()
+                && self.cover.count(&Conjunction::from_iter([exact])) == self.data.len()
         };
         (needed && !says_nothing()).then_some(exact)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use xai_core::{
-    Anchor, Result, Rule, Run, Status, Stop, Warning, WarningKind,
+    Anchor, Result, Run, Status, Stop, Warning, WarningKind,
     internal::{construct, contract::Noise},
 };
 
@@ -17,6 +17,7 @@ use crate::{
 
 const COUNTER_EXAMPLES: usize = 3;
 const EFFECT_SAMPLES: u64 = 400;
+const TRY_REALISTIC: &str = "set sampling to realistic";
 
 pub(crate) async fn summarise(
     trials: &mut Trials<'_>,
@@ -28,10 +29,7 @@ pub(crate) async fn summarise(
     let (space, label, rule) = (trials.space, trials.label, &verdict.rule);
     let schema = space.schema();
     let effects = effects(trials, rule).await?;
-    let in_order = effects.iter().flat_map(|&(feature, _)| {
-        rule.predicates().iter().filter(move |&&predicate| space.feature_of(predicate) == feature)
-    });
-    let named = Rule::new(in_order.map(|predicate| predicate.to_condition(schema)));
+    let named = space.named(rule, effects.iter().map(|&(feature, _)| feature));
 
     let mut anchor = construct::anchor(classes[label].clone(), verdict.status, named, run);
     (anchor.precision, anchor.precision_samples) = (verdict.tally.mean(), verdict.tally.samples);
@@ -74,7 +72,7 @@ pub(crate) async fn summarise(
 }
 
 /// Fills in what the reference rows say of the rule.
-fn on_real_rows(
+pub(crate) fn on_real_rows(
     trials: &Trials<'_>,
     rule: &Conjunction,
     classes: &[Arc<str>],
@@ -111,6 +109,16 @@ async fn effects(trials: &mut Trials<'_>, rule: &Conjunction) -> Result<Vec<(usi
     Ok(effects)
 }
 
+/// The warning for a rule that failed its test.
+pub(crate) fn not_shown(trials: &Trials<'_>) -> Warning {
+    let mut message =
+        format!("the rule was not shown to have precision {}", trials.settings.precision);
+    if trials.space.limits.are_set() {
+        message += "; max_conditions, min_coverage or exclude may be in the way";
+    }
+    Warning::new(WarningKind::Uncertified, message)
+}
+
 fn warnings(trials: &Trials<'_>, verdict: &Verdict, real: Option<RealRows>) -> Vec<Warning> {
     let (tau, mut warnings) = (trials.settings.precision, Vec::new());
     let mut warn = |kind, message| warnings.push(Warning::new(kind, message));
@@ -125,19 +133,19 @@ fn warnings(trials: &Trials<'_>, verdict: &Verdict, real: Option<RealRows>) -> V
             WarningKind::Uncertified,
             "the precision comes from the samples that chose the rule, so it is overstated".into(),
         ),
-        _ => warn(
-            WarningKind::Uncertified,
-            format!("the rule was not shown to have precision {tau}"),
-        ),
+        _ => warn(WarningKind::Uncertified, not_shown(trials).message),
     }
     if let Some(real) = real {
         if status == Status::Certified
             && let Some(message) = real.refutation(tau, trials.settings.delta)
         {
-            warn(WarningKind::WorseOnRealRows, message);
+            warn(
+                WarningKind::WorseOnRealRows,
+                format!("{message}; {TRY_REALISTIC} to certify rules on real rows"),
+            );
         }
         if let Some(message) = real.shortage() {
-            warn(WarningKind::LowCoverage, message);
+            warn(WarningKind::LowCoverage, format!("{message}; {TRY_REALISTIC} for a wider rule"));
         }
     }
     warnings

@@ -1,6 +1,6 @@
 //! One explanation's samples of rules, within its budget.
 
-use std::{cmp::Reverse, collections::HashMap, sync::Arc};
+use std::{cmp::Reverse, collections::HashMap, ops::Range, sync::Arc};
 
 use xai_core::{
     Result,
@@ -85,6 +85,11 @@ impl<'a> Trials<'a> {
 
     pub fn spent(&self) -> u64 {
         self.spent
+    }
+
+    /// Counts model rows that were scored beforehand, for this explanation among others.
+    pub fn charge(&mut self, rows: u64) {
+        self.spent += rows;
     }
 
     /// Lets sampling go on until this share of the whole budget is spent.
@@ -182,6 +187,31 @@ impl<'a> Trials<'a> {
             self.record(rule_key, labels);
         }
         Ok(true)
+    }
+
+    /// The model's class for the rows that `write` appends for these `indices`, which `key` must stand
+    /// for. There are none if there is no room.
+    pub async fn classes_of(
+        &mut self,
+        key: StreamKey,
+        indices: Range<usize>,
+        write: impl Fn(usize, &mut Vec<f64>),
+    ) -> Result<Option<Arc<[u16]>>> {
+        if self.spent + indices.len() as u64 > self.limit {
+            return Ok(None);
+        }
+        self.spent += indices.len() as u64;
+        if let Some(classes) = self.cache.get(key) {
+            return Ok(Some(classes));
+        }
+        let scores = self
+            .scorer
+            .score_each(indices.len(), |at, cells| write(indices.start + at, cells))
+            .await?;
+        let rows = scores.chunks_exact(scores.len() / indices.len());
+        let classes: Arc<[u16]> = rows.map(|row| argmax(row.iter().copied()) as u16).collect();
+        self.cache.insert(key, classes.clone());
+        Ok(Some(classes))
     }
 
     /// Counts samples towards a rule that were not drawn for it. Only the thesis's search does so.

@@ -31,9 +31,27 @@ pub enum Op {
     /// The cell is earlier than the value. Rules have it for times, in place of [`Op::AtMost`].
     #[serde(rename = "<")]
     Below,
+    /// The cell is one of the value's [levels](Value::Levels).
+    #[serde(rename = "in")]
+    OneOf,
+    /// The cell is a level, and none of the value's [levels](Value::Levels).
+    #[serde(rename = "not in")]
+    NoneOf,
+    /// The cell is not missing.
+    #[serde(rename = "not missing")]
+    NotMissing,
 }
 
 impl Op {
+    /// The first version of the record format that has it.
+    pub(crate) fn format_version(self) -> u32 {
+        match self {
+            Self::AtMost | Self::Above | Self::Equals | Self::Missing => 1,
+            Self::AtLeast | Self::Below => 2,
+            Self::OneOf | Self::NoneOf | Self::NotMissing => 3,
+        }
+    }
+
     /// Whether it holds for the cells past some threshold.
     pub fn is_lower_bound(self) -> bool {
         matches!(self, Self::Above | Self::AtLeast)
@@ -77,6 +95,22 @@ impl Condition {
     pub fn missing(column: &str) -> Self {
         Self { feature: column.into(), op: Op::Missing, value: Value::Missing }
     }
+
+    /// `column` is not missing.
+    pub fn not_missing(column: &str) -> Self {
+        Self { op: Op::NotMissing, ..Self::missing(column) }
+    }
+
+    /// `column` is one of these levels.
+    pub fn one_of(column: &str, levels: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let levels = levels.into_iter().map(|level| level.as_ref().into()).collect();
+        Self { feature: column.into(), op: Op::OneOf, value: Value::Levels(levels) }
+    }
+
+    /// `column` is neither missing nor one of these levels.
+    pub fn none_of(column: &str, levels: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        Self { op: Op::NoneOf, ..Self::one_of(column, levels) }
+    }
 }
 
 impl fmt::Display for Condition {
@@ -89,6 +123,9 @@ impl fmt::Display for Condition {
             Op::Below => format!("{name} < {value}"),
             Op::Equals => format!("{name} = {value}"),
             Op::Missing => format!("{name} is missing"),
+            Op::OneOf => format!("{name} in {value}"),
+            Op::NoneOf => format!("{name} not in {value}"),
+            Op::NotMissing => format!("{name} is not missing"),
         })
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::internal::text::printable;
 
-/// A cell's value. In JSON it is a number, a string or `null`.
+/// A cell's value. In JSON it is a number, a string or `null`, or in a condition a list of strings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 #[non_exhaustive]
@@ -17,6 +17,8 @@ pub enum Value {
     Text(Arc<str>),
     /// No value.
     Missing,
+    /// The names of several levels, in a condition that lists them.
+    Levels(Arc<[Arc<str>]>),
 }
 
 impl Value {
@@ -26,6 +28,7 @@ impl Value {
             Self::Number(number) => Some(*number),
             Self::Text(text) => ["inf", "-inf"].contains(&&**text).then(|| text.parse().ok())?,
             Self::Missing => Some(f64::NAN),
+            Self::Levels(_) => None,
         }
     }
 }
@@ -57,6 +60,16 @@ impl fmt::Display for Value {
             Self::Number(x) => f.pad(&(x + 0.0).to_string()),
             Self::Text(text) => f.pad(&printable(text)),
             Self::Missing => f.pad("missing"),
+            Self::Levels(levels) => {
+                // A name that could be read as two, or as the end of the list, is put in quotes.
+                let names = levels.iter().map(|name| match printable(name) {
+                    name if name.is_empty() || name.contains([',', '{', '}', '"']) => {
+                        format!("\"{}\"", name.replace('"', "\"\""))
+                    }
+                    name => name.to_string(),
+                });
+                f.pad(&format!("{{{}}}", Vec::from_iter(names).join(", ")))
+            }
         }
     }
 }

@@ -19,7 +19,10 @@ pub struct Anchor {
     /// The conditions, those of the feature that matters most first.
     #[serde(rename = "conditions")]
     pub rule: Rule,
-    /// The share of perturbed samples within the rule that get `label`.
+    /// The kind of rows that `precision`, its bounds and the `effects` were measured on.
+    #[serde(default, skip_serializing_if = "MeasuredOn::is_samples")]
+    pub measured_on: MeasuredOn,
+    /// The share of those rows within the rule that get `label`.
     pub precision: f64,
     /// A lower bound on the true precision, at the confidence in the settings.
     pub precision_lower: f64,
@@ -27,6 +30,10 @@ pub struct Anchor {
     pub precision_upper: f64,
     /// The number of samples behind `precision`.
     pub precision_samples: u64,
+    /// Under realistic sampling, an estimate of the precision on [`MeasuredOn::Samples`]. If it is
+    /// far lower, the rule holds only because of how the features go together in the data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub independent_precision: Option<f64>,
     /// The exact share of the reference rows that meet the rule. For a text or an image, the
     /// chance that a random mask does.
     ///
@@ -55,12 +62,41 @@ impl Anchor {
     }
 }
 
+/// The kind of rows that a rule's precision was measured on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MeasuredOn {
+    /// Perturbed samples, in which each feature that broke the rule was redrawn on its own.
+    #[default]
+    Samples,
+    /// Reference rows that were kept out of the search for the rule.
+    RealRows,
+    /// Rows from a generator that was fitted to the reference data.
+    GeneratedRows,
+}
+
+impl MeasuredOn {
+    pub(super) fn is_samples(&self) -> bool {
+        *self == Self::Samples
+    }
+
+    /// What one such row is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Samples => "sample",
+            Self::RealRows => "held-out real row",
+            Self::GeneratedRows => "generated row",
+        }
+    }
+}
+
 /// Whether an [`Anchor`]'s rule reaches the precision that was asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
-    /// It does, at the stated confidence, on samples that played no part in choosing it.
+    /// It does, at the stated confidence, on samples or real rows that played no part in choosing it.
     Certified,
     /// The label is so common that the empty rule does.
     NoConditionNeeded,
@@ -71,6 +107,9 @@ pub enum Status {
     NotReached,
     /// The budget ran out first. This is the best rule found.
     BudgetSpent,
+    /// Too few real rows meet the rule to certify it. It is precise enough on generated rows, at the
+    /// stated confidence, so the guarantee is only as good as the generator.
+    CertifiedOnGeneratedRows,
 }
 
 impl fmt::Display for Status {
@@ -81,6 +120,7 @@ impl fmt::Display for Status {
             Self::Accepted => "accepted, not certified",
             Self::NotReached => "precision not reached",
             Self::BudgetSpent => "budget spent",
+            Self::CertifiedOnGeneratedRows => "certified on generated rows",
         })
     }
 }
@@ -94,6 +134,11 @@ pub struct FeatureEffect {
     /// The estimated precision of the rule without this feature's conditions; `None` if the
     /// budget did not reach.
     pub precision_without: Option<f64>,
+    /// Whether breaking this feature's conditions, and changing nothing else, never changed the
+    /// model's class in the trials that were made. The feature then only stands in for others. It is
+    /// tested under realistic sampling alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_proxy: bool,
     /// Where it stands in an explained text or image, as ranges of bytes or of pixels.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<Range<usize>>,

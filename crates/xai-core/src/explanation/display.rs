@@ -57,6 +57,13 @@ impl Display for Anchor {
             f,
             "  precision {precision:.3} ({lower:.3} to {upper:.3}), base rate {base_rate:.3}"
         )?;
+        if !self.measured_on.is_samples() {
+            write!(f, "  on {} {}s", self.precision_samples, self.measured_on.noun())?;
+            if let Some(independent) = self.independent_precision {
+                write!(f, "; {independent:.3} with features redrawn independently")?;
+            }
+            writeln!(f)?;
+        }
         write!(f, "  coverage {:.3}", self.coverage)?;
         if is_weighted(&self.run) {
             write!(f, " by weight")?;

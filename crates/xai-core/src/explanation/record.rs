@@ -6,13 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::unknown_fields;
-use crate::{
-    Anchor, Attribution, Condition, Error, Op, Result, Run, Surrogate, Warning, WarningKind,
-};
+use crate::{Anchor, Attribution, Condition, Error, Result, Run, Surrogate, Warning, WarningKind};
 
 /// The newest format that this release reads. A new field or kind of warning needs no new version.
 /// Any other new variant does, as does a field that changes meaning or that a reader must not miss.
-const NEWEST_FORMAT: u32 = 2;
+const NEWEST_FORMAT: u32 = 3;
 
 /// Any method's explanation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -206,8 +204,10 @@ impl Record {
             Explanation::Surrogate(surrogate) => surrogate.model.conditions(),
             Explanation::Anchor(anchor) => anchor.rule.conditions().iter().collect(),
         };
-        let is_new = |condition: &&Condition| matches!(condition.op, Op::AtLeast | Op::Below);
-        let of_kind = if conditions.iter().any(is_new) { 2 } else { 1 };
+        // An older reader would take a precision on real or generated rows for one on samples.
+        let is_realistic = matches!(&self.explanation, Explanation::Anchor(anchor) if !anchor.measured_on.is_samples());
+        let of_ops = conditions.iter().map(|condition| condition.op.format_version());
+        let of_kind = of_ops.fold(if is_realistic { 3 } else { 1 }, u32::max);
         // An unknown kind that was read here is left at the version that it came with.
         let kinds = self.explanation.warnings().iter().map(|warning| warning.kind);
         let kinds = kinds.filter(|&kind| kind != WarningKind::Other || self.stored.is_none());

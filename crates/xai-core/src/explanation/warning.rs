@@ -87,7 +87,8 @@ pub enum WarningKind {
     /// The rule covers hardly any reference rows.
     LowCoverage,
     /// The rule is certified on perturbed samples, but on the real rows that it covers even the
-    /// upper confidence bound of its precision is below the target.
+    /// upper confidence bound of its precision is below the target. Under realistic sampling, the
+    /// real rows that it covers fall short of the target, and so have vetoed it.
     WorseOnRealRows,
     /// The rule's precision has not been confirmed on independent samples.
     Uncertified,
@@ -100,6 +101,8 @@ pub enum WarningKind {
     /// The method approximates Shapley values by a rule, so its error is unknown until an audit
     /// measures it.
     Approximate,
+    /// A rule names a feature that makes no difference to the model's class on its own.
+    Proxy,
     /// A kind from a later release. [`Warning::kind_name`] has its name.
     Other,
 }
@@ -119,7 +122,7 @@ impl WarningKind {
             | Self::Uncertified
             | Self::CutShort
             | Self::NotHidden => 1,
-            Self::RandomModel | Self::Approximate | Self::Other => 2,
+            Self::RandomModel | Self::Approximate | Self::Proxy | Self::Other => 2,
         }
     }
 
@@ -139,6 +142,7 @@ impl WarningKind {
             Self::NotHidden => "Parts not hidden",
             Self::RandomModel => "Model is random",
             Self::Approximate => "Approximate values",
+            Self::Proxy => "Rule uses a proxy",
             Self::Other => "Other",
         }
     }

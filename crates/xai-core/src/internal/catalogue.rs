@@ -65,6 +65,7 @@ pub fn read<T: DeserializeOwned>(name: &'static str, value: &Value, range: &str)
             _ if value.is_object() => format!("well formed: {cause}"),
             choices if !choices.is_empty() => format!("one of {choices:?}"),
             _ if takes(true.into()) => "true or false".into(),
+            _ if takes(vec!["name"].into()) => "a list of names".into(),
             _ if takes(0.5.into()) => range.into(),
             _ if range.is_empty() => "a whole number from 0 to 2⁶⁴ − 1".into(),
             _ => format!("a whole number, {}", range.replace('_', ",")),
@@ -100,7 +101,8 @@ impl de::Error for Variants {
 /// - `meaning "..."`: what a default of `None` comes to;
 /// - `allowed [...]`: the range, in the words of `require_allowed!`;
 /// - `clears other`: a setting that this setter puts back to `None`;
-/// - `via Type`: what the argument becomes on its way to the field's type.
+/// - `via Type`: what the argument becomes on its way to the field's type;
+/// - `omitted_if "path"`: when it is not stored, so that a release without it can read the rest.
 ///
 /// The first line of its doc comment is the help of its flag, so it must stand alone.
 #[doc(hidden)]
@@ -115,7 +117,8 @@ macro_rules! settings {
                 $(, meaning $unset:literal)?
                 $(, allowed [$($range:tt)+])?
                 $(, clears $other:ident)?
-                $(, via $via:ty)?;
+                $(, via $via:ty)?
+                $(, omitted_if $omitted:literal)?;
         )+}
     ) => {
         $(#[$attribute])*
@@ -124,7 +127,7 @@ macro_rules! settings {
         #[must_use]
         pub struct $builder {
             pub(crate) seed: u64,
-            $(pub(crate) $name: $field,)+
+            $($(#[serde(skip_serializing_if = $omitted)])? pub(crate) $name: $field,)+
             #[serde(skip)]
             pub(crate) resources: $crate::internal::evaluator::Resources,
         }

@@ -6,8 +6,9 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::{
     Anchor, Attribution, Basis, Condition, CounterExample, FeatureEffect, Fidelity, Fingerprint,
-    LinearSurrogate, Outputs, PathStep, Result, Rule, Run, Scale, Schema, Status, Surrogate,
-    SurrogateModel, SurrogateNode, SurrogateSplit, Table, Target, Term, TreeSurrogate,
+    HeldOut, LinearSurrogate, ListedRule, MeasuredOn, Outputs, PathStep, Result, Rule, RuleSet,
+    Run, Scale, Schema, Status, Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit, Table,
+    Target, Term, TreeSurrogate,
     explanation::{row_hashes, weighted_hashes},
     internal::weights,
 };
@@ -115,10 +116,12 @@ pub fn anchor(label: Arc<str>, status: Status, rule: Rule, run: Run) -> Anchor {
         label,
         status,
         rule,
+        measured_on: MeasuredOn::Samples,
         precision: 0.0,
         precision_lower: 0.0,
         precision_upper: 1.0,
         precision_samples: 0,
+        independent_precision: None,
         coverage: 0.0,
         covered_rows: 0,
         reference_precision: None,
@@ -129,9 +132,21 @@ pub fn anchor(label: Arc<str>, status: Status, rule: Rule, run: Run) -> Anchor {
     }
 }
 
+/// A [`RuleSet`] with the class, status, bounds and run of `joint`, which stands for all its `rules`.
+pub fn rule_set(joint: Anchor, rules: Vec<ListedRule>) -> RuleSet {
+    let Anchor { label, status, measured_on, precision_lower, precision_upper, run, .. } = joint;
+    let held_out = rules.last().map_or_else(HeldOut::default, |last| last.so_far);
+    RuleSet { label, status, rules, held_out, measured_on, precision_lower, precision_upper, run }
+}
+
+/// A [`ListedRule`] that has no proxy, and whose precision on samples is not known yet.
+pub fn listed_rule(rule: Rule, alone: HeldOut, so_far: HeldOut) -> ListedRule {
+    ListedRule { rule, alone, so_far, independent_precision: None, proxies: Vec::new() }
+}
+
 /// A [`FeatureEffect`].
 pub fn effect(feature: Arc<str>, precision_without: Option<f64>) -> FeatureEffect {
-    FeatureEffect { feature, precision_without, spans: Vec::new() }
+    FeatureEffect { feature, precision_without, is_proxy: false, spans: Vec::new() }
 }
 
 /// A [`CounterExample`] of these cells.

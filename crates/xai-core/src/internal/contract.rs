@@ -198,7 +198,10 @@ impl Noise {
 
     /// Takes the bounds and the certificate from a rule, and says why.
     pub fn withhold_certificate(self, anchor: &mut Anchor) {
-        if matches!(anchor.status, Status::Certified | Status::NoConditionNeeded) {
+        if matches!(
+            anchor.status,
+            Status::Certified | Status::CertifiedOnGeneratedRows | Status::NoConditionNeeded
+        ) {
             anchor.status = Status::Accepted;
         }
         (anchor.precision_lower, anchor.precision_upper) = (0.0, 1.0);

@@ -8,6 +8,7 @@ pub struct Predicate {
     /// The column's index.
     pub column: usize,
     /// The comparison. Binding turns [`Op::AtLeast`] and [`Op::Below`] into the two other bounds.
+    /// A set of levels becomes an [`Op::NoneOf`] for each level that it leaves out.
     pub op: Op,
     /// The threshold, number or level index.
     pub operand: f64,
@@ -33,7 +34,17 @@ impl Predicate {
         }
     }
 
-    /// Resolves a condition. A level that the column lacks gives a predicate that never holds.
+    /// The column is not missing.
+    pub fn not_missing(column: usize) -> Self {
+        Self { column, op: Op::NotMissing, operand: 0.0 }
+    }
+
+    /// The column holds a level other than this one.
+    pub fn other_than(column: usize, level: usize) -> Self {
+        Self { column, op: Op::NoneOf, operand: level as f64 }
+    }
+
+    /// Resolves a condition that lists no levels. A level that the column lacks gives a predicate that never holds.
     pub fn bind(condition: &Condition, schema: &Schema) -> Result<Self> {
         let column = schema.index_of(&condition.feature)?;
         let own = &schema.columns()[column];
@@ -43,7 +54,12 @@ impl Predicate {
             (value, _) => value.as_cell().filter(|number| number.is_finite()),
         };
         let operand = match (condition.op, &condition.value, own.levels(), number) {
-            (Op::Missing, ..) => 0.0,
+            (Op::Missing | Op::NotMissing, ..) => 0.0,
+            (Op::OneOf | Op::NoneOf, ..) => {
+                return Err(Error::Schema(format!(
+                    "the condition `{condition}` needs a categorical column and a list of its levels"
+                )));
+            }
             (.., None, Some(number)) => number + 0.0,
             (Op::Equals, Value::Text(name), Some(levels), _) => {
                 levels.iter().position(|level| level == name).map_or(f64::NAN, |code| code as f64)
@@ -68,7 +84,22 @@ impl Predicate {
 
     /// Resolves each of a rule's conditions.
     pub fn bind_all(rule: &Rule, schema: &Schema) -> Result<Vec<Self>> {
-        rule.conditions().iter().map(|condition| Self::bind(condition, schema)).collect()
+        let mut predicates = Vec::new();
+        for condition in rule.conditions() {
+            let column = schema.index_of(&condition.feature)?;
+            match (condition.op, &condition.value, schema.columns()[column].levels()) {
+                (Op::OneOf | Op::NoneOf, Value::Levels(listed), Some(levels)) => {
+                    let is_out = |&level: &usize| {
+                        listed.contains(&levels[level]) == (condition.op == Op::NoneOf)
+                    };
+                    let left_out = (0..levels.len()).filter(is_out);
+                    predicates.push(Self::not_missing(column));
+                    predicates.extend(left_out.map(|level| Self::other_than(column, level)));
+                }
+                _ => predicates.push(Self::bind(condition, schema)?),
+            }
+        }
+        Ok(predicates)
     }
 
     /// The same test by name.
@@ -81,7 +112,11 @@ impl Predicate {
             Op::AtMost if is_short_of_a_time => (Op::Below, self.operand.ceil()),
             op => (op, self.operand),
         };
-        let value = if op == Op::Missing { Value::Missing } else { column.value(operand) };
+        let value = match (op, column.value(operand)) {
+            (Op::Missing | Op::NotMissing, _) => Value::Missing,
+            (Op::OneOf | Op::NoneOf, Value::Text(level)) => Value::Levels([level].into()),
+            (_, value) => value,
+        };
         Condition { feature: column.name().into(), op, value }
     }
 
@@ -91,7 +126,9 @@ impl Predicate {
         match self.op {
             Op::AtMost => cell <= self.operand,
             Op::Above => cell > self.operand,
-            Op::Equals => cell == self.operand,
+            Op::Equals | Op::OneOf => cell == self.operand,
+            Op::NoneOf => cell != self.operand && !cell.is_nan(),
+            Op::NotMissing => !cell.is_nan(),
             Op::Missing => cell.is_nan(),
             Op::AtLeast => cell >= self.operand,
             Op::Below => cell < self.operand,
@@ -113,6 +150,9 @@ impl Predicate {
             Op::Missing => 3,
             Op::AtLeast => 4,
             Op::Below => 5,
+            Op::OneOf => 6,
+            Op::NoneOf => 7,
+            Op::NotMissing => 8,
         };
         [self.column as u64, op, self.operand.to_bits()]
     }

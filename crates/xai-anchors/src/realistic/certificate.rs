@@ -1,0 +1,162 @@
+//! Testing a few candidates, which were chosen without the rows that test them.
+//!
+//! Three families of tests share δ, so the chance that any status or lower bound is wrong is at most δ.
+//!
+//! 1. On the held-out real rows, candidates are tested in a fixed order until one fails. A false claim
+//!    needs the first imprecise one in that order to pass, so each may use the family's whole share.
+//! 2. On the same rows, each candidate gets a bound of its own, with an equal part of the second share.
+//! 3. On generated rows, likewise with the third share.
+
+use xai_core::{MeasuredOn, Status};
+
+use super::{Realistic, key_of};
+use crate::{AnchorsBuilder, bits::Bits, bounds::Tally, real_rows::RealRows, space::Space};
+
+const SHARE_OF_SEQUENCE: f64 = 0.8;
+const SHARE_OF_REAL_BOUNDS: f64 = 0.1;
+const SHARE_OF_GENERATED_BOUNDS: f64 = 0.1;
+/// Real rows are enough to decide alone once a rule of precision τ would miss this many of them.
+const ENOUGH_MISSES: f64 = 10.0;
+/// A candidate that rests on generated rows is preferred only if it is wider by more than this factor.
+const PREFERENCE_FOR_REAL_ROWS: f64 = 1.25;
+
+/// A rule, or several rules together, as the rows that are covered.
+pub(super) struct Candidate {
+    pub searched: Tally,
+    pub reference: Bits,
+    pub generated: Bits,
+    /// Whether it may be certified at all. One that may not is still a step in the order of tests.
+    pub is_allowed: bool,
+}
+
+/// The candidate that is given to the user, and the evidence for it.
+pub(super) struct Certificate {
+    pub index: usize,
+    pub status: Status,
+    pub measured_on: MeasuredOn,
+    pub tally: Tally,
+    pub bounds: (f64, f64),
+    /// Whether it passed its test, and then fell short on all the real rows that it covers.
+    pub is_vetoed: bool,
+}
+
+/// The rows that test rules for one class.
+pub(super) struct Jury<'a> {
+    realistic: &'a Realistic,
+    space: &'a Space,
+    label: usize,
+    held_out: Bits,
+}
+
+impl<'a> Jury<'a> {
+    /// An explained `row` has helped to choose its rule, so it may not also vouch for it.
+    pub fn new(
+        realistic: &'a Realistic,
+        space: &'a Space,
+        label: usize,
+        row: Option<&[f64]>,
+    ) -> Self {
+        let itself = row.and_then(|row| realistic.held_out_by_values.get(&key_of(row)).copied());
+        let held_out = realistic.held_out.and_not(&Bits::of(space.labels().len(), itself));
+        Self { realistic, space, label, held_out }
+    }
+
+    /// The tally of the held-out rows among these reference rows.
+    pub fn on_real_rows(&self, reference: &Bits) -> Tally {
+        let rows = reference.and(&self.held_out);
+        Tally {
+            hits: rows.count_shared(self.space.rows_of_class(self.label)),
+            samples: rows.count(),
+        }
+    }
+
+    pub fn on_generated_rows(&self, generated: &Bits) -> Tally {
+        self.realistic.generated.tally(generated, self.label)
+    }
+
+    /// The widest of the `candidates` that is certified, or else the one that came closest. They go
+    /// from the narrowest to the widest, and one at least must be allowed.
+    pub fn decide(&self, candidates: &[Candidate], settings: &AnchorsBuilder) -> Certificate {
+        let (tau, count) = (settings.precision, candidates.len());
+        let real = Vec::from_iter(candidates.iter().map(|own| self.on_real_rows(&own.reference)));
+        let [sequence_risk, real_risk, generated_risk] = risks(settings.delta, count);
+        let first = likeliest_to_pass(candidates, tau);
+        let passed =
+            first..(first..count).find(|&at| !real[at].shows(tau, sequence_risk)).unwrap_or(count);
+
+        // Each is certified or not by its evidence alone. The bounds are filled in for the one chosen.
+        let judge = |index: usize| {
+            let is_shown = passed.contains(&index) || real[index].shows(tau, real_risk);
+            let (status, measured_on, tally) = if is_shown {
+                (Status::Certified, MeasuredOn::RealRows, real[index])
+            } else if real[index].samples as f64 * (1.0 - tau) >= ENOUGH_MISSES {
+                (Status::NotReached, MeasuredOn::RealRows, real[index])
+            } else {
+                let tally = self.on_generated_rows(&candidates[index].generated);
+                let is_shown = tally.shows(tau, generated_risk);
+                let status =
+                    if is_shown { Status::CertifiedOnGeneratedRows } else { Status::NotReached };
+                (status, MeasuredOn::GeneratedRows, tally)
+            };
+            Certificate { index, status, measured_on, tally, bounds: (0.0, 1.0), is_vetoed: false }
+        };
+        let mut judged =
+            Vec::from_iter((0..count).filter(|&at| candidates[at].is_allowed).map(judge));
+        let width = |own: &Certificate| {
+            let factor =
+                if own.status == Status::Certified { PREFERENCE_FOR_REAL_ROWS } else { 1.0 };
+            factor * candidates[own.index].searched.samples as f64
+        };
+        judged.sort_by(|a, b| width(b).total_cmp(&width(a)));
+        let mut chosen = None;
+        for (place, own) in
+            judged.iter_mut().enumerate().filter(|(_, own)| own.status != Status::NotReached)
+        {
+            own.is_vetoed = self.vetoes(&candidates[own.index].reference, tau);
+            if !own.is_vetoed {
+                chosen = Some(place);
+                break;
+            }
+            own.status = Status::NotReached;
+        }
+
+        let risk_of = |own: &Certificate| {
+            if own.measured_on == MeasuredOn::RealRows { real_risk } else { generated_risk }
+        };
+        let closest = || {
+            xai_core::internal::stats::argmax(
+                judged.iter().map(|own| own.tally.exact_lower(risk_of(own))),
+            )
+        };
+        let chosen = chosen.unwrap_or_else(closest);
+        let mut certificate = judged.swap_remove(chosen);
+        let (tally, risk) = (certificate.tally, risk_of(&certificate));
+        let known = if certificate.status == Status::NotReached { 0.0 } else { tau };
+        certificate.bounds = (tally.exact_lower(risk).max(known), tally.exact_upper(risk));
+        certificate
+    }
+
+    /// Whatever a test says, no rule is certified that falls short on the real rows that we have.
+    fn vetoes(&self, reference: &Bits, tau: f64) -> bool {
+        let real = RealRows::new(self.space, &Vec::from_iter(reference.rows()), self.label);
+        real.precision().is_some_and(|precision| precision < tau)
+    }
+}
+
+/// The risk of each test in the three families, for this many candidates.
+fn risks(delta: f64, count: usize) -> [f64; 3] {
+    let each = |share: f64| share * delta / count as f64;
+    // For a lone candidate the first two families are one test, whose shares can be joined.
+    let real = match count {
+        1 => [each(SHARE_OF_SEQUENCE + SHARE_OF_REAL_BOUNDS); 2],
+        _ => [SHARE_OF_SEQUENCE * delta, each(SHARE_OF_REAL_BOUNDS)],
+    };
+    [real[0], real[1], each(SHARE_OF_GENERATED_BOUNDS)]
+}
+
+/// Where the order of tests starts. A narrower rule is more precise, but has fewer rows to show it.
+fn likeliest_to_pass(candidates: &[Candidate], tau: f64) -> usize {
+    let promise =
+        |own: &Candidate| (own.searched.mean() - tau) * (own.searched.samples as f64).sqrt();
+    xai_core::internal::stats::argmax(candidates.iter().map(promise))
+}

@@ -1,0 +1,48 @@
+//! Which reference rows help to choose rules, and which are held out to test them.
+
+use rand::{RngExt, seq::SliceRandom};
+use xai_core::{
+    Result, Table,
+    internal::{lottery::Lottery, random::StreamKey},
+};
+
+use super::grid::Grid;
+
+/// More rows than this add little to the search, so the rest of a large table is held out.
+const MOST_SEARCHED: usize = 16_384;
+
+pub(crate) struct Split {
+    /// The rows that the thresholds and the generator are fitted to, with their weights.
+    pub(super) fitted: Table,
+    /// The positions of those rows. If they have weights, these are drawn from them by weight.
+    pub(super) searched: Vec<usize>,
+    /// The positions of other rows, each of which counts once.
+    pub(super) held_out: Vec<usize>,
+    pub(super) grid: Grid,
+}
+
+impl Split {
+    pub fn new(data: &Table, seed: u64) -> Result<Self> {
+        let stream = &mut StreamKey::new(seed, "split").stream();
+        let mut searched = Vec::from_iter(0..data.len());
+        searched.shuffle(stream);
+        let mut held_out = searched.split_off(
+            ((data.len() as f64 * super::knob("K_S", 0.5)).ceil() as usize).min(MOST_SEARCHED),
+        );
+        let fitted = data.select(searched.iter().copied())?;
+        if let Some(weights) = data.weights() {
+            // A row is kept with a chance in proportion to its weight. What is left is a plain sample of
+            // the weighted population, on which the binomial test is exact.
+            let heaviest = weights.iter().copied().fold(0.0, f64::max);
+            held_out.retain(|&row| stream.random::<f64>() * heaviest < weights[row]);
+            let lottery = Lottery::new(fitted.len(), fitted.weights());
+            searched = searched.iter().map(|_| searched[lottery.draw(stream)]).collect();
+        }
+        Ok(Self { grid: Grid::new(&fitted), fitted, searched, held_out })
+    }
+
+    /// The thresholds that rules may have on a column.
+    pub fn edges(&self, column: usize) -> &[f64] {
+        self.grid.edges(column)
+    }
+}
