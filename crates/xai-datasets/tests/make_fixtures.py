@@ -21,7 +21,7 @@ import xlsxwriter
 FOLDER = Path(__file__).parent / "fixtures"
 
 
-def loans():
+def loans() -> pd.DataFrame:
     """The columns of the model `xgboost-categorical` among the tests of xai-models, and two more."""
     random, rows = np.random.default_rng(0), 40
     table = pd.DataFrame(
@@ -40,7 +40,7 @@ def loans():
     return table
 
 
-def write_loans(table):
+def write_loans(table: pd.DataFrame) -> None:
     """The same table in every format."""
     table.to_csv(FOLDER / "loans.csv", index=False)
     table.to_csv(FOLDER / "loans.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})
@@ -70,7 +70,7 @@ def write_loans(table):
         book.book.create_sheet("Read me", 0)["A1"] = "Generated data"
 
 
-def write_types():
+def write_types() -> None:
     """A value and a null of each of Parquet's types. The tests know their spellings."""
     noon = dt.datetime(1969, 12, 31, 12, 0, 1, 500_000)
     values = {
@@ -110,7 +110,7 @@ def write_types():
     pq.write_table(table.select(["last"]), FOLDER / "brotli.parquet", compression="brotli")
 
 
-def write_indices():
+def write_indices() -> None:
     table = pd.DataFrame({"debt": [0.5, 1.5, 2.5]})
     table.set_axis([7, 3, 5]).to_parquet(FOLDER / "index-stored.parquet")
     table.set_axis(pd.RangeIndex(10, 4, -2, name="case")).to_parquet(FOLDER / "index-range.parquet")
@@ -119,7 +119,7 @@ def write_indices():
     table.set_axis(levels).to_excel(FOLDER / "index-levels.xlsx", engine="openpyxl")
 
 
-def write_workbooks():
+def write_workbooks() -> None:
     with xlsxwriter.Workbook(FOLDER / "kept.xlsx") as book:
         sheet = book.add_worksheet("May")
         sheet.write_row(0, 0, ["when", "debt", "grade"])
@@ -142,13 +142,13 @@ def write_workbooks():
             june.write_row(row, 0, cells)
         june.write("B6", "Source: generated")
     book = openpyxl.Workbook()
-    for cells in [["debt", "grade"], [1, "a"], ["=A2+1", "b"], [3, None]]:
-        book.active.append(cells)
+    for values in [["debt", "grade"], [1, "a"], ["=A2+1", "b"], [3, None]]:
+        book.active.append(values)
     book.active.merge_cells("A4:B4")
     book.save(FOLDER / "uncalculated.xlsx")
 
 
-def write_expanding():
+def write_expanding() -> None:
     """Small files that stand for far more than the limits."""
     cells = pa.table({"text": [" " * (600 << 20)]})
     options = {"compression": "zstd", "write_statistics": False, "use_dictionary": False}

@@ -35,15 +35,12 @@ pub fn timestamp(nanos: i128, is_utc: bool) -> String {
     }
 }
 
-/// The year, month and day that is `days` after the start of 1970, by Howard Hinnant's algorithm.
-/// It counts in cycles of 400 years that begin on 1 March, so that a leap day comes last.
+/// The year, month and day that is `days` after the start of 1970. Parquet reaches further than
+/// chrono's calendar, which repeats itself every 400 years.
 #[cfg(feature = "parquet")]
 fn date(days: i64) -> (i64, u8, u8) {
-    let days = days + 719_468;
-    let (cycle, of_cycle) = (days.div_euclid(146_097), days.rem_euclid(146_097));
-    let year = (of_cycle - of_cycle / 1460 + of_cycle / 36_524 - of_cycle / 146_096) / 365;
-    let of_year = of_cycle - (365 * year + year / 4 - year / 100);
-    let from_march = (5 * of_year + 2) / 153;
-    let (month, day) = ((from_march + 2) % 12 + 1, of_year - (153 * from_march + 2) / 5 + 1);
-    (400 * cycle + year + i64::from(month <= 2), month as u8, day as u8)
+    use chrono::{Datelike, NaiveDate};
+    let (cycles, days) = (days.div_euclid(146_097), days.rem_euclid(146_097));
+    let date = NaiveDate::from_epoch_days(days as i32).expect("it is within 400 years of 1970");
+    (400 * cycles + i64::from(date.year()), date.month() as u8, date.day() as u8)
 }

@@ -193,8 +193,8 @@ class Levels:
             if not isinstance(values.dtype, np.dtype):
                 # pandas finds the distinct values of its own dtypes sooner than each is looked up.
                 places, distinct = values.array.factorize()
-                codes = [by_level.get(level, -1.0) for level in as_objects(distinct)]
-                return np.array([*codes, -1.0]).take(places)
+                found = [by_level.get(level, -1.0) for level in as_objects(distinct)]
+                return np.array([*found, -1.0]).take(places)
             return np.fromiter(map(by_level.get, as_objects(values), repeat(-1.0)), dtype=float)
         except TypeError as error:
             raise DataError(

@@ -36,7 +36,7 @@ class Times:
     @staticmethod
     def of(name: str, values: Any) -> "Times | None":
         """The coding of a column of the reference data, if it holds times of one kind."""
-        missing = np.nan
+        missing: Any = np.nan
         if values.dtype.kind not in "mM":
             # Other objects, such as times with zones of their own, are categories.
             objects = (
