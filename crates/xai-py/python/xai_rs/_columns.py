@@ -194,7 +194,7 @@ class Levels:
                 # pandas finds the distinct values of its own dtypes sooner than each is looked up.
                 places, distinct = values.array.factorize()
                 found = [by_level.get(level, -1.0) for level in as_objects(distinct)]
-                return np.array([*found, -1.0]).take(places)
+                return np.asarray(np.take([*found, -1.0], places), dtype=float)
             return np.fromiter(map(by_level.get, as_objects(values), repeat(-1.0)), dtype=float)
         except TypeError as error:
             raise DataError(
