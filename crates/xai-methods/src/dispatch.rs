@@ -119,15 +119,15 @@ impl Request {
             && self.get::<Link>("link") == Link::Identity
     }
 
-    fn trees_to_read<'a>(&self, subject: &'a Subject) -> Option<&'a TreeEnsemble> {
+    pub(crate) fn trees_to_read<'a>(&self, subject: &'a Subject) -> Option<&'a TreeEnsemble> {
         subject.sum_of_trees().filter(|_| self.reads_values() && subject.is_exact())
     }
 
-    fn link(&self, subject: &Subject) -> Link {
+    pub(crate) fn link(&self, subject: &Subject) -> Link {
         if subject.link() == Link::Logit { Link::Logit } else { self.get("link") }
     }
 
-    fn does_not_apply(&self, obstacle: &str) -> Error {
+    pub(crate) fn does_not_apply(&self, obstacle: &str) -> Error {
         Error::Unsupported(format!("{} does not apply: {obstacle}", self.method))
     }
 }

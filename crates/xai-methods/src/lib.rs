@@ -11,6 +11,7 @@ mod prepared;
 mod request;
 mod shipped;
 mod subject;
+pub mod wide;
 
 pub use empty_columns::EmptyColumns;
 pub use exact::Exact;

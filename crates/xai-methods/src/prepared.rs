@@ -78,16 +78,7 @@ impl Prepared {
         decision: Option<SharedModel>,
         cutoff: Option<Cutoff>,
     ) -> Self {
-        let count = reference.rows.len();
-        let is_few = count < FEWEST_REFERENCE_ROWS && method.uses_reference();
-        let few_reference_rows = is_few.then(|| {
-            let rows = if count == 1 { "row" } else { "rows" };
-            let message = format!(
-                "this is compared with only {count} reference {rows}, too few to stand for a \
-                 population; give the training data as the reference, and the rows to explain apart"
-            );
-            Warning::new(WarningKind::FewSamples, message)
-        });
+        let few_reference_rows = few_reference_rows(reference.rows.len(), method);
         Self {
             engine,
             check: RowCheck::new(reference.source),
@@ -120,6 +111,18 @@ impl Prepared {
         });
         Ok(notes.collect())
     }
+}
+
+/// A warning if `count` reference rows are too few for the method.
+pub(crate) fn few_reference_rows(count: usize, method: Method) -> Option<Warning> {
+    (count < FEWEST_REFERENCE_ROWS && method.uses_reference()).then(|| {
+        let rows = if count == 1 { "row" } else { "rows" };
+        let message = format!(
+            "this is compared with only {count} reference {rows}, too few to stand for a \
+             population; give the training data as the reference, and the rows to explain apart"
+        );
+        Warning::new(WarningKind::FewSamples, message)
+    })
 }
 
 impl Explainer for Prepared {

@@ -20,6 +20,8 @@ mod preparation;
 mod request;
 mod table;
 mod views;
+mod wide;
+mod wide_records;
 
 #[pyo3::pymodule]
 mod _native {
@@ -38,7 +40,18 @@ mod _native {
         request::{Request, default_output, margin_outputs, offered_scales, settings},
         table::Table,
         views::{highlighted_text, html, image_overlay, require_warning_kind, rule, svg, text},
+        wide::{SparseModel, SparseRows, WideExplainer},
+        wide_records::{listed_record, wide_html},
     };
+
+    #[pymodule_export]
+    const WIDEST_TABLE: usize = xai_methods::wide::WIDEST_TABLE;
+
+    #[pymodule_export]
+    const LISTED: usize = xai_methods::wide::LISTED;
+
+    #[pymodule_export]
+    const OTHER_FEATURES: &str = xai_report::internal::OTHER_FEATURES;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -8,7 +8,7 @@ use numpy::{
 };
 use pyo3::{prelude::*, types::PyList};
 use xai_core::{
-    Error, InputModel, Masker as _, ModelError, Outputs, Result,
+    Error, InputModel, Masker as _, ModelError, Outputs, Part, Result, Warning,
     image::{Channels, Fill, Image, ImageMasker},
     text::TextMasker,
 };
@@ -28,6 +28,7 @@ pub struct Masker(Input);
 enum Input {
     Text(TextMasker),
     Image(ImageMasker),
+    Masks(Masks),
 }
 
 /// How many superpixels to make, or each pixel's label.
@@ -87,6 +88,7 @@ impl Masker {
         let parts = match &self.0 {
             Input::Text(masker) => masker.parts(),
             Input::Image(masker) => masker.parts(),
+            Input::Masks(masker) => masker.parts(),
         };
         let ends = |span: &Range<usize>| (span.start, span.end);
         parts.iter().map(|part| part.spans.iter().map(ends).collect()).collect()
@@ -106,8 +108,59 @@ impl Masker {
         let explanation = host.run(py, |monitor| match &self.0 {
             Input::Text(masker) => request.explain_masked(&model, masker, monitor),
             Input::Image(masker) => request.explain_masked(&model, masker, monitor),
+            Input::Masks(masker) => request.explain_masked(&model, masker, monitor),
         });
         explanation.map(json::record)
+    }
+
+    /// The same masker of an image, but the host gets only which segments are shown, and makes the
+    /// images itself. Each takes `input_bytes`.
+    fn of_masks(&self, input_bytes: usize) -> Self {
+        let (parts, warnings) = match &self.0 {
+            Input::Text(masker) => (masker.parts(), masker.warnings()),
+            Input::Image(masker) => (masker.parts(), masker.warnings()),
+            Input::Masks(masker) => (masker.parts(), masker.warnings()),
+        };
+        Self(Input::Masks(Masks { parts: parts.to_vec(), warnings, input_bytes }))
+    }
+}
+
+/// The segments of an image whose pixels Rust does not hold, as they have more than 8 bits.
+struct Masks {
+    parts: Vec<Part>,
+    warnings: Vec<Warning>,
+    input_bytes: usize,
+}
+
+impl xai_core::Masker for Masks {
+    type Input = Vec<bool>;
+
+    fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    fn render(&self, present: &[bool]) -> Vec<bool> {
+        present.to_vec()
+    }
+
+    fn input_bytes(&self) -> usize {
+        self.input_bytes
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.warnings.clone()
+    }
+}
+
+impl InputModel<Vec<bool>> for Hosted {
+    fn outputs(&self) -> &Outputs {
+        &self.0
+    }
+
+    fn predict(&self, masks: &[Vec<bool>]) -> Result<Array2<f64>, ModelError> {
+        let parts = masks.first().map_or(0, Vec::len);
+        let batch = Array2::from_shape_vec((masks.len(), parts), masks.concat())?;
+        host::predict(|py| batch.into_pyarray(py))
     }
 }
 

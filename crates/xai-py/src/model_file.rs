@@ -26,6 +26,13 @@ impl ModelFile {
         self.0.format() != Format::Onnx
     }
 
+    /// The cell that its library takes an entry for that a sparse matrix leaves out.
+    #[getter]
+    fn absent(&self) -> f64 {
+        let is_xgboost = matches!(self.0.format(), Format::XgboostJson | Format::XgboostUbjson);
+        if is_xgboost { f64::NAN } else { 0.0 }
+    }
+
     #[getter]
     fn column_names(&self) -> Option<Vec<&str>> {
         self.0.columns().iter().map(|column| column.name()).collect()

@@ -82,6 +82,55 @@ def test_superpixels_follow_an_edge_and_a_fill_that_hides_nothing_is_reported():
     assert xai_rs.Shap(left_is_bright, blurred).explain(image).warnings == [[]]
 
 
+@pytest.mark.parametrize("shape", [(8, 12), (8, 12, 1), (8, 12, 3), (8, 12, 4)])
+@pytest.mark.parametrize(
+    ("dtype", "colour"), [("u2", 60_000), (">i2", -1000), ("f4", -0.25), ("f8", (0.1, 0.1, 0.1))]
+)
+def test_a_model_sees_the_users_own_levels_but_for_hidden_segments(shape, dtype, colour):
+    image = np.random.default_rng(0).uniform(1000, 3000, shape).astype(dtype)
+    hidden = np.atleast_3d(image).copy()
+    hidden[:, :, :3], hidden[:, :, 3:] = np.max(colour), hidden[:, :, 3:].max(initial=0)
+    parts, seen = xai_rs.Image(segments=HALVES, colour=colour), set()
+
+    def model(images):
+        assert (images.shape[1:], images.dtype) == (shape, dtype)
+        seen.update(one.tobytes() for one in images)
+        return (images[:, :, :6] == image[:, :6]).reshape(len(images), -1).all(axis=1)
+
+    for method in (xai_rs.Shap, xai_rs.Lime):
+        result = method(model, parts).explain(image)
+        assert_allclose(result.values[0, parts.feature_map(image), 0], HALVES == 9, atol=1e-9)
+        assert (result.warnings, "data:image/png" in result.to_html()) == ([[]], True)
+    assert xai_rs.Anchors(model, parts).explain(image).rules[0] == "segment 9 = present"
+    masks = [np.isin(HALVES, shown)[..., np.newaxis] for shown in ([], [5], [9], [5, 9])]
+    assert seen == {np.where(m, np.atleast_3d(image), hidden).astype(dtype).tobytes() for m in masks}
+
+
+@pytest.mark.parametrize("fill", [{}, {"blur": 1.5}, {"colour": (0, 90, 255)}])
+@pytest.mark.parametrize("shape", [(16, 20), (16, 20, 3)])
+def test_floats_are_split_and_hidden_as_their_bytes_are(shape, fill):
+    image = np.random.default_rng(0).integers(0, 60, shape, dtype=np.uint8)
+    image[:, :9] += 150
+    image[0, 0], image[-1, -1] = 255, 0
+    parts, batches = xai_rs.Image(segments=4, **fill), {}
+
+    def model(images):
+        batches.setdefault(images.dtype.kind, []).append(images.copy())
+        return np.zeros(len(images))
+
+    results = [xai_rs.Shap(model, parts).explain(given) for given in (image, image * 1.0)]
+    assert results[0].to_html() == results[1].to_html()
+    assert_allclose(np.concatenate(batches["f"]), np.concatenate(batches["u"]), atol=0.501)
+    assert_array_equal(parts.feature_map(image / 1e4 - 3), parts.feature_map(image))
+
+
+def test_a_fill_that_hides_nothing_of_a_deep_image_is_reported():
+    image = np.where(HALVES == 9, 3000, 1000).astype(np.uint16)
+    for colour, unchanged in [(None, "2 of 2"), (1000, "1 of 2")]:
+        result = xai_rs.Shap(left_is_bright, xai_rs.Image(segments=2, colour=colour)).explain(image)
+        assert unchanged in result.warnings[0][0]
+
+
 @pytest.mark.parametrize(
     ("parts", "given", "error", "message"),
     [
@@ -89,7 +138,11 @@ def test_superpixels_follow_an_edge_and_a_fill_that_hides_nothing_is_reported():
         (xai_rs.Text(), ["a", "b"], xai_rs.DataError, "one string"),
         (xai_rs.Text(), "\ud800", xai_rs.DataError, "Unicode"),
         (xai_rs.Text(spans=lambda _: [(0, 9)]), "a", xai_rs.DataError, "span"),
-        (xai_rs.Image(), np.zeros((8, 8, 3)), xai_rs.DataError, "uint8"),
+        (xai_rs.Image(), np.zeros((8, 8, 3), complex), xai_rs.DataError, "integers or floats"),
+        (xai_rs.Image(), np.array([[0, np.nan]]), xai_rs.DataError, "row 0, column 1 is nan"),
+        (xai_rs.Image(), np.array([[0], [-np.inf]]), xai_rs.DataError, "row 1, column 0 is -inf"),
+        (xai_rs.Image(colour=(0, 0, 256)), np.zeros((8, 8), "u1"), xai_rs.SettingError, "uint8"),
+        (xai_rs.Image(colour=0.5), np.zeros((8, 8), "u2"), xai_rs.SettingError, "uint16"),
         (xai_rs.Image(), np.zeros((3, 8, 8), "u1"), xai_rs.DataError, "channels"),
         (xai_rs.Image(segments=HALVES.T), np.zeros((8, 12), "u1"), xai_rs.SettingError, "shape"),
     ],

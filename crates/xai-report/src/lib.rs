@@ -6,6 +6,7 @@ mod check;
 mod csv_writer;
 mod draw;
 mod html;
+mod listed;
 mod margin;
 mod origin;
 mod plot;
@@ -41,6 +42,7 @@ pub use xai_core::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
+        listed::{FEATURES_SETTING, OTHER_FEATURES, without_rest},
         origin::{REFERENCE_SETTING, is_of_parts, reference_of},
         plot::Scatter,
         text_table::{Align, TextTable},

@@ -81,6 +81,12 @@ impl Line {
         self.intercepts.as_slice().expect("a vector is contiguous")
     }
 
+    /// The columns × the sums, if each weight multiplies an input column's own cell.
+    pub(crate) fn plain_weights(&self) -> Option<ArrayView2<'_, f64>> {
+        let is_plain = self.preparation.is_none() && self.numbers.iter().all(Option::is_none);
+        is_plain.then(|| self.weights.view())
+    }
+
     /// The numbers that tell one line from another.
     pub(crate) fn parameters(&self) -> impl Iterator<Item = f64> {
         self.weights.iter().copied()

@@ -13,6 +13,7 @@ from ._adapter import Adapter
 from ._errors import ModelOutputError, UnsupportedError
 from ._layout import Layout, is_frame
 from ._outputs import Outputs
+from ._steps import is_sparse
 from ._stored_models import XGBOOST_ROUNDING, bind
 from ._types import Scale
 from ._wrappers import column_names, scores_pairs
@@ -77,7 +78,7 @@ class Estimator(Adapter):
 
     def as_given(self, rows: Any) -> Any:
         """The rows in the form that the model is given them: as a frame or as an array."""
-        if self.trained_on is not None and not is_frame(rows):
+        if self.trained_on is not None and not (is_frame(rows) or is_sparse(rows)):
             import pandas as pd
 
             return pd.DataFrame(rows, columns=self.trained_on).infer_objects()
@@ -134,7 +135,7 @@ class BoostedEstimator(Estimator):
         return super().call(scale, rows)
 
     def _call(self, predict: Callable[[Any], Any], rows: Any) -> Any:
-        if not (isinstance(rows, np.ndarray) and rows.dtype.kind in "biuf"):
+        if not (is_sparse(rows) or (isinstance(rows, np.ndarray) and rows.dtype.kind in "biuf")):
             return super()._call(predict, rows)
         # In an array a category is its code. A frame would have to have the categories themselves.
         with warnings.catch_warnings():

@@ -17,6 +17,7 @@ from ._result import Sources
 from ._settings import Method, require_target
 from ._subject import Binding, Group, Subject
 from ._text import Text
+from ._wide_subject import WideSubject, is_wide
 
 
 class Explainer(Versioned):
@@ -25,9 +26,11 @@ class Explainer(Versioned):
     ) -> None:
         self._method = method
         self._target = target
-        self._subject: Subject | MaskedSubject
+        self._subject: Subject | MaskedSubject | WideSubject
         if isinstance(data, Text | Image):
             self._subject = MaskedSubject(model, data, described, method.request())
+        elif is_wide(data):
+            self._subject = WideSubject(model, data, described, method.request(), target)
         else:
             self._subject = Subject(model, data, described, method.request())
             binding = self._subject.binding()
@@ -40,7 +43,9 @@ class Explainer(Versioned):
             return self._subject.explain(
                 rows, self._method.request(), self._target, progress, check
             )
-        rows = self._subject.layout.select(rows)
+        if isinstance(self._subject, WideSubject):
+            return self._subject.explain(rows, self._method.request(), progress, check)
+        rows = self._subject.select(rows)
         self._subject.advise(len(rows))
         sources: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:

@@ -95,7 +95,7 @@ class Faithfulness:
     def _score(
         self, metric: str, rows: Any, records: list[str] | None, progress: Listener
     ) -> dict[str, Floats]:
-        rows = self._subject.layout.select(rows)
+        rows = self._subject.select(rows)
         scores: list[Any] = [None] * len(rows)
         with Meter(len(rows), progress) as meter:
             for group in self._subject.split(rows):

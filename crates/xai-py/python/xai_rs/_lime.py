@@ -12,6 +12,8 @@ from ._explainer import Explainer
 from ._progress import Listener
 from ._settings import BATCH_MEMORY, Method, as_target
 from ._types import Floats, Scale
+from ._wide_attributions import WideAttributions
+from ._wide_subject import WideSubject
 
 if TYPE_CHECKING:
     import pandas
@@ -54,6 +56,25 @@ class LimeResult(Attributions):
         return lines.assign(
             local_prediction=np.repeat(self.local_predictions, features),
             held_out_r2=np.repeat(self.held_out_r2, features),
+        )
+
+
+class WideLimeResult(WideAttributions, LimeResult):
+    """The surrogates of wide sparse rows, whose features are each row's own entries."""
+
+    @property
+    def weights(self) -> Floats:
+        """A linear surrogate's weights, which here equal `values`."""
+        if "linear" not in self._records(0)[0]["surrogate"]:
+            raise UnsupportedError("a tree surrogate has no weights")
+        return self.values
+
+    def to_frame(self) -> Any:
+        """The lines of `WideShapResult.to_frame`, with `local_prediction` and `held_out_r2`."""
+        pairs, _, _ = self._lines
+        return super().to_frame().assign(
+            local_prediction=self.local_predictions.ravel()[pairs],
+            held_out_r2=self.held_out_r2.ravel()[pairs],
         )
 
 
@@ -127,4 +148,5 @@ class Lime(Explainer):
 
     def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> LimeResult:
         """Explains the rows. The arguments are those of `Shap.explain`."""
-        return LimeResult(*self._explain(rows, progress, check))
+        kind = WideLimeResult if isinstance(self._subject, WideSubject) else LimeResult
+        return kind(*self._explain(rows, progress, check))

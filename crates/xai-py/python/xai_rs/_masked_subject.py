@@ -41,7 +41,7 @@ class MaskedSubject:
     ) -> tuple[Any, list[Source]]:
         """The input as the one entry of an array, and its explanation."""
         given = self._parts._checked(given)
-        masker = self._parts._masker(given)
+        masker, for_model = self._parts._hiding(given)
         own = self._adapter.outputs(
             self._scale, self._classes, request.explains_decision, lambda: self._parts._alone(given)
         )
@@ -54,8 +54,7 @@ class MaskedSubject:
             )
 
         def predict(batch: Any) -> Floats:
-            inputs = self._parts._for_model(batch, given)
-            return outputs.matrix(self._adapter.call(outputs.scale, inputs))
+            return outputs.matrix(self._adapter.call(outputs.scale, for_model(batch)))
 
         with Meter(1, progress) as meter:
             model = TextCache(predict, outputs.scale, check) if isinstance(given, str) else predict

@@ -9,7 +9,10 @@ from ._sklearn_trees import TreeArrays
 from ._types import Scale
 
 __all__ = [
+    "LISTED",
+    "OTHER_FEATURES",
     "VERSION",
+    "WIDEST_TABLE",
     "Admission",
     "Explainer",
     "Faithfulness",
@@ -18,7 +21,10 @@ __all__ = [
     "ModelFile",
     "Preparation",
     "Request",
+    "SparseModel",
+    "SparseRows",
     "Table",
+    "WideExplainer",
     "attribution_arrays",
     "default_output",
     "exact_records",
@@ -27,6 +33,7 @@ __all__ = [
     "highlighted_text",
     "html",
     "image_overlay",
+    "listed_record",
     "margin_outputs",
     "offered_scales",
     "pick",
@@ -35,9 +42,13 @@ __all__ = [
     "settings",
     "svg",
     "text",
+    "wide_html",
 ]
 
+LISTED: int
+OTHER_FEATURES: str
 VERSION: str
+WIDEST_TABLE: int
 
 @final
 class Table:
@@ -84,6 +95,8 @@ class ModelFile:
     def __new__(cls, content: bytes, all_rounds: bool, missing: float | None = None) -> ModelFile: ...
     @property
     def has_trees(self) -> bool: ...
+    @property
+    def absent(self) -> float: ...
     @property
     def column_names(self) -> list[str] | None: ...
     @property
@@ -140,7 +153,60 @@ class Masker:
     ) -> Masker: ...
     def spans(self) -> list[list[tuple[int, int]]]: ...
     def explain(self, host: Host, request: Request, outputs: str, check: bool) -> str: ...
+    def of_masks(self, input_bytes: int) -> Masker: ...
 
+@final
+class SparseRows:
+    def __new__(
+        cls,
+        width: int,
+        cells: NDArray[np.float64],
+        columns: NDArray[np.uint32],
+        starts: NDArray[np.uintp],
+    ) -> SparseRows: ...
+    def mixtures(self, reference: SparseRows) -> SparseRows: ...
+
+@final
+class SparseModel:
+    @staticmethod
+    def called(outputs: str, predict: Callable[[Any], NDArray[np.float64]]) -> SparseModel: ...
+    @staticmethod
+    def read(model: Model, absent: float) -> SparseModel: ...
+    def predict(self, host: Host, rows: SparseRows) -> NDArray[np.float64]: ...
+
+@final
+class WideExplainer:
+    def __new__(
+        cls,
+        host: Host,
+        request: Request,
+        model: SparseModel,
+        cutoff: tuple[float, SparseModel] | None,
+        columns: Table,
+        data: SparseRows,
+    ) -> WideExplainer: ...
+    @property
+    def scale(self) -> str: ...
+    @property
+    def advice(self) -> str | None: ...
+    @property
+    def passes(self) -> int: ...
+    def explain(
+        self, host: Host, rows: SparseRows, check: bool
+    ) -> tuple[list[dict[str, Any]], list[str], list[list[str]]]: ...
+
+def listed_record(
+    head: tuple[str, str, str],
+    base: float,
+    prediction: float,
+    features: tuple[Sequence[str], NDArray[np.float64]],
+) -> str: ...
+def wide_html(
+    rows: Iterable[tuple[str, tuple[Sequence[str], NDArray[np.float64]]]],
+    title: str,
+    note: str,
+    top: int,
+) -> str: ...
 def attribution_arrays(
     records: Sequence[str], features: int
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._deep_pixels import in_8_bits
 from ._errors import UnsupportedError
 from ._exact_rows import ExactRows
 from ._layout import is_frame
@@ -106,7 +107,7 @@ class Result(Versioned):
             given, record, top = self._data[0], self._shown(0, target), whole("top", top)
             if isinstance(given, str):
                 return _native.highlighted_text(given, record, title, top)
-            return _native.image_overlay(np.atleast_3d(given), record, title, top)
+            return _native.image_overlay(in_8_bits(given), record, title, top)
         records = (self._shown(row, target) for row in range(len(self)))
         return _native.html(records, title, whole("top", top))
 

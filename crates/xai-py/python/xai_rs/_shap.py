@@ -13,10 +13,16 @@ from ._progress import Listener
 from ._settings import BATCH_MEMORY, Method, as_target, require_one_of
 from ._text import Text
 from ._types import Scale
+from ._wide_attributions import WideAttributions
+from ._wide_subject import WideSubject
 
 
 class ShapResult(Attributions):
     """Shapley values. Each row's sum to its prediction minus its base value."""
+
+
+class WideShapResult(WideAttributions, ShapResult):
+    """The Shapley values of wide sparse rows."""
 
 
 class Shap(Explainer):
@@ -96,7 +102,8 @@ class Shap(Explainer):
         since the explainer was built and is not random. Where a library's trees are read, the library
         predicts each row and some mixtures too. For one row that can take longer than the explanation.
         """
-        return ShapResult(*self._explain(rows, progress, check))
+        kind = WideShapResult if isinstance(self._subject, WideSubject) else ShapResult
+        return kind(*self._explain(rows, progress, check))
 
     def _migrate_from_version_1(self) -> None:
         del self.__dict__["_may_read_trees"]

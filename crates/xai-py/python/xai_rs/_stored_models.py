@@ -48,7 +48,7 @@ class File(Adapter):
         file = _native.ModelFile(content, all_rounds=False)
         own = Outputs.from_json(file.outputs)
         self.trained_on, self.classes = file.column_names, own.classes
-        self.is_boosted = file.has_trees
+        self.is_boosted, self.absent = file.has_trees, file.absent
         self.scales = _scales(own.scale, file.has_trees)
         # An ONNX graph or a custom objective may give a classifier's scores as plain numbers.
         if own.scale == "value" and has_classes and declared in ("probability", "margin"):
@@ -119,6 +119,7 @@ class Booster(Adapter):
 
 class XgboostBooster(Booster):
     rounding = XGBOOST_ROUNDING
+    absent = np.nan
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)

@@ -17,6 +17,8 @@ from ._host import Host
 from ._layout import Layout, as_rows, is_frame
 from ._outputs import Outputs
 from ._reader import MixedColumns, Reader, UnknownPart
+from ._sparse import SparseForm, SparseLayout, compressed, rows_as_table
+from ._steps import is_sparse
 from ._types import Floats, Positions, Scale
 
 # About how many reference rows show what an undeclared model returns.
@@ -72,6 +74,11 @@ class Subject:
         self._adapter, output = adapt(model, described.output, classes is not None, needs_classes)
         if np.ndim(data) == 1:
             raise DataError("the reference data must have two dimensions: rows and columns")
+        form = None
+        if is_sparse(data):
+            data = compressed(data, self._adapter)
+            form = SparseForm.of(data, self._adapter)
+            data = form.as_table(data, self._adapter)
         data = as_rows(data)
         if len(data) == 0:
             raise DataError("there are no rows")
@@ -87,6 +94,7 @@ class Subject:
         )
         if len(layout.columns) < data.shape[1] and not layout.is_frame:
             raise DataError("an array must have just the columns that the model was trained on")
+        layout = layout if form is None else SparseLayout.over(layout, form)
         self.layout = layout.with_fractions() if request.draws_fractions else layout
         self._cells = self.layout.encode(self.layout.select(data) if is_frame(data) else data)
         self._table: _native.Table | None = self.layout.table(self._cells)
@@ -119,6 +127,15 @@ class Subject:
     def binding(self) -> Binding:
         """The binding of rows like the reference data's."""
         return self._bound(self.layout, self._reads_trees)
+
+    def select(self, rows: Any) -> Any:
+        """A copy of the rows to explain, in the reference data's columns. Sparse ones are written out."""
+        if is_sparse(rows):
+            return rows_as_table(rows, self.layout, self._adapter)
+        rows = self.layout.select(rows)
+        if isinstance(self.layout, SparseLayout):
+            self.layout.form.warn_of_dense(rows)
+        return rows
 
     def some_reference_rows(self, count: int) -> Any:
         """About `count` of them, as the model takes them."""

@@ -34,15 +34,13 @@ class Text:
         except UnicodeEncodeError as error:
             raise DataError(f"the text is not valid Unicode: {error}") from None
 
-    def _masker(self, text: str) -> _native.Masker:
+    def _hiding(self, text: str) -> tuple[_native.Masker, Callable[[Any], list[str]]]:
+        """The text's masker, and what turns each of that masker's batches into the model's."""
         spans = None if self.spans is None else _in_bytes(list(self.spans(text)), text)
-        return _native.Masker.of_text(text, spans, self.by_position, self.mask_token)
+        return _native.Masker.of_text(text, spans, self.by_position, self.mask_token), list
 
     def _alone(self, text: str) -> list[str]:
         return [text]
-
-    def _for_model(self, batch: list[str], text: str) -> list[str]:
-        return batch
 
 
 def _in_bytes(spans: list[tuple[int, int]], text: str) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ use super::{
     others, split_top, surrogate,
 };
 use crate::{
-    margin,
+    listed, margin,
     wording::{self, Digits},
 };
 
@@ -54,7 +54,7 @@ fn cutoff(attribution: &Attribution, digits: Digits) -> Option<Bar> {
 
 fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64)) -> Bars {
     let digits = Digits::of(attribution.values());
-    let ranked = attribution.ranked();
+    let (ranked, top) = listed::ranked(attribution, top);
     let (shown, rest) = split_top(&ranked, top);
     let any_known = ranked.iter().any(|feature| margin::of(feature).is_some());
     let step = |label, features: &[&FeatureAttribution]| {
@@ -70,7 +70,8 @@ fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64
         shown.iter().map(|&f| step(wording::cell(&f.name, &f.value), &[f])).collect();
     if !rest.is_empty() {
         // Hundreds of margins add up to a whisker that would squeeze every bar to nothing.
-        steps.push(Bar { interval: None, ..step(others(rest.len()), rest) });
+        let all = listed::all_features(attribution).unwrap_or(0).max(ranked.len());
+        steps.push(Bar { interval: None, ..step(others(all - shown.len()), rest) });
     }
     let gap = end - attribution.base - steps.iter().map(|step| step.to).sum::<f64>();
     // Wide enough for the rounding of a model that computes in 32 bits.
@@ -91,7 +92,8 @@ fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64
 }
 
 fn error_notes(attribution: &Attribution, top: usize) -> Option<Block> {
-    let margins: Vec<_> = attribution.ranked().into_iter().map(margin::of).collect();
+    let (ranked, top) = listed::ranked(attribution, top);
+    let margins: Vec<_> = ranked.into_iter().map(margin::of).collect();
     let sampled = |margin: &Option<f64>| margin.is_some_and(|margin| margin > 0.0);
     let mut notes = Vec::new();
     if margins.iter().any(sampled) {
@@ -100,7 +102,7 @@ fn error_notes(attribution: &Attribution, top: usize) -> Option<Block> {
     if split_top(&margins, top).1.iter().any(sampled) {
         notes.push("The other features' margins are added up, and not drawn.");
     }
-    if margins.iter().all(Option::is_none) {
+    if !margins.is_empty() && margins.iter().all(Option::is_none) {
         notes.push("The sampling error of these shares is not known.");
     } else if margins.contains(&None) {
         notes.push("± ?: the sampling error is not known.");

@@ -29,7 +29,9 @@ use self::{
     runs::Runs,
     warnings::Warnings,
 };
-use crate::{Plot, ReasonCodes, Reasons, check, stream::Lot, wording::counted};
+use crate::{
+    Plot, ReasonCodes, Reasons, check, listed::all_features, stream::Lot, wording::counted,
+};
 
 /// Outputs, or anchors' classes, that one report keeps totals for.
 const MOST_OUTPUTS: usize = 2000;
@@ -160,11 +162,14 @@ impl HtmlReport {
             self.picker.as_ref().map(|p| picked::candidate(p, &record.explanation)).transpose()?;
         match Kind::of(&record.explanation) {
             Kind::Anchor(anchor) => self.anchors.push(anchor)?,
+            // Each row lists other features, so their means are not known.
+            Kind::Attribution(shares) if all_features(shares).is_some() => {}
+            Kind::Surrogate(fitted) if all_features(&fitted.attribution).is_some() => {}
             Kind::Attribution(shares) => self.attributions.push(record, shares)?,
             Kind::Surrogate(fitted) => self.attributions.push(record, &fitted.attribution)?,
         }
         if let Some((picker, candidate)) = self.picker.as_mut().zip(candidate) {
-            picker.push(record.row, candidate)?;
+            picker.push(record.row, &candidate)?;
         }
         let lot = Lot::new(record.row, self.records);
         self.records += 1;
@@ -175,6 +180,14 @@ impl HtmlReport {
         }
         self.rows.push(record, id, reasons, lot);
         Ok(())
+    }
+
+    /// Adds an attribution to the summary alone. A record that lists only some features is shown but
+    /// not summed up, so its maker adds this one, with features that all the rows share.
+    #[doc(hidden)]
+    pub fn summarise(&mut self, record: &Record) -> Result<()> {
+        let shares = record.explanation.attribution();
+        shares.map_or(Ok(()), |shares| self.attributions.push(record, shares))
     }
 
     /// The page.

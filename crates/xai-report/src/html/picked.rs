@@ -1,5 +1,7 @@
 //! The rows that submodular pick chooses.
 
+use std::borrow::Cow;
+
 use xai_core::{Attribution, Error, Explanation, Result, internal::pick::Picker};
 
 use super::page::Part;
@@ -9,10 +11,10 @@ use crate::Plot;
 pub(super) fn candidate<'a>(
     picker: &Picker,
     explanation: &'a Explanation,
-) -> Result<&'a Attribution> {
+) -> Result<Cow<'a, Attribution>> {
     let refusal = || Error::Unsupported("a pick needs attributions, and an anchor has none".into());
-    let shares = explanation.attribution().ok_or_else(refusal)?;
-    picker.check(shares).map(|()| shares)
+    let shares = crate::listed::without_rest(explanation.attribution().ok_or_else(refusal)?);
+    picker.check(&shares).map(|()| shares)
 }
 
 pub(super) fn parts(picker: &Picker, plot: &Plot) -> Result<Vec<Part>> {

@@ -99,7 +99,9 @@ impl ReasonCodes {
         &self,
         attribution: &'a Attribution,
     ) -> Result<BTreeMap<Arc<str>, Vec<&'a FeatureAttribution>>> {
-        let features: BTreeMap<_, _> = attribution.features.iter().map(|f| (&*f.name, f)).collect();
+        let listed =
+            attribution.features.iter().filter(|f| !crate::listed::is_rest(attribution, f));
+        let features: BTreeMap<_, _> = listed.map(|f| (&*f.name, f)).collect();
         let mut wording_of = BTreeMap::new();
         for (wording, names) in &self.wordings {
             let fault = |fault: String| Err(Error::Schema(format!("reason {wording:?} {fault}")));

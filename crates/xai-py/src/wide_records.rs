@@ -1,0 +1,61 @@
+//! The records and the report of wide sparse rows, whose values Python keeps in arrays.
+
+use numpy::PyReadonlyArray2;
+use pyo3::prelude::*;
+use xai_core::{Attribution, Explanation, Record, Result, Schema};
+use xai_report::HtmlReport;
+
+use crate::{errors::Raises, json};
+
+/// Some features' names, and for each its cell, value, standard error and margin.
+type Features<'py> = (Vec<String>, PyReadonlyArray2<'py, f64>);
+
+/// The record of these features. `head` has the output's name, the scale and the run.
+#[pyfunction]
+pub fn listed_record(
+    head: (String, String, String),
+    base: f64,
+    prediction: f64,
+    features: Features<'_>,
+) -> Raises<String> {
+    let mut shares = attribution(&features)?;
+    (shares.output, shares.scale) = (head.0.into(), json::read(&head.1)?);
+    (shares.run, shares.base, shares.prediction) = (json::read(&head.2)?, base, prediction);
+    Ok(json::record(shares))
+}
+
+/// A page about rows that each come as a record, and the features that the summary is to cover.
+#[pyfunction]
+pub fn wide_html(
+    py: Python<'_>,
+    rows: &Bound<'_, PyAny>,
+    title: &str,
+    note: &str,
+    top: usize,
+) -> Raises<String> {
+    let mut report = HtmlReport::new(title).top(top).note(note);
+    for row in rows.try_iter()? {
+        let (record, common): (String, Features<'_>) = row?.extract()?;
+        let mut record = Record::from_json(&record)?;
+        report.push(&record)?;
+        let features = attribution(&common)?.features;
+        match &mut record.explanation {
+            Explanation::Attribution(shares) => shares.features = features,
+            Explanation::Surrogate(fitted) => fitted.attribution.features = features,
+            _ => continue,
+        }
+        report.summarise(&record)?;
+    }
+    Ok(py.detach(|| report.render())?)
+}
+
+fn attribution((names, numbers): &Features<'_>) -> Result<Attribution> {
+    let (schema, numbers) = (Schema::continuous(names)?, numbers.as_array());
+    let [cells, values] = [0, 1].map(|column| numbers.column(column).to_vec());
+    let mut shares = Attribution::new(&schema, cells, "", xai_core::Scale::Value, 0.0, &values)?;
+    for (feature, numbers) in shares.features.iter_mut().zip(numbers.rows()) {
+        let known = |at: usize| Some(numbers[at]).filter(|number| !number.is_nan());
+        (feature.std_error, feature.margin_of_error) = (known(2), known(3));
+    }
+    Ok(shares)
+}
