@@ -13,6 +13,7 @@ pub mod internal;
 mod masker;
 mod model;
 mod monitor;
+mod network;
 mod outputs;
 mod predictions;
 mod row;
@@ -23,6 +24,7 @@ mod table;
 mod table_builder;
 #[cfg(feature = "text")]
 pub mod text;
+mod time;
 mod trees;
 mod value;
 
@@ -36,6 +38,7 @@ pub use model::Model;
 pub use monitor::{Monitor, Progress};
 /// The array crate whose types appear in this API.
 pub use ndarray;
+pub use network::{Activation, Layer, Network};
 pub use outputs::{Link, Outputs, Scale, Target};
 pub use predictions::{Predictions, predict};
 pub use row::{AsRow, Row};
@@ -44,5 +47,6 @@ pub use rule::{Condition, Op, Rule};
 pub use schema::{Column, ColumnKind, Feature, Schema};
 pub use table::Table;
 pub use table_builder::{CategoricalCell, NumericCell, TableBuilder};
+pub use time::TimeKind;
 pub use trees::{Node, Split, SplitTest, Tree, TreeEnsemble, TreeLink};
 pub use value::Value;

@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 #![warn(clippy::wildcard_enum_match_arm)]
 
+mod deep;
 mod dispatch;
 mod empty_columns;
 mod exact;
+mod failing_rows;
 mod method;
 mod mixtures;
 mod preparation;
@@ -15,6 +17,7 @@ pub mod wide;
 
 pub use empty_columns::EmptyColumns;
 pub use exact::Exact;
+pub use failing_rows::{OnError, RowFailure, is_fault_of_a_row, isolate_among, isolate_failures};
 pub use method::{Answer, Method};
 pub use mixtures::with_mixtures;
 pub use preparation::{Admission, Preparation, PreparedCells};

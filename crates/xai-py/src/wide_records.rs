@@ -2,7 +2,7 @@
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
-use xai_core::{Attribution, Explanation, Record, Result, Schema};
+use xai_core::{Attribution, Column, Explanation, Record, Result, Schema};
 use xai_report::HtmlReport;
 
 use crate::{errors::Raises, json};
@@ -50,7 +50,8 @@ pub fn wide_html(
 }
 
 fn attribution((names, numbers): &Features<'_>) -> Result<Attribution> {
-    let (schema, numbers) = (Schema::continuous(names)?, numbers.as_array());
+    let columns = names.iter().map(|name| Column::continuous(name).with_infinities());
+    let (schema, numbers) = (Schema::new(columns)?, numbers.as_array());
     let [cells, values] = [0, 1].map(|column| numbers.column(column).to_vec());
     let mut shares = Attribution::new(&schema, cells, "", xai_core::Scale::Value, 0.0, &values)?;
     for (feature, numbers) in shares.features.iter_mut().zip(numbers.rows()) {

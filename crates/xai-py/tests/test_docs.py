@@ -20,9 +20,9 @@ def run(capsys, monkeypatch, tmp_path):
     """
     monkeypatch.chdir(tmp_path)
 
-    def run(page, until=None):
+    def run(page, until=None, since=""):
         text = (DOCS / page).read_text(encoding="utf-8")
-        blocks = BLOCK.findall(text[: text.index(until)] if until else text)
+        blocks = BLOCK.findall(text[text.index(since) : text.index(until) if until else None])
         assert any(language == "python" for language, _ in blocks)
         variables = {}
         following = [*blocks[1:], ("", "")]
@@ -59,3 +59,7 @@ def test_the_methods_page_prints_what_it_shows(run):
 
 def test_the_example_of_the_python_page_prints_what_it_shows(run):
     run("python.md", until="## Models")
+
+
+def test_the_sparse_example_prints_what_it_shows(run):
+    run("python.md", since="## Sparse matrices", until="### Wide matrices")

@@ -103,7 +103,9 @@ def test_a_model_sees_the_users_own_levels_but_for_hidden_segments(shape, dtype,
         assert (result.warnings, "data:image/png" in result.to_html()) == ([[]], True)
     assert xai_rs.Anchors(model, parts).explain(image).rules[0] == "segment 9 = present"
     masks = [np.isin(HALVES, shown)[..., np.newaxis] for shown in ([], [5], [9], [5, 9])]
-    assert seen == {np.where(m, np.atleast_3d(image), hidden).astype(dtype).tobytes() for m in masks}
+    assert seen == {
+        np.where(m, np.atleast_3d(image), hidden).astype(dtype).tobytes() for m in masks
+    }
 
 
 @pytest.mark.parametrize("fill", [{}, {"blur": 1.5}, {"colour": (0, 90, 255)}])

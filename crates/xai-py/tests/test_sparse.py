@@ -95,7 +95,9 @@ def fitted(name, data, labels, folder):
     return model, {"output": "margin"}, model.decision_function
 
 
-LIBRARIES = [f"{name}{kind}" for name in ("xgboost", "lightgbm") for kind in ("", " booster", " file")]
+LIBRARIES = [
+    f"{name}{kind}" for name in ("xgboost", "lightgbm") for kind in ("", " booster", " file")
+]
 
 
 @pytest.mark.parametrize("width", [NARROW, WIDE])
@@ -106,7 +108,9 @@ def test_exact_values_are_those_of_the_librarys_own_answers(name, width, tmp_pat
     result = xai_rs.Shap(model, data, **settings).explain(data[:3])
     assert set(result.methods) <= {"tree-shap", "linear-shap"}
     assert_allclose(result.predictions[:, 1], predict(data[:3]), atol=1e-5)
-    assert_allclose(result.values[:, :, 1], [enumerated(predict, data, r) for r in data[:3]], atol=1e-5)
+    assert_allclose(
+        result.values[:, :, 1], [enumerated(predict, data, r) for r in data[:3]], atol=1e-5
+    )
     assert_allclose(result.values.sum(axis=1) + result.base_values, result.predictions, atol=1e-5)
 
 
@@ -173,7 +177,9 @@ def test_unsorted_and_repeated_columns_mean_what_they_mean_to_the_model(name, wi
     assert_allclose(explainer.explain(rows).predictions[:, 1], predict(rows.copy()), atol=1e-5)
     assert rows.indices.tolist() == [*columns, last]
     triples = rows.tocoo()
-    assert_allclose(explainer.explain(triples).predictions[:, 1], predict(triples.tocsr()), atol=1e-5)
+    assert_allclose(
+        explainer.explain(triples).predictions[:, 1], predict(triples.tocsr()), atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("width", [NARROW, WIDE])
@@ -200,7 +206,9 @@ def test_a_wide_result_has_the_dense_values_and_lists_the_largest(name, classes)
         "tree-path": (xgboost.XGBClassifier(n_estimators=5), {"method": "tree-path"}),
     }[name]
     model.fit(data, labels)
-    dense = np.where(data.toarray() == 0, 0 if name in ("line", "forest") else np.nan, data.toarray())
+    dense = np.where(
+        data.toarray() == 0, 0 if name in ("line", "forest") else np.nan, data.toarray()
+    )
     expected = xai_rs.Shap(model, dense, **settings).explain(dense[:6])
     result = xai_rs.Shap(model, data, **settings).explain(data[:6])
     for field in ("values", "std_errors", "base_values", "predictions"):
@@ -213,7 +221,9 @@ def test_a_wide_result_has_the_dense_values_and_lists_the_largest(name, classes)
         columns = [int(feature[1:]) for feature in listed.feature]
         assert lines.feature.iloc[-1] == OTHERS
         assert_allclose(listed.attribution, values[columns], atol=1e-12)
-        assert_allclose(abs(listed.attribution), np.sort(abs(values))[::-1][: len(listed)], atol=1e-12)
+        assert_allclose(
+            abs(listed.attribution), np.sort(abs(values))[::-1][: len(listed)], atol=1e-12
+        )
         assert_array_equal(listed.value, dense[row, columns])
         assert_allclose(lines.attribution.sum() + lines.base, lines.prediction, atol=1e-9)
 
@@ -224,7 +234,9 @@ def test_trees_that_are_cut_into_pieces_give_the_same_values():
     # Against so many rows the trees are taken in several groups, and those rows in parts.
     expected = xai_rs.Shap(model, data, target=1).explain(data[:2])
     seen = []
-    result = xai_rs.Shap(model, sparse.vstack([data] * 150), target=1).explain(data[:2], progress=seen.append)
+    result = xai_rs.Shap(model, sparse.vstack([data] * 150), target=1).explain(
+        data[:2], progress=seen.append
+    )
     assert_allclose(result.values, expected.values, atol=1e-12)
     assert_allclose(result.base_values, expected.base_values, atol=1e-12)
     assert seen[-1].rows_explained == 2
@@ -243,7 +255,9 @@ def test_sampled_values_of_wide_rows_are_within_their_error_bars():
     for record, truth in zip(result.to_records(), exact, strict=True):
         *listed, rest = record["features"]
         values = [truth[int(feature["name"][1:])] for feature in listed]
-        for feature, value in zip([*listed, rest], [*values, truth.sum() - sum(values)], strict=True):
+        for feature, value in zip(
+            [*listed, rest], [*values, truth.sum() - sum(values)], strict=True
+        ):
             if abs(value) > 1e-3:
                 covered.append(abs(feature["attribution"] - value) <= feature["margin_of_error"])
     assert len(covered) > 200
@@ -296,7 +310,9 @@ def test_lime_and_anchors_hide_a_wide_rows_own_entries():
 def test_views_and_pickles_of_a_wide_result():
     data, labels = texts(classes=3)
     words = np.array([f"word{column}" for column in range(900)])
-    explainer = xai_rs.Shap(LogisticRegression().fit(data, labels), data, output="margin", feature_names=words)
+    explainer = xai_rs.Shap(
+        LogisticRegression().fit(data, labels), data, output="margin", feature_names=words
+    )
     result = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(explainer)).explain(data[:9])))
     assert result.to_json() == explainer.explain(sparse.csc_array(data[:9])).to_json()
     assert (result.feature_names, (result[2:4].data != data[2:4]).nnz) == (list(words), 0)
@@ -329,7 +345,9 @@ def test_a_very_wide_matrix_is_never_written_out():
     with pytest.raises(xai_rs.UnsupportedError, match=r"to_frame.*result\[:1000\]"):
         result.values  # noqa: B018
     means = np.asarray(data.mean(axis=0))
-    assert_allclose(result[-2:].values[:, :, 0], (data[-2:].toarray() - means) * model.coef_, atol=1e-12)
+    assert_allclose(
+        result[-2:].values[:, :, 0], (data[-2:].toarray() - means) * model.coef_, atol=1e-12
+    )
 
 
 def test_a_refitted_or_random_model_of_wide_rows_is_noticed():
@@ -353,6 +371,7 @@ def test_a_refitted_or_random_model_of_wide_rows_is_noticed():
     [
         (xai_rs.Shap, {"method": "kernel"}, "must be 'auto'"),
         (xai_rs.Shap, {"method": "tree-path"}, "does not apply"),
+        (xai_rs.Shap, {"method": "deep"}, "does not apply"),
         (xai_rs.Shap, {"target_error": 0.1}, "set budget"),
         (xai_rs.Shap, {"budget": 20}, "at least"),
         (xai_rs.Shap, {"budget": 10**9}, "at most"),
@@ -382,3 +401,26 @@ def test_rows_that_do_not_fit_are_refused(width):
         with pytest.raises(xai_rs.DataError, match=message):
             explainer.explain(rows)
     assert len(explainer.explain(sparse.csr_array(data)[0])) == 1
+
+
+@pytest.mark.parametrize("method", [xai_rs.Shap, xai_rs.Lime])
+@pytest.mark.parametrize("width", [NARROW, WIDE])
+def test_a_bad_row_is_named_or_skipped(width, method):
+    data, labels = counts(width)
+    explainer = method(LogisticRegression().fit(data, labels), data, output="margin")
+    rows = data[:5].tolil()
+    rows[3, 0] = np.nan
+    with pytest.warns(xai_rs.XaiWarning, match="row 3"):
+        result = explainer.explain(rows, on_error="skip")
+    assert result.to_frame().row.unique().tolist() == [0, 1, 2, 4]
+    assert_allclose(result.values, explainer.explain(data[[0, 1, 2, 4]]).values)
+
+
+def test_an_infinite_entry_of_a_wide_row_reaches_a_model_that_takes_it(tmp_path):
+    data, labels = counts(WIDE)
+    model, _, predict = fitted("lightgbm booster", data, labels, tmp_path)
+    row = sparse.csr_matrix(([np.inf], [0], [0, 1]), (1, WIDE))
+    result = xai_rs.Shap(model, data).explain(row)
+    assert_allclose(result.values[0, :, 1], enumerated(predict, data, row), atol=1e-9)
+    assert "x0 = inf" in repr(result)
+    assert "inf" in result.to_frame().level.tolist()

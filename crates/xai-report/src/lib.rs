@@ -6,6 +6,7 @@ mod check;
 mod csv_writer;
 mod draw;
 mod html;
+mod lines;
 mod listed;
 mod margin;
 mod origin;
@@ -42,6 +43,7 @@ pub use xai_core::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
+        lines::{Cell, Line, Lines},
         listed::{FEATURES_SETTING, OTHER_FEATURES, without_rest},
         origin::{REFERENCE_SETTING, is_of_parts, reference_of},
         plot::Scatter,

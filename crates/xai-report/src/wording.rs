@@ -1,8 +1,8 @@
 //! Numbers and names as people read them, the same in every view.
 
 use xai_core::{
-    Attribution, Run, Stop, Value,
-    internal::text::{decimals_for, printable, short_value},
+    Attribution, Run, Stop, Value, WarningKind,
+    internal::text::{decimals_for, printable, row_label, short_value},
 };
 
 use crate::draw::fit;
@@ -103,6 +103,11 @@ pub(crate) fn name(text: &str) -> String {
     fit::shorten(&printable(text), 100.0, fit::cells)
 }
 
+/// `Row 7`, or `Row 7 (id A-113)`.
+pub(crate) fn row(row: u64, id: Option<&str>) -> String {
+    format!("Row {}", row_label(row, id.map(name).as_deref()))
+}
+
 /// `income = 21.5`.
 pub(crate) fn cell(feature: &str, value: &Value) -> String {
     match value {
@@ -120,6 +125,7 @@ pub(crate) fn output(attribution: &Attribution) -> String {
 pub(crate) fn run(run: &Run) -> String {
     let ending = match run.stop {
         Stop::Exact => "exact".into(),
+        _ if run.has_warning(WarningKind::Approximate) => "approximate".into(),
         Stop::BudgetSpent => format!("seed {}, stopped by its budget", run.seed),
         _ => format!("seed {}", run.seed),
     };

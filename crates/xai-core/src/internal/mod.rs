@@ -9,7 +9,9 @@ pub mod construct;
 pub mod contract;
 pub mod cutoff;
 pub mod evaluator;
+pub mod forward;
 pub mod kind;
+pub mod lanes;
 pub mod linalg;
 pub mod masked;
 mod merging;
@@ -24,3 +26,5 @@ pub mod simd;
 pub mod stats;
 pub mod text;
 mod witnesses;
+
+pub use crate::trees::limit as split_limit;

@@ -35,8 +35,8 @@ impl OwnEntries {
         let Some(row) = (0..rows.len()).find(|&row| rows.columns(row).len() > MOST_ENTRIES) else {
             return Ok(());
         };
-        Err(Error::Unsupported(format!(
-            "row {row} has {} entries, and this method is limited to {MOST_ENTRIES}; SHAP takes more",
+        Err(Error::Schema(format!(
+            "row {row}: it has {} entries, and this method is limited to {MOST_ENTRIES}; SHAP takes more",
             rows.columns(row).len()
         )))
     }

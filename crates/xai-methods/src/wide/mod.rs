@@ -126,6 +126,7 @@ impl Request {
                     Engine::Sampled(sampler.into())
                 }
             }
+            Answer::Approximation => unreachable!("it was refused"),
             Answer::Surrogate => Engine::Surrogates,
             Answer::Rule => Engine::Rules(match self.get("cutoff") {
                 Some(at) if all.scale() != Scale::Label => {
@@ -143,6 +144,7 @@ impl Request {
 
     fn require_fit_for_wide(&self, subject: &SparseSubject) -> Result<()> {
         let obstacle = match &subject.read {
+            _ if self.reads_network() => Some("it does not take a wide sparse matrix"),
             Some(read) => self.obstacle(&read.subject),
             None => (self.method == Method::TreePath).then_some("the model's trees were not read"),
         };

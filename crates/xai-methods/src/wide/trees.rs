@@ -6,8 +6,8 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use xai_core::{
-    Error, Monitor, Node, Outputs, Result, Schema, Split, SplitTest, Table, Tree, TreeEnsemble,
-    TreeLink, ndarray::Array2, ndarray::ArrayView1,
+    Column, Error, Monitor, Node, Outputs, Result, Schema, Split, SplitTest, Table, Tree,
+    TreeEnsemble, TreeLink, ndarray::Array2, ndarray::ArrayView1,
 };
 use xai_shap::TreeShap;
 
@@ -178,7 +178,7 @@ fn narrowed(trees: &[&Tree], sum: usize, columns: &[u32]) -> Result<TreeEnsemble
         Tree::new(0, tree.nodes().iter().map(node).collect::<Result<_>>()?)
     };
     TreeEnsemble::new(
-        Schema::continuous(columns.iter().map(|column| format!("x{column}")))?,
+        Schema::new(columns.iter().map(|c| Column::continuous(format!("x{c}")).with_infinities()))?,
         Outputs::regression("sum"),
         TreeLink::Identity,
         vec![0.0],

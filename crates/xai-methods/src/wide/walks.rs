@@ -365,7 +365,7 @@ fn require_short(rows: &SparseRows) -> Result<()> {
     if rows.longest() <= MOST_ENTRIES {
         return Ok(());
     }
-    Err(Error::Unsupported(format!(
+    Err(Error::Schema(format!(
         "a row has {} entries, and sampling is limited to {MOST_ENTRIES}; the margin of a linear \
          model or of boosted trees has no such limit",
         rows.longest()

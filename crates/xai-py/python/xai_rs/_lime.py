@@ -1,7 +1,7 @@
 """Local surrogate models."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,9 +14,6 @@ from ._settings import BATCH_MEMORY, Method, as_target
 from ._types import Floats, Scale
 from ._wide_attributions import WideAttributions
 from ._wide_subject import WideSubject
-
-if TYPE_CHECKING:
-    import pandas
 
 Bins = Literal["quartiles", "deciles", "entropy", "gaussian"] | Mapping[str, Sequence[float]]
 
@@ -49,14 +46,17 @@ class LimeResult(Attributions):
         """How well it follows the model on samples that it was not fitted to, as rows × outputs."""
         return self._numbers_of("fidelity", "held_out_r2")
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> Any:
         """The lines of `ShapResult.to_frame`, with `local_prediction` and `held_out_r2`."""
+        return super().to_frame()
+
+    def _columns(self) -> dict[str, Any]:
         features = len(self.feature_names)
-        lines = super().to_frame()
-        return lines.assign(
-            local_prediction=np.repeat(self.local_predictions, features),
-            held_out_r2=np.repeat(self.held_out_r2, features),
-        )
+        return {
+            **super()._columns(),
+            "local_prediction": np.repeat(self.local_predictions, features),
+            "held_out_r2": np.repeat(self.held_out_r2, features),
+        }
 
 
 class WideLimeResult(WideAttributions, LimeResult):
@@ -69,13 +69,13 @@ class WideLimeResult(WideAttributions, LimeResult):
             raise UnsupportedError("a tree surrogate has no weights")
         return self.values
 
-    def to_frame(self) -> Any:
-        """The lines of `WideShapResult.to_frame`, with `local_prediction` and `held_out_r2`."""
+    def _columns(self) -> dict[str, Any]:
         pairs, _, _ = self._lines
-        return super().to_frame().assign(
-            local_prediction=self.local_predictions.ravel()[pairs],
-            held_out_r2=self.held_out_r2.ravel()[pairs],
-        )
+        return {
+            **super()._columns(),
+            "local_prediction": self.local_predictions.ravel()[pairs],
+            "held_out_r2": self.held_out_r2.ravel()[pairs],
+        }
 
 
 class Lime(Explainer):
@@ -146,7 +146,15 @@ class Lime(Explainer):
         described = Description(output, classes, feature_names, categorical, groups, cutoff)
         super().__init__(model, data, described, settings, target)
 
-    def explain(self, rows: Any, *, progress: Listener = True, check: bool = True) -> LimeResult:
+    def explain(
+        self,
+        rows: Any,
+        *,
+        progress: Listener = True,
+        check: bool = True,
+        on_error: Literal["raise", "skip"] = "raise",
+        id: Any = None,
+    ) -> LimeResult:
         """Explains the rows. The arguments are those of `Shap.explain`."""
         kind = WideLimeResult if isinstance(self._subject, WideSubject) else LimeResult
-        return kind(*self._explain(rows, progress, check))
+        return kind(*self._explain(rows, progress, check, on_error, id))

@@ -35,6 +35,11 @@ class SparseForm:
         """`rows` come from `compressed`."""
         from scipy.sparse import spmatrix
 
+        if not (adapter.is_callable or adapter.is_boosted):
+            warn(
+                "the model file takes no sparse rows, so an absent entry is given as 0; if it was "
+                "made from an XGBoost model, which takes that as missing, give that model instead"
+            )
         absent = np.nan if _tells_zeros_apart(adapter, rows) else adapter.absent
         return SparseForm(absent, rows.dtype, not isinstance(rows, spmatrix), not rows.data.all())
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +13,6 @@ from ._errors import UnsupportedError
 from ._settings import whole
 from ._types import Floats, Positions, Record
 from ._wide_rows import WideRows
-
-if TYPE_CHECKING:
-    import pandas
 
 # The most numbers in an array of rows × features × outputs: 400 MB.
 MOST_NUMBERS = 50_000_000
@@ -51,37 +48,11 @@ class WideAttributions(Attributions):
         """The model's outputs for each row."""
         return self._totals[..., 1]
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> Any:
         """For each row and output, a line for each of the 50 largest values that are not 0, and a last
         one, `(other features)`, for the sum of the rest. The columns are those of a table's result."""
-        import pandas as pd
-
-        block, outputs, width = self._block, len(self._block.listings), len(self._block.names)
-        pairs, features, numbers = self._lines
-        rows = pairs // outputs
-        is_listed = features < width
-        cells = np.full(len(rows), np.nan)
-        cells[is_listed] = block.cells(self._rows[rows[is_listed]], features[is_listed])
-        warnings = np.empty((len(self), outputs), dtype=object)
-        for row in range(len(self)):
-            warnings[row] = ["; ".join(w["message"] for w in r["warnings"]) for r in self._runs(row)]
-        lines = pd.DataFrame(
-            {
-                "row": np.array(self._numbers)[rows],
-                "output": np.array(self.output_names, dtype=object)[pairs % outputs],
-                "feature": np.array([*block.names, _native.OTHER_FEATURES], dtype=object)[features],
-                "value": cells,
-                "level": pd.Series(np.full(len(rows), None), dtype=object),
-                "attribution": numbers[:, 0],
-                "std_error": numbers[:, 1],
-                "base": self.base_values.ravel()[pairs],
-                "prediction": self.predictions.ravel()[pairs],
-                "scale": self.scale,
-                "method": self.methods[rows],
-                "warnings": warnings.ravel()[pairs],
-            }
-        )
-        return lines.set_axis(self._index[rows])
+        counts: Any = np.bincount(self._lines[0] // len(self._block.listings))
+        return self._frame(self._columns(), counts)
 
     def to_html(self, *, target: Any = None, title: str = "Explanations", top: int = 10) -> str:
         """A self-contained report, on the output `target` or else on each row's default output."""
@@ -141,6 +112,34 @@ class WideAttributions(Attributions):
             np.concatenate(numbers)[order],
         )
 
+    def _columns(self) -> dict[str, Any]:
+        block, outputs = self._block, len(self._block.listings)
+        pairs, features, numbers = self._lines
+        rows, is_listed = pairs // outputs, features < len(block.names)
+        cells, levels = np.full(len(rows), np.nan), np.full(len(rows), None)
+        cells[is_listed] = block.cells(self._rows[rows[is_listed]], features[is_listed])
+        is_infinite = np.isinf(cells)
+        levels[is_infinite], cells[is_infinite] = cells[is_infinite].astype(str), np.nan
+        warnings = np.empty((len(self), outputs), dtype=object)
+        for row in range(len(self)):
+            warnings[row] = [
+                "; ".join(w["message"] for w in r["warnings"]) for r in self._runs(row)
+            ]
+        return {
+            "row": np.array(self._numbers)[rows],
+            "output": self._texts(self.output_names, pairs % outputs),
+            "feature": self._texts([*block.names, _native.OTHER_FEATURES], features),
+            "value": cells,
+            "level": levels,
+            "attribution": numbers[:, 0],
+            "std_error": numbers[:, 1],
+            "base": self.base_values.ravel()[pairs],
+            "prediction": self.predictions.ravel()[pairs],
+            "scale": self._texts([self.scale], np.zeros(len(rows), dtype=int)),
+            "method": self._texts(self.methods, rows),
+            "warnings": self._texts(warnings.ravel(), pairs),
+        }
+
     def _written_out(self, figure: int) -> Floats:
         listings, width = self._block.listings, len(self._block.names)
         most = max(1, MOST_NUMBERS // (width * len(listings)))
@@ -171,7 +170,9 @@ class WideAttributions(Attributions):
             numbers[..., 0] = block.cells(rows[:, np.newaxis], columns)
             for figure in range(3):
                 listing.write(numbers[..., 1 + figure], rows, columns, figure)
-            yield from ((records[row], (names, own)) for row, own in zip(here, numbers, strict=True))
+            yield from (
+                (records[row], (names, own)) for row, own in zip(here, numbers, strict=True)
+            )
 
     def _runs(self, row: int) -> list[Record]:
         return self._records(row) if self._block.surrogates else super()._runs(row)

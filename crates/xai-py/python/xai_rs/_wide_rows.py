@@ -34,7 +34,9 @@ class Listing:
         """The first entries of these rows: the position of each one's row among them, and its own."""
         counts = (self.starts[rows + 1] - self.starts[rows]).clip(0, most)
         owners = np.repeat(np.arange(len(rows)), counts)
-        return owners, np.arange(len(owners)) + (self.starts[rows] - counts.cumsum() + counts)[owners]
+        return owners, np.arange(len(owners)) + (self.starts[rows] - counts.cumsum() + counts)[
+            owners
+        ]
 
     def numbers(self, entries: Positions) -> Floats:
         """Entries × (value, standard error, margin)."""

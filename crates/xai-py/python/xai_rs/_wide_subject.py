@@ -10,13 +10,14 @@ import numpy as np
 from . import _native
 from ._adapt import adapt
 from ._adapter import Adapter
-from ._columns import Numbers
+from ._columns import LARGEST_EXACT_INTEGER, Numbers
 from ._description import Description
-from ._errors import DataError, SettingError, UnsupportedError, XaiError, warn
+from ._errors import DataError, SettingError, UnsupportedError, XaiError, cell_error, warn
+from ._frames import as_array, is_frame, labels_of, take_columns
 from ._host import Host
-from ._layout import Layout, as_rows, default_names, find_columns, is_frame
+from ._layout import Layout, as_rows, default_names, find_columns
 from ._outputs import Outputs
-from ._progress import Listener, Meter
+from ._progress import Meter
 from ._reader import Place, Reader, UnknownPart
 from ._settings import require_target
 from ._sparse import SparseForm, compressed, row_of_each_entry
@@ -59,10 +60,14 @@ class WideSubject:
     ) -> None:
         if described.groups or (described.categorical is not None and len(described.categorical)):
             raise UnsupportedError(_not_for_wide("groups and categorical do not apply"))
+        if getattr(described, "weights", None) is not None:
+            raise UnsupportedError(_not_for_wide("weights do not apply; repeat the rows instead"))
         classes, needs_classes = described.classes, request.explains_decision
         self._adapter, output = adapt(model, described.output, classes is not None, needs_classes)
-        self._names = _names(data.shape[1], described.feature_names, self._adapter.trained_on)
-        self._data = self._checked(compressed(data, self._adapter))
+        trained_on = self._adapter.columns_among(described.feature_names)
+        self._names = _names(data.shape[1], described.feature_names, trained_on)
+        self._data = compressed(data, self._adapter)
+        self._require_exact(self._data)
         self._form = SparseForm.of(self._data, self._adapter)
         step = max(1, self._data.shape[0] // TRIAL_ROWS)
         self._own = self._adapter.outputs(
@@ -85,30 +90,25 @@ class WideSubject:
         # They are built and checked anew, against the library that is installed there.
         return {**self.__dict__, "_engines": {}}
 
-    def explain(
-        self, given: Any, request: _native.Request, progress: Listener, check: bool
-    ) -> tuple[Any, list[Any]]:
-        """The rows as a sparse matrix, and each one's explanations."""
-        rows = self._select(given)
+    def explain(self, rows: Any, request: _native.Request, meter: Meter, check: bool) -> list[Any]:
+        """The explanations of each of the rows that `select` gave."""
+        self._require_exact(rows)
         cells, count = _in_rust(rows), rows.shape[0]
         engine, reading = self._engine(request, may_read=True)
         if check:
             self._adapter.require_same_names()
-        if reading is None:
-            self._advise(count)
-        elif check and not self._is_right(reading, cells):
+        if check and reading is not None and not self._is_right(reading, cells):
             warn(
                 f"the model is called, as the {self._adapter.parts_name} that were read do not give "
                 "its predictions for these rows or for rows mixed with them; if the model was "
                 "refitted, build a new explainer"
             )
             engine, _ = self._engine(request, may_read=False)
-        with Meter(count, progress) as meter:
-            report, passes = meter.next_run(), engine.passes
-            host = Host(np.asarray, lambda done, model_rows: report(done // passes, model_rows))
-            listings, runs, records = engine.explain(host, cells, check)
+        report, passes = meter.next_run(), engine.passes
+        host = Host(np.asarray, lambda done, model_rows: report(done // passes, model_rows))
+        listings, runs, records = engine.explain(host, cells, check)
         if not listings:
-            return rows, records
+            return records
         block = WideRows(
             self._names,
             rows,
@@ -119,35 +119,31 @@ class WideSubject:
             runs,
             records,
         )
-        return rows, [(block, row) for row in range(count)]
+        return [(block, row) for row in range(count)]
 
-    def _select(self, given: Any) -> Any:
+    def select(self, given: Any) -> Any:
+        """A copy of the rows to explain, in compressed rows."""
         width = len(self._names)
         if not is_sparse(given):
             table = as_rows(given)
             if is_frame(table) and self._names != default_names(width):
-                table = table.iloc[:, find_columns(self._names, list(map(str, table.columns)))]
+                table = take_columns(table, find_columns(self._names, labels_of(table)))
             try:
-                table = np.asarray(table, dtype=float)
+                table = np.asarray(as_array(table) if is_frame(table) else table, dtype=float)
             except (TypeError, ValueError) as error:
                 raise DataError(f"the rows must hold numbers: {error}") from None
             self._form.warn_of_dense(table)
             given = self._form.of_table(table)
         if given.shape[-1] != width:
             raise DataError(f"expected {width} columns, found {given.shape[-1]}")
-        return self._checked(compressed(given, self._adapter))
+        return compressed(given, self._adapter)
 
-    def _checked(self, rows: Any) -> Any:
-        is_whole = rows.dtype.kind in "iu"
-        is_unfit = abs(rows.data.astype(float)) >= (2**53 if is_whole else np.inf)
-        if is_unfit.any():
-            entry = is_unfit.argmax()
-            cause = "is too large to be exact" if is_whole else "is not finite"
-            raise DataError(
-                f"row {row_of_each_entry(rows)[entry]}, column "
-                f"{self._names[rows.indices[entry]]!r}: {rows.data[entry]} {cause}"
-            )
-        return rows
+    def _require_exact(self, rows: Any) -> None:
+        if rows.dtype.kind not in "iu":
+            return
+        for entry in np.flatnonzero(abs(rows.data.astype(float)) >= LARGEST_EXACT_INTEGER)[:1]:
+            row, name = int(row_of_each_entry(rows)[entry]), self._names[rows.indices[entry]]
+            raise cell_error(row, name, f"{rows.data[entry]} is too large to be exact")
 
     def _engine(
         self, request: _native.Request, may_read: bool
@@ -223,12 +219,13 @@ class WideSubject:
         columns = tuple(Numbers(name, np.dtype(float), False) for name in self._names)
         return Layout(columns, tuple(self._names), False, (), tuple(range(len(columns))))
 
-    def _advise(self, rows: int) -> None:
+    def advise(self, rows: int) -> None:
         """Warns, once, if so many rows will be slow and their margins would be exact."""
         if not self._may_advise or rows < CALLED_ROWS_WORTH_ADVICE:
             return
         self._may_advise = False
-        if self._scale == "margin" or "margin" not in self._adapter.scales:
+        is_exact = self._adapter.is_callable and any(read for _, read in self._engines.values())
+        if is_exact or self._scale == "margin" or "margin" not in self._adapter.scales:
             return
         layout = self._layout()
         try:
