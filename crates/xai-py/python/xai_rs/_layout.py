@@ -242,7 +242,7 @@ def as_rows(rows: Any) -> Any:
         raise DataError(f"the rows do not form a table: {error}") from None
     if array.ndim not in (1, 2) or np.ma.is_masked(rows):
         raise DataError(
-            "a table must be a frame or a dense, unmasked array of one or two dimensions, "
+            "a table must be a frame, a sparse matrix or an unmasked array of one or two dimensions, "
             f"not this {type(rows).__name__}"
         )
     return np.atleast_2d(array)
