@@ -424,3 +424,12 @@ def test_an_infinite_entry_of_a_wide_row_reaches_a_model_that_takes_it(tmp_path)
     assert_allclose(result.values[0, :, 1], enumerated(predict, data, row), atol=1e-9)
     assert "x0 = inf" in repr(result)
     assert "inf" in result.to_frame().level.tolist()
+
+
+def test_faithfulness_takes_only_a_narrow_matrix(tmp_path):
+    data, labels = counts(NARROW)
+    model, _, _ = fitted("xgboost", data, labels, tmp_path)
+    audit = xai_rs.Faithfulness(model, data).audit(xai_rs.Shap(model, data).explain(data[:2]))
+    assert (audit.relative_error < 1e-3).all()
+    with pytest.raises(xai_rs.UnsupportedError, match="500 columns"):
+        xai_rs.Faithfulness(model, counts(WIDE)[0])

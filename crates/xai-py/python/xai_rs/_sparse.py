@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from . import _native
 from ._adapter import Adapter
-from ._errors import DataError, warn
+from ._errors import DataError, UnsupportedError, warn
 from ._layout import Layout
 from ._types import Floats
 
@@ -106,6 +107,18 @@ class SparseLayout(Layout):
 
     def decode(self, cells: Floats, copy: bool = True) -> Any:
         return self.form.of_table(super().decode(cells, copy=False))
+
+
+def data_as_table(data: Any, adapter: Adapter) -> tuple[Any, SparseForm]:
+    """Sparse reference data as a dense array, and its form."""
+    if data.shape[1] > _native.WIDEST_TABLE:
+        raise UnsupportedError(
+            f"only Shap, Lime and Anchors take a sparse matrix of more than {_native.WIDEST_TABLE} "
+            "columns"
+        )
+    data = compressed(data, adapter)
+    form = SparseForm.of(data, adapter)
+    return form.as_table(data, adapter), form
 
 
 def rows_as_table(rows: Any, layout: Layout, adapter: Adapter) -> Any:

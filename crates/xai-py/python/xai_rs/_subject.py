@@ -18,7 +18,7 @@ from ._host import Host
 from ._layout import Layout, as_rows
 from ._outputs import Outputs
 from ._reader import MixedColumns, Reader, UnknownPart
-from ._sparse import SparseForm, SparseLayout, compressed, rows_as_table
+from ._sparse import SparseLayout, data_as_table, rows_as_table
 from ._steps import is_sparse
 from ._types import Floats, Positions, Scale
 
@@ -76,11 +76,7 @@ class Subject:
         self._adapter, output = adapt(model, described.output, classes is not None, needs_classes)
         if not hasattr(data, "columns") and np.ndim(data) == 1:
             raise DataError("the reference data must have two dimensions: rows and columns")
-        form = None
-        if is_sparse(data):
-            data = compressed(data, self._adapter)
-            form = SparseForm.of(data, self._adapter)
-            data = form.as_table(data, self._adapter)
+        data, form = data_as_table(data, self._adapter) if is_sparse(data) else (data, None)
         data = as_rows(data)
         if len(data) == 0:
             raise DataError("there are no rows")
