@@ -43,6 +43,11 @@ impl SparseRows {
         Ok(Self(wide::SparseRows::new(width, starts, columns, cells.as_array().to_vec())?))
     }
 
+    /// The same rows with weights, which must all be above 0.
+    fn with_weights(&self, weights: PyReadonlyArray1<'_, f64>) -> Raises<Self> {
+        Ok(Self(self.0.clone().with_weights(weights.as_array().to_vec())?))
+    }
+
     /// Some rows that mix these with `reference` rows.
     fn mixtures(&self, reference: &Self) -> Self {
         Self(self.0.mixtures(&reference.0))

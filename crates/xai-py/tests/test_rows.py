@@ -46,7 +46,7 @@ def test_ids_of_several_values(method):
     for result in results[1:]:
         lines = result[::-1].to_frame()
         assert list(lines.columns[:3]) == ["branch", "number", "row"]
-        assert list(lines["number"])[0] == 2**60 + 1
+        assert next(iter(lines["number"])) == 2**60 + 1
 
 
 def failing(rows):

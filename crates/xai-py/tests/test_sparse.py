@@ -6,6 +6,7 @@ import tracemalloc
 from itertools import product
 from math import factorial
 
+import catboost
 import lightgbm
 import numpy as np
 import pytest
@@ -84,6 +85,11 @@ def fitted(name, data, labels, folder):
         booster.save_model(folder / "model.txt")
         given = {"": model, "booster": booster, "file": folder / "model.txt"}
         return given[name[9:]], {}, lambda rows: booster.predict(rows, raw_score=True)
+    if name.startswith("catboost"):
+        model = catboost.CatBoostClassifier(6, depth=3, verbose=0, allow_writing_files=False)
+        model.fit(data, labels).save_model(str(folder / "cat.json"), format="json")
+        given = {"": model, "file": folder / "cat.json"}
+        return given[name[9:]], {}, lambda rows: model.predict(rows, "RawFormulaVal")
     if name == "forest":
         model = RandomForestClassifier(5, random_state=0).fit(data, labels)
         return model, {}, lambda rows: model.predict_proba(rows)[:, 1]
@@ -101,7 +107,9 @@ LIBRARIES = [
 
 
 @pytest.mark.parametrize("width", [NARROW, WIDE])
-@pytest.mark.parametrize("name", [*LIBRARIES, "forest", "search", "line"])
+@pytest.mark.parametrize(
+    "name", [*LIBRARIES, "catboost", "catboost file", "forest", "search", "line"]
+)
 def test_exact_values_are_those_of_the_librarys_own_answers(name, width, tmp_path):
     data, labels = counts(width)
     model, settings, predict = fitted(name, data, labels, tmp_path)
@@ -167,7 +175,9 @@ def test_a_function_gets_compressed_rows_of_the_users_kind(form, dtype, width):
 
 
 @pytest.mark.parametrize("width", [NARROW, WIDE])
-@pytest.mark.parametrize("name", ["xgboost", "xgboost file", "lightgbm file", "forest", "line"])
+@pytest.mark.parametrize(
+    "name", ["xgboost", "xgboost file", "lightgbm file", "catboost file", "forest", "line"]
+)
 def test_unsorted_and_repeated_columns_mean_what_they_mean_to_the_model(name, width, tmp_path):
     data, labels = counts(width)
     model, settings, predict = fitted(name, data, labels, tmp_path)
@@ -375,6 +385,7 @@ def test_a_refitted_or_random_model_of_wide_rows_is_noticed():
         (xai_rs.Shap, {"target_error": 0.1}, "set budget"),
         (xai_rs.Shap, {"budget": 20}, "at least"),
         (xai_rs.Shap, {"budget": 10**9}, "at most"),
+        (xai_rs.Shap, {"weights": "x0"}, "not a column"),
         (xai_rs.Shap, {"groups": {"both": [0, 1]}}, "groups"),
         (xai_rs.Shap, {"feature_names": ["a"]}, "900 columns for 1 names"),
         (xai_rs.Lime, {"sampling": "gaussian"}, "leave out sampling"),
@@ -433,3 +444,28 @@ def test_faithfulness_takes_only_a_narrow_matrix(tmp_path):
     assert (audit.relative_error < 1e-3).all()
     with pytest.raises(xai_rs.UnsupportedError, match="500 columns"):
         xai_rs.Faithfulness(model, counts(WIDE)[0])
+
+
+@pytest.mark.parametrize("width", [NARROW, WIDE])
+@pytest.mark.parametrize("name", ["xgboost", "line", "function"])
+def test_weights_equal_repeated_rows(name, width, tmp_path):
+    data, labels = counts(width)
+    weights = np.arange(80) % 3 * (1 + 2 * labels)
+    repeated = data[np.repeat(np.arange(80), weights)]
+    model, settings, predict = fitted(name, data, labels, tmp_path)
+    expected = xai_rs.Shap(model, repeated, **settings).explain(data[:3])
+    given, settings = (predict, {}) if name == "function" else (model, settings)
+    result = xai_rs.Shap(given, data, weights=weights / 7, **settings).explain(data[:3])
+    assert_allclose(result.values[..., -1], expected.values[..., -1], atol=1e-9)
+    assert_allclose(result.base_values[:, -1], expected.base_values[:, -1], atol=1e-9)
+
+
+def test_weights_reach_a_wide_rules_figures_and_are_refused_where_they_would_do_nothing():
+    data, labels = counts(WIDE)
+    weights, model = np.arange(80) % 3, LogisticRegression().fit(data, labels)
+    result = xai_rs.Anchors(model, data, weights=weights).explain(data[:4])
+    expected = xai_rs.Anchors(model, data[np.repeat(np.arange(80), weights)]).explain(data[:4])
+    for field in ("coverage", "reference_precision", "base_rate"):
+        assert_allclose(getattr(result, field), getattr(expected, field))
+    with pytest.raises(xai_rs.UnsupportedError, match="weights"):
+        xai_rs.Lime(model, data, weights=weights)

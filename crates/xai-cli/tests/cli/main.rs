@@ -26,3 +26,4 @@ mod stored;
 mod tables;
 mod values;
 mod warnings;
+mod weights;

@@ -7,7 +7,9 @@ use std::{
 
 use xai_core::{
     Anchor, Error, Explanation, InputModel, Masker, ModelError, Monitor, Outputs, Part, Result,
-    Status, Surrogate, Warning, WarningKind, internal::random::StreamKey, ndarray::Array2,
+    Status, Surrogate, Warning, WarningKind,
+    internal::{random::StreamKey, weights::effective_rows},
+    ndarray::Array2,
 };
 
 use super::{
@@ -114,38 +116,36 @@ impl OwnEntries {
             |part: &Part| anchor.rule.conditions().iter().any(|c| c.feature == part.name);
         let needed = self.parts.iter().zip(&self.entries).filter(|(part, _)| is_needed(part));
         let needed = Vec::from_iter(needed.map(|(_, entry)| entry.0));
-        let (mut alike, mut hits) = (0_u64, 0);
-        anchor.covered_rows = 0;
-        for (row, label) in labels.iter().enumerate() {
-            let is_alike = u64::from(*label == anchor.label);
-            alike += is_alike;
-            if needed.iter().all(|column| reference.columns(row).binary_search(column).is_ok()) {
-                (anchor.covered_rows, hits) = (anchor.covered_rows + 1, hits + is_alike);
-            }
-        }
-        let (covered, all) = (anchor.covered_rows as f64, labels.len() as f64);
-        (anchor.coverage, anchor.base_rate) = (covered / all, alike as f64 / all);
-        anchor.reference_precision = (covered > 0.0).then(|| hits as f64 / covered);
-        let doubts = doubts(&anchor, hits);
+        let meets =
+            |&row: &usize| needed.iter().all(|c| reference.columns(row).binary_search(c).is_ok());
+        let is_alike = |&row: &usize| labels[row] == anchor.label;
+        let covered = Vec::from_iter((0..labels.len()).filter(meets));
+        let hits = reference.share(covered.iter().copied().filter(is_alike));
+        anchor.base_rate = reference.share((0..labels.len()).filter(is_alike));
+        anchor.coverage = reference.share(covered.iter().copied());
+        anchor.covered_rows = covered.len() as u64;
+        anchor.reference_precision = (!covered.is_empty()).then(|| hits / anchor.coverage);
+        let doubts =
+            doubts(&anchor, effective_rows(covered.iter().map(|&row| reference.weight(row))));
         anchor.run.warnings.extend(doubts);
         Ok(Explanation::Anchor(anchor))
     }
 }
 
 /// A rule is certified on versions of its own row, which never gain another row's entries. These
-/// warnings say where the real rows, of which `hits` get its label, do not bear it out.
-fn doubts(anchor: &Anchor, hits: u64) -> Vec<Warning> {
-    let covered = anchor.covered_rows;
+/// warnings say where the real rows that it covers do not bear it out. Those are worth `effective`
+/// rows of equal weight.
+fn doubts(anchor: &Anchor, effective: f64) -> Vec<Warning> {
+    let (covered, real) = (anchor.covered_rows, anchor.reference_precision.unwrap_or(1.0));
     let wanted = anchor.run.settings.get("precision").and_then(|share| share.parse().ok());
-    let is_short = |wanted: f64| {
-        let expected = wanted * covered as f64;
-        expected - hits as f64 > 1.645 * (expected * (1.0 - wanted)).sqrt()
-    };
+    let is_short =
+        |wanted: f64| wanted - real > 1.645 * (wanted * (1.0 - wanted) / effective).sqrt();
     let is_claimed = matches!(anchor.status, Status::Certified | Status::NoConditionNeeded);
     let worse = (is_claimed && wanted.is_some_and(is_short)).then(|| {
         let message = format!(
-            "the rule holds while this row's other entries are hidden, but only {hits} of the \
-             {covered} real rows that it covers get this class"
+            "the rule holds while this row's other entries are hidden, but its precision on the \
+             {covered} real rows that it covers is only {:.0}%",
+            (100.0 * real).floor()
         );
         Warning::new(WarningKind::WorseOnRealRows, message)
     });

@@ -50,9 +50,11 @@ impl SumOfTerms {
 
 /// Each column's mean, where an absent entry counts as 0.
 pub(super) fn column_means(rows: &SparseRows) -> Vec<f64> {
-    let mut sums = vec![0.0; rows.width()];
-    for (column, cell) in (0..rows.len()).flat_map(|row| rows.entries(row)) {
-        sums[column as usize] += cell;
+    let (mut sums, mut total) = (vec![0.0; rows.width()], 0.0);
+    for row in 0..rows.len() {
+        let weight = rows.weight(row);
+        rows.entries(row).for_each(|(column, cell)| sums[column as usize] += weight * cell);
+        total += weight;
     }
-    sums.into_iter().map(|sum| sum / rows.len() as f64).collect()
+    sums.into_iter().map(|sum| sum / total).collect()
 }

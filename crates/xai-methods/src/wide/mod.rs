@@ -34,7 +34,7 @@ pub use self::{
     model::{SparseModel, SparseSubject},
     rows::SparseRows,
 };
-use crate::{Answer, Method, Request, prepared::few_reference_rows};
+use crate::{Answer, Method, Request, prepared::few_rows_warning};
 
 /// A sparse matrix with no more columns than this is explained as the table that it stands for.
 pub const WIDEST_TABLE: usize = 500;
@@ -127,6 +127,12 @@ impl Request {
                 }
             }
             Answer::Approximation => unreachable!("it was refused"),
+            Answer::Surrogate if hashes(&reference)?.weights().is_some() => {
+                return Err(self.does_not_apply(
+                    "it only hides a wide sparse row's own entries, so the reference rows' weights \
+                     would play no part",
+                ));
+            }
             Answer::Surrogate => Engine::Surrogates,
             Answer::Rule => Engine::Rules(match self.get("cutoff") {
                 Some(at) if all.scale() != Scale::Label => {
@@ -137,8 +143,9 @@ impl Request {
                     .collect(),
             }),
         };
-        run = construct::stamp(run, scores.iter().copied(), Some(&hashes(&reference)?));
-        run.warnings.extend(few_reference_rows(reference.len(), self.method));
+        let hashes = hashes(&reference)?;
+        run = construct::stamp(run, scores.iter().copied(), Some(&hashes));
+        run.warnings.extend(few_rows_warning(&hashes).filter(|_| self.method.uses_reference()));
         Ok(Wide { request: self.clone(), subject, cutoff, reference, names, outputs, engine, run })
     }
 
@@ -263,7 +270,12 @@ impl Wide {
             Engine::Rules(labels) => {
                 found.explanations = self.hide(rows, check, |own, request| {
                     let (model, reference) = (&*self.subject.model, (&self.reference, &labels[..]));
-                    Ok(vec![own.rule(request, model, &resources.monitor, reference)?])
+                    let mut rule = own.rule(request, model, &resources.monitor, reference)?;
+                    // Views then speak of shares of weight, and not of shares of rows.
+                    let weights = self.run.settings.get_key_value("weights");
+                    Arc::make_mut(&mut rule.run_mut().settings)
+                        .extend(weights.map(|(name, text)| (name.clone(), text.clone())));
+                    Ok(vec![rule])
                 })?;
             }
         }
@@ -347,5 +359,5 @@ fn decisions(
 /// A table with a hash of each row, which stands for the rows in a fingerprint.
 fn hashes(rows: &SparseRows) -> Result<Table> {
     let hash = |(row, _)| (rows.keyed(row, StreamKey::new(0, "row")).word() >> 11) as f64;
-    Table::from_array(Array2::from_shape_fn((rows.len(), 1), hash))
+    rows.weigh(0..rows.len(), Table::from_array(Array2::from_shape_fn((rows.len(), 1), hash))?)
 }

@@ -3,7 +3,11 @@
 use std::ops::Range;
 
 use rand::RngExt;
-use xai_core::{Error, Result, internal::random::StreamKey, ndarray::Array2};
+use xai_core::{
+    Error, Result, Table,
+    internal::{random::StreamKey, settings::require, weights::counted},
+    ndarray::Array2,
+};
 
 /// How many mixtures of rows check a model that was read.
 const MIXTURES: usize = 256;
@@ -27,6 +31,8 @@ pub struct SparseRows {
     starts: Vec<usize>,
     columns: Vec<u32>,
     cells: Vec<f64>,
+    /// How much each row counts as reference data, unless all count alike.
+    weights: Option<Vec<f64>>,
 }
 
 impl SparseRows {
@@ -49,11 +55,39 @@ impl SparseRows {
         if !(are_ends_right && columns.len() == cells.len() && starts.windows(2).all(is_row)) {
             return Err(Error::Schema("the sparse matrix's indices are damaged".into()));
         }
-        Ok(Self { width, starts, columns, cells })
+        Ok(Self { width, starts, columns, cells, weights: None })
+    }
+
+    /// The same rows, each standing for its weight's share of a population.
+    ///
+    /// # Errors
+    /// Unless each row has one weight, which is finite and above 0.
+    pub fn with_weights(self, weights: Vec<f64>) -> Result<Self> {
+        require(!weights.contains(&0.0), "a sparse row's weight", 0, "above 0")?;
+        let rows = Table::from_array(Array2::zeros((self.len(), 1)))?.with_weights(weights)?;
+        Ok(Self { weights: counted(&rows)?.weights().map(<[f64]>::to_vec), ..self })
+    }
+
+    pub(super) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// The share of the population that some rows stand for.
+    pub(super) fn share(&self, rows: impl IntoIterator<Item = usize>) -> f64 {
+        let own = rows.into_iter().fold(0.0, |sum, row| sum + self.weight(row));
+        own / (0..self.len()).map(|row| self.weight(row)).sum::<f64>()
+    }
+
+    /// A `table` that stands for some of the rows, with their weights.
+    pub(super) fn weigh(&self, rows: Range<usize>, table: Table) -> Result<Table> {
+        match &self.weights {
+            Some(weights) => table.with_weights(weights[rows].iter().copied()),
+            None => Ok(table),
+        }
     }
 
     pub(super) fn without_rows(width: usize) -> Self {
-        Self { width, starts: vec![0], columns: Vec::new(), cells: Vec::new() }
+        Self { width, starts: vec![0], columns: Vec::new(), cells: Vec::new(), weights: None }
     }
 
     /// The arrays that [`SparseRows::new`] takes.

@@ -95,8 +95,7 @@ impl SumOfTrees {
                 };
                 let found =
                     shap.explain_dense(&piece.table(rows, chunk.clone(), self.absent)?)?;
-                let share_of = |own: &Range<usize>| own.len() as f64 / reference.len() as f64;
-                let weight = piece.reference.as_ref().map_or(1.0, share_of);
+                let weight = piece.reference.clone().map_or(1.0, |own| reference.share(own));
                 base += weight * found.base_values[0];
                 let place = |column: &u32| self.columns.partition_point(|other| other < column);
                 let places = Vec::from_iter(piece.columns.iter().map(place));
@@ -124,7 +123,10 @@ impl Piece {
     fn build(&self, all: Option<&SparseRows>, absent: f64, monitor: &Monitor) -> Result<TreeShap> {
         let settings = TreeShap::builder().monitor(monitor.clone());
         match all.zip(self.reference.clone()) {
-            Some((all, own)) => settings.build(&self.trees, &self.table(all, own, absent)?),
+            Some((all, own)) => {
+                let table = self.table(all, own.clone(), absent)?;
+                settings.build(&self.trees, &all.weigh(own, table)?)
+            }
             None => settings.build_path_dependent(&self.trees, self.trees.schema()),
         }
     }

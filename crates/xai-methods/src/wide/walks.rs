@@ -72,6 +72,7 @@ impl Sampler {
         require(given <= most, "budget", given, limit)?;
         let (model, numbers) =
             (subject.numbered(reference, reference), row_numbers(0..reference.len())?);
+        let numbers = reference.weigh(0..reference.len(), numbers)?;
         let evaluator = Evaluator::new(&model, numbers.schema(), resources)?;
         Ok(Self {
             background: Background::new(&evaluator, &numbers, logit)?,

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from . import _blends, _lines, _networks, _pipelines, _several_targets
+from . import _blends, _catboost, _lines, _networks, _pipelines, _several_targets
 from ._adapter import Adapter
 from ._errors import UnsupportedError
 from ._estimators import Estimator, LightgbmEstimator, XgboostEstimator
@@ -26,7 +26,9 @@ def adapt(
         return LightgbmBooster(model), output
     if estimator := adapt_estimator(model, needs_classes or output == "label"):
         return estimator, output and estimator.scale_for(output)
-    if estimator := adapt_estimator(getattr(model, "__self__", None)):
+    owner = getattr(model, "__self__", None)
+    # Programs rely on CatBoost's methods being plain functions, with numbered outputs.
+    if not is_a(owner, "catboost", "CatBoost") and (estimator := adapt_estimator(owner)):
         scale = estimator.scale_of_method(model.__name__)
         if scale is not None and output in (None, scale):
             return estimator, scale
@@ -44,6 +46,8 @@ def adapt(
 
 def adapt_estimator(model: Any, wants_labels: bool = False) -> Estimator | None:
     """The adapter of a model with scikit-learn's interface, or of a part of one."""
+    if is_a(model, "catboost", "CatBoost"):
+        return _catboost.adapter_of(model)
     if not is_a(model, "sklearn", "BaseEstimator"):
         return None
     from sklearn.base import is_classifier, is_outlier_detector, is_regressor

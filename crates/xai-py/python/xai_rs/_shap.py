@@ -36,8 +36,8 @@ class Shap(Explainer):
     classifier on its probabilities, unless `output` asks for another scale.
 
     Args:
-        model: a callable, a scikit-learn estimator or Pipeline, an XGBoost or LightGBM object, or
-            the path of a model file.
+        model: a callable, a scikit-learn estimator or Pipeline, an XGBoost, LightGBM or CatBoost
+            object, or the path of a model file.
         data: the reference rows, all of which are used, as a frame or an array. Or `Text()` or
             `Image()`, whose base is the output with every part hidden.
         seed: the seed of every random stream.
@@ -57,6 +57,8 @@ class Shap(Explainer):
         feature_names: the names of an array's columns.
         categorical: the names or positions of columns whose numbers are categories.
         groups: columns that act as one feature, by the feature's name.
+        weights: how much each reference row counts, as numbers or as the name of a column of
+            `data`. That column is no feature, unless the model was trained on one of its name.
         batch_memory: about how many bytes one batch for the model may take.
     """
 
@@ -77,11 +79,14 @@ class Shap(Explainer):
         feature_names: Sequence[str] | None = None,
         categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
+        weights: Any = None,
         batch_memory: int = BATCH_MEMORY,
     ) -> None:
         require_one_of("method", method, ("auto", "exact", "sampling", "kernel", *STRUCTURAL))
         if method in STRUCTURAL and isinstance(data, Text | Image):
             raise UnsupportedError(f"{method} explains tables")
+        if method == "tree-path" and weights is not None:
+            raise UnsupportedError("weights do not apply to tree-path: it uses no reference data")
         settings = Method.of(
             STRUCTURAL.get(method, "shap"),
             batch_memory,
@@ -92,7 +97,9 @@ class Shap(Explainer):
             link=link,
             target=as_target(target),
         )
-        described = Description(output, classes, feature_names, categorical, groups, cutoff)
+        described = Description(
+            output, classes, feature_names, categorical, groups, cutoff, weights
+        )
         super().__init__(model, data, described, settings, target)
 
     def explain(

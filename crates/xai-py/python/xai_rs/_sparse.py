@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _native
 from ._adapter import Adapter
+from ._description import Description
 from ._errors import DataError, UnsupportedError, warn
 from ._layout import Layout
 from ._types import Floats
@@ -109,8 +110,15 @@ class SparseLayout(Layout):
         return self.form.of_table(super().decode(cells, copy=False))
 
 
-def data_as_table(data: Any, adapter: Adapter) -> tuple[Any, SparseForm]:
+def refuse_column_of_weights(described: Description) -> None:
+    """The model is tried on the matrix as it is given, so that must have just the model's columns."""
+    if isinstance(described.weights, str | int | np.integer):
+        raise UnsupportedError("for a sparse matrix, weights must be numbers, and not a column")
+
+
+def data_as_table(data: Any, adapter: Adapter, described: Description) -> tuple[Any, SparseForm]:
     """Sparse reference data as a dense array, and its form."""
+    refuse_column_of_weights(described)
     if data.shape[1] > _native.WIDEST_TABLE:
         raise UnsupportedError(
             f"only Shap, Lime and Anchors take a sparse matrix of more than {_native.WIDEST_TABLE} "

@@ -20,10 +20,11 @@ from ._outputs import Outputs
 from ._progress import Meter
 from ._reader import Place, Reader, UnknownPart
 from ._settings import require_target
-from ._sparse import SparseForm, compressed, row_of_each_entry
+from ._sparse import SparseForm, compressed, refuse_column_of_weights, row_of_each_entry
 from ._steps import Step, is_sparse
 from ._subject import CALLED_ROWS_WORTH_ADVICE, TRIAL_ROWS
 from ._types import Floats, Scale
+from ._weights import take_weights
 from ._wide_rows import Listing, WideRows
 
 NO_MODEL = Host(np.asarray)
@@ -60,14 +61,16 @@ class WideSubject:
     ) -> None:
         if described.groups or (described.categorical is not None and len(described.categorical)):
             raise UnsupportedError(_not_for_wide("groups and categorical do not apply"))
-        if getattr(described, "weights", None) is not None:
-            raise UnsupportedError(_not_for_wide("weights do not apply; repeat the rows instead"))
+        refuse_column_of_weights(described)
         classes, needs_classes = described.classes, request.explains_decision
         self._adapter, output = adapt(model, described.output, classes is not None, needs_classes)
         trained_on = self._adapter.columns_among(described.feature_names)
         self._names = _names(data.shape[1], described.feature_names, trained_on)
         self._data = compressed(data, self._adapter)
         self._require_exact(self._data)
+        kept, _, weights = take_weights(np.arange(data.shape[0]), described, self._adapter)
+        self._weights = None if weights is None else weights[kept]
+        self._data = self._data if len(kept) == data.shape[0] else self._data[kept]
         self._form = SparseForm.of(self._data, self._adapter)
         step = max(1, self._data.shape[0] // TRIAL_ROWS)
         self._own = self._adapter.outputs(
@@ -150,6 +153,7 @@ class WideSubject:
     ) -> tuple[_native.WideExplainer, _Reading | None]:
         if may_read not in self._engines:
             layout, data = self._layout(), _in_rust(self._data)
+            data = data if self._weights is None else data.with_weights(self._weights)
             columns = layout.table(np.zeros((1, len(self._names))))
             # A library predicts sparse rows as quickly as we do, so it is read only for exact values.
             is_wanted = may_read and (request.reads_values or not self._adapter.is_callable)
