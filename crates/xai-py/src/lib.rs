@@ -22,6 +22,8 @@ mod request;
 mod rows;
 mod table;
 mod views;
+mod wide;
+mod wide_records;
 
 #[pyo3::pymodule]
 mod _native {
@@ -42,7 +44,18 @@ mod _native {
         rows::{failing_rows, joined_id, row_label},
         table::Table,
         views::{highlighted_text, html, image_overlay, require_warning_kind, rule, svg, text},
+        wide::{SparseModel, SparseRows, WideExplainer},
+        wide_records::{listed_record, wide_html},
     };
+
+    #[pymodule_export]
+    const WIDEST_TABLE: usize = xai_methods::wide::WIDEST_TABLE;
+
+    #[pymodule_export]
+    const LISTED: usize = xai_methods::wide::LISTED;
+
+    #[pymodule_export]
+    const OTHER_FEATURES: &str = xai_report::internal::OTHER_FEATURES;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._bad_rows import Skipped
+from ._deep_pixels import in_8_bits
 from ._errors import SettingError, UnsupportedError
 from ._exact_rows import ExactRows
 from ._frames import frame_of, is_frame, library_of, take_rows, text_column
@@ -159,7 +160,7 @@ class Result(Versioned):
             given, record, top = self._data[0], self._shown(0, target), whole("top", top)
             if isinstance(given, str):
                 return _native.highlighted_text(given, record, title, top)
-            return _native.image_overlay(np.atleast_3d(given), record, title, top)
+            return _native.image_overlay(in_8_bits(given), record, title, top)
         records = (self._shown(row, target) for row in range(len(self)))
         return _native.html(records, title, whole("top", top))
 

@@ -77,7 +77,9 @@ def _subject(explainer: Any) -> Subject:
             f"expected a Shap, Lime or Anchors, found a {type(explainer).__name__}"
         )
     if not isinstance(explainer._subject, Subject):
-        raise UnsupportedError("explain_spark explains tables, not texts or images")
+        raise UnsupportedError(
+            "explain_spark explains tables, not texts, images or wide sparse matrices"
+        )
     return explainer._subject
 
 
