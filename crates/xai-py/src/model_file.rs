@@ -41,6 +41,12 @@ impl ModelFile {
         if is_xgboost { f64::NAN } else { 0.0 }
     }
 
+    /// Whether its library takes the last of a sparse row's entries for one column.
+    #[getter]
+    fn keeps_last_duplicate(&self) -> bool {
+        matches!(self.0.format(), Format::XgboostJson | Format::XgboostUbjson | Format::Lightgbm)
+    }
+
     #[getter]
     fn column_names(&self) -> Option<Vec<&str>> {
         self.0.columns().iter().map(|column| column.name()).collect()

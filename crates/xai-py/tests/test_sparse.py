@@ -184,7 +184,9 @@ def test_unsorted_and_repeated_columns_mean_what_they_mean_to_the_model(name, wi
     last, columns = data.indices.max(), [data.indices.max(), 0, data.indices.max()]
     rows = sparse.csr_matrix(([2.0, 1.0, 1.0, 2.0], [*columns, last], [0, 3, 4]), (2, width))
     explainer = xai_rs.Shap(model, data, **settings)
-    assert_allclose(explainer.explain(rows).predictions[:, 1], predict(rows.copy()), atol=1e-5)
+    # CatBoost refuses repeated columns, so they keep the meaning that SciPy gives them.
+    meant = rows.tocoo().tocsr() if name == "catboost file" else rows.copy()
+    assert_allclose(explainer.explain(rows).predictions[:, 1], predict(meant), atol=1e-5)
     assert rows.indices.tolist() == [*columns, last]
     triples = rows.tocoo()
     assert_allclose(

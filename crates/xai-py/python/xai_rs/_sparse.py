@@ -42,7 +42,10 @@ class SparseForm:
                 "the model file takes no sparse rows, so an absent entry is given as 0; if it was "
                 "made from an XGBoost model, which takes that as missing, give that model instead"
             )
-        absent = np.nan if _tells_zeros_apart(adapter, rows) else adapter.absent
+        if adapter.is_callable:
+            absent = np.nan if _tells_zeros_apart(adapter, rows) else adapter.absent
+        else:
+            absent = _file(adapter).absent
         return SparseForm(absent, rows.dtype, not isinstance(rows, spmatrix), not rows.data.all())
 
     def matrix(self, cells: Any, columns: Any, starts: Any, width: int) -> Any:
@@ -168,7 +171,7 @@ def compressed(matrix: Any, adapter: Adapter) -> Any:
     # SciPy and linear models add up a row's entries for one column, but trees keep the last.
     last = _with_last_duplicates(given)
     if not adapter.is_callable:
-        return last if adapter.is_boosted else summed
+        return last if _file(adapter).keeps_last_duplicate else summed
     doubted = np.flatnonzero(np.diff(summed.indptr) != np.diff(given.indptr))
     answer = _answer(adapter, given[doubted])
     for reading in (summed, last):
@@ -184,6 +187,11 @@ def row_of_each_entry(rows: Any) -> Any:
     return np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
 
 
+def _file(adapter: Adapter) -> _native.ModelFile:
+    """A model that cannot be called is the content of a file, whose format shows its library."""
+    return _native.ModelFile(adapter.model, all_rounds=False)
+
+
 def _with_last_duplicates(rows: Any) -> Any:
     places = row_of_each_entry(rows) * rows.shape[1] + rows.indices
     distinct, from_end = np.unique(places[::-1], return_index=True)
@@ -196,7 +204,7 @@ def _with_last_duplicates(rows: Any) -> Any:
 def _tells_zeros_apart(adapter: Adapter, rows: Any) -> bool:
     """Whether the model answers otherwise once each absent entry is a stored zero. That finds an
     XGBoost model wherever it is, also inside a function."""
-    if not adapter.is_callable or adapter.absent != 0:
+    if adapter.absent != 0:
         return False
     count = min(rows.shape[0], max(8, TRIAL_CELLS // rows.shape[1]))
     some = rows[np.arange(count) * rows.shape[0] // count]
