@@ -114,7 +114,7 @@ impl Prepared {
     }
 }
 
-fn few_rows_warning(reference: &Table) -> Option<Warning> {
+pub(crate) fn few_rows_warning(reference: &Table) -> Option<Warning> {
     let count = weights::counted_positions(reference).count();
     let effective = weights::effective_rows(weights::each(reference));
     let message = if count < FEWEST_REFERENCE_ROWS {

@@ -7,6 +7,7 @@ mod csv_writer;
 mod draw;
 mod html;
 mod lines;
+mod listed;
 mod margin;
 mod origin;
 mod plot;
@@ -43,6 +44,7 @@ pub use xai_core::{
 pub mod internal {
     pub use crate::{
         lines::{Cell, Line, Lines},
+        listed::{FEATURES_SETTING, OTHER_FEATURES, without_rest},
         origin::{REFERENCE_SETTING, is_of_parts, reference_of},
         plot::Scatter,
         text_table::{Align, TextTable},

@@ -12,6 +12,8 @@ from ._explainer import Explainer
 from ._progress import Listener
 from ._settings import BATCH_MEMORY, Method, as_target
 from ._types import Floats, Scale
+from ._wide_attributions import WideAttributions
+from ._wide_subject import WideSubject
 
 Bins = Literal["quartiles", "deciles", "entropy", "gaussian"] | Mapping[str, Sequence[float]]
 
@@ -54,6 +56,25 @@ class LimeResult(Attributions):
             **super()._columns(),
             "local_prediction": np.repeat(self.local_predictions, features),
             "held_out_r2": np.repeat(self.held_out_r2, features),
+        }
+
+
+class WideLimeResult(WideAttributions, LimeResult):
+    """The surrogates of wide sparse rows, whose features are each row's own entries."""
+
+    @property
+    def weights(self) -> Floats:
+        """A linear surrogate's weights, which here equal `values`."""
+        if "linear" not in self._records(0)[0]["surrogate"]:
+            raise UnsupportedError("a tree surrogate has no weights")
+        return self.values
+
+    def _columns(self) -> dict[str, Any]:
+        pairs, _, _ = self._lines
+        return {
+            **super()._columns(),
+            "local_prediction": self.local_predictions.ravel()[pairs],
+            "held_out_r2": self.held_out_r2.ravel()[pairs],
         }
 
 
@@ -138,4 +159,5 @@ class Lime(Explainer):
         id: Any = None,
     ) -> LimeResult:
         """Explains the rows. The arguments are those of `Shap.explain`."""
-        return LimeResult(*self._explain(rows, progress, check, on_error, id))
+        kind = WideLimeResult if isinstance(self._subject, WideSubject) else LimeResult
+        return kind(*self._explain(rows, progress, check, on_error, id))
