@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Demo, Evaluate, Explain, Report};
+use crate::commands::{Demo, Evaluate, Explain, Report, Rules};
 
 /// Explain the predictions of an XGBoost, LightGBM, CatBoost or ONNX model on a table.
 #[derive(Parser)]
@@ -33,6 +33,9 @@ enum Command {
     Explain(Box<Explain>),
     /// Measure how faithful each method is to your model
     Evaluate(Box<Evaluate>),
+    /// Find a few rules that together cover most decisions for a class
+    #[command(mut_args = |flag| if Rules::has_no_use_for(flag.get_id().as_str()) { flag.hide(true) } else { flag })]
+    Rules(Box<Rules>),
     /// Draw stored explanations as a table, CSV, Parquet or an HTML page
     Report(Box<Report>),
     /// Write a page about a model fitted to built-in data
@@ -50,6 +53,7 @@ fn run(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Explain(command) => command.run(),
         Command::Evaluate(command) => command.run(),
+        Command::Rules(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Demo(command) => command.run(),
     }

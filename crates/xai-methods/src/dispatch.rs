@@ -82,12 +82,12 @@ impl Request {
             }
             Method::Anchors => {
                 let anchors = self.builder::<AnchorsBuilder>()?.monitor(monitor);
-                Engine::calling(match subject.cutoff() {
+                Engine::Rules(Box::new(match subject.cutoff() {
                     // A model of labels has applied its own cut-off already.
                     _ if subject.scale() == Scale::Label => anchors.build(model, rows)?,
                     Some(at) => anchors.cutoff(at.value).build(at.probabilities.clone(), rows)?,
                     None => anchors.build(subject.decision().unwrap_or(model), rows)?,
-                })
+                }))
             }
         };
         let follows_decision = !self.method.explains_decision()

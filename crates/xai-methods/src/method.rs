@@ -103,7 +103,8 @@ methods! {
     LimeTree = "lime-tree", Surrogate, LimeBuilder { surrogate: "tree" },
         [seed, budget, max_leaves, kernel_width, fresh_samples];
     /// An if-then rule under which the predicted class stays
-    Anchors = "anchors", Rule, AnchorsBuilder {}, [seed, budget, precision, delta, beam_width];
+    Anchors = "anchors", Rule, AnchorsBuilder {},
+        [seed, budget, precision, delta, beam_width, sampling, max_conditions, min_coverage, exclude, level_sets];
 }
 
 impl Method {

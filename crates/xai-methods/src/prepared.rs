@@ -1,7 +1,8 @@
 //! Any method's explainer, with the warnings that every front end gives about a row.
 
+use xai_anchors::Anchors;
 use xai_core::{
-    Decision, ExplainOptions, Explainer, Explanation, Result, RowCheck, Run, Table, Warning,
+    Decision, Error, ExplainOptions, Explainer, Explanation, Result, RowCheck, Run, Table, Warning,
     WarningKind, internal::weights, predict,
 };
 
@@ -58,6 +59,7 @@ impl RowNotes {
 pub(crate) enum Engine {
     Exact(Box<dyn Exact>),
     Calling(Box<dyn Explainer + Send + Sync>),
+    Rules(Box<Anchors<SharedModel>>),
 }
 
 impl Engine {
@@ -92,6 +94,19 @@ impl Prepared {
     /// The explainer itself, if it reads exact values from the model's structure.
     pub fn exact(&self) -> Option<&dyn Exact> {
         if let Engine::Exact(exact) = &self.engine { Some(&**exact) } else { None }
+    }
+
+    /// The explainer itself, to score a rule or to find a set of rules.
+    ///
+    /// # Errors
+    /// If the method is not Anchors.
+    pub fn anchors(&self) -> Result<&Anchors<SharedModel>> {
+        match &self.engine {
+            Engine::Rules(anchors) => Ok(anchors),
+            Engine::Exact(_) | Engine::Calling(_) => {
+                Err(Error::Unsupported("only Anchors has rules".into()))
+            }
+        }
     }
 
     /// Whether [`Prepared::row_notes`] asks the model about the rows.
@@ -146,6 +161,7 @@ impl Explainer for Prepared {
         let mut explained = match &self.engine {
             Engine::Exact(explainer) => explainer.explain_rows(rows, options)?,
             Engine::Calling(explainer) => explainer.explain_rows(rows, options)?,
+            Engine::Rules(explainer) => explainer.explain_rows(rows, options)?,
         };
         if let Some(decision) = decision {
             for (outputs, label) in explained.iter_mut().zip(predict(decision, rows)?.labels()) {

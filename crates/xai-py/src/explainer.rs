@@ -82,6 +82,28 @@ impl Explainer {
         })
     }
 
+    /// The record of a user's own rule.
+    fn score(&self, py: Python<'_>, host: Host, rule: &str, label: &str) -> Raises<String> {
+        let (anchors, rule) = (self.prepared.anchors()?, json::read(rule)?);
+        host.run(py, |monitor| {
+            anchors.clone().with_monitor(monitor).score(&rule, label).map(json::record)
+        })
+    }
+
+    /// A set of rules, as JSON.
+    fn rule_set(
+        &self,
+        py: Python<'_>,
+        host: Host,
+        label: &str,
+        max_rules: usize,
+    ) -> Raises<String> {
+        let anchors = self.prepared.anchors()?;
+        host.run(py, |monitor| {
+            Ok(json::write(&anchors.clone().with_monitor(monitor).rule_set(label, max_rules)?))
+        })
+    }
+
     /// The values of an explainer that has an `exact_run`.
     fn explain_exactly<'py>(
         &self,

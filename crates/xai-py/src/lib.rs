@@ -43,7 +43,10 @@ mod _native {
         request::{Request, default_output, margin_outputs, offered_scales, settings},
         rows::{failing_rows, joined_id, row_label},
         table::Table,
-        views::{highlighted_text, html, image_overlay, require_warning_kind, rule, svg, text},
+        views::{
+            highlighted_text, html, image_overlay, require_warning_kind, rule, rule_set_html,
+            rule_set_text, svg, text,
+        },
         wide::{SparseModel, SparseRows, WideExplainer},
         wide_records::{listed_record, wide_html},
     };

@@ -5,7 +5,7 @@ use numpy::{
     ndarray::{Array2, Axis},
 };
 use pyo3::prelude::*;
-use xai_core::{Attribution, Column, Result, Scale, Schema, internal::weights};
+use xai_core::{Attribution, Column, Result, Rule, Scale, Schema, internal::weights};
 
 use crate::{errors::Raises, json};
 
@@ -52,6 +52,11 @@ impl Table {
         let mut columns = xai_methods::EmptyColumns::new(&reference.0);
         columns.watch(&self.0);
         columns.warnings(&reference.0)
+    }
+
+    /// For each row, whether it meets a rule.
+    fn meet(&self, rule: &str) -> Raises<Vec<bool>> {
+        Ok(json::read::<Rule>(rule)?.covers(&self.0)?)
     }
 
     /// These rows, followed by some that mix them with `reference` rows.

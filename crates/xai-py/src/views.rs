@@ -3,7 +3,7 @@
 use numpy::PyReadonlyArray3;
 use pyo3::prelude::*;
 use xai_core::{Record, Rule, WarningKind};
-use xai_report::{HighlightedText, HtmlReport, ImageOverlay, Plot, Terminal};
+use xai_report::{HighlightedText, HtmlReport, ImageOverlay, Plot, Terminal, rule_set_page};
 
 use crate::{
     errors::{Raises, SettingError},
@@ -20,6 +20,18 @@ pub fn text(record: &str, top: usize) -> Raises<String> {
 #[pyfunction]
 pub fn rule(conditions: &str) -> Raises<String> {
     Ok(json::read::<Rule>(conditions)?.to_string())
+}
+
+/// A set of rules as text.
+#[pyfunction]
+pub fn rule_set_text(set: &str) -> Raises<String> {
+    Ok(Terminal::new().rule_set(&json::read(set)?)?)
+}
+
+/// A page about a set of rules.
+#[pyfunction]
+pub fn rule_set_html(set: &str, title: &str) -> Raises<String> {
+    Ok(rule_set_page(&json::read(set)?, title)?)
 }
 
 /// Refuses a name that no warning has, which would otherwise just never be found.

@@ -67,3 +67,7 @@ def test_the_example_of_the_python_page_prints_what_it_shows(run):
 
 def test_the_sparse_example_prints_what_it_shows(run):
     run("python.md", since="## Sparse matrices", until="### Wide matrices")
+
+
+def test_the_page_on_rules_prints_what_it_shows(run):
+    run("rules.md")

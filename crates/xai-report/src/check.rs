@@ -82,7 +82,12 @@ fn anchor(anchor: &Anchor) -> Result<()> {
     let Anchor { precision, precision_lower, precision_upper, coverage, base_rate, .. } = *anchor;
     let without = anchor.effects.iter().filter_map(|effect| effect.precision_without);
     let shares = [precision, precision_upper, coverage, base_rate].into_iter().chain(without);
-    within("a precision or coverage", shares.chain(anchor.reference_precision), 0.0, 1.0)?;
+    within(
+        "a precision or coverage",
+        shares.chain(anchor.reference_precision).chain(anchor.independent_precision),
+        0.0,
+        1.0,
+    )?;
     within("the lower bound on the precision", [precision_lower], 0.0, precision_upper)
 }
 

@@ -21,11 +21,11 @@ mod wording;
 
 pub use csv_writer::{CsvError, CsvWriter};
 pub use draw::Svg;
-pub use html::HtmlReport;
 #[cfg(feature = "text")]
 pub use html::masked::HighlightedText;
 #[cfg(feature = "image")]
 pub use html::masked::ImageOverlay;
+pub use html::{HtmlReport, rule_set::rule_set_page};
 pub use plot::Plot;
 pub use reasons::{Adverse, Doubt, Reason, ReasonCodes, Reasons};
 pub use summary::{Importance, Summary};
@@ -35,8 +35,8 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Anchor, Attribution, Coefficients, Error, Explanation, Pick, Record, Result, Row, Scale,
-    Schema, Surrogate, Table, TreeEnsemble, TreeSurrogate, Value, Warning, WarningKind,
+    Anchor, Attribution, Coefficients, Error, Explanation, Pick, Record, Result, Row, RuleSet,
+    Scale, Schema, Surrogate, Table, TreeEnsemble, TreeSurrogate, Value, Warning, WarningKind,
 };
 
 /// What only this workspace's programs need. It is outside the compatibility promise.

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 use xai_core::{
-    Explanation, Pick, Result,
+    Explanation, Pick, Result, RuleSet,
     internal::{settings::require_between, text::printable},
 };
 
@@ -67,7 +67,18 @@ impl Terminal {
     /// # Errors
     /// If a setting is out of range, or the pick holds a number that is.
     pub fn pick(&self, pick: &Pick) -> Result<String> {
-        let cards = card::pick(pick, self.top)?;
+        self.cards(&card::pick(pick, self.top)?)
+    }
+
+    /// What a set of rules does together, then each rule.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the set holds a number that is.
+    pub fn rule_set(&self, set: &RuleSet) -> Result<String> {
+        self.cards(&card::rule_set(set)?)
+    }
+
+    fn cards(&self, cards: &[Card]) -> Result<String> {
         Ok(cards.iter().map(|card| self.card(card)).collect::<Result<Vec<_>>>()?.join("\n\n"))
     }
 

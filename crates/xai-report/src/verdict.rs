@@ -1,6 +1,9 @@
 //! How far an explanation can be relied on. Every view takes its judgement from here.
 
-use xai_core::{Anchor, Explanation, Status, Warning, WarningKind, internal::kind::Kind};
+use xai_core::{
+    Anchor, Explanation, MeasuredOn, RuleSet, Run, Status, Warning, WarningKind,
+    internal::kind::Kind,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tone {
@@ -36,6 +39,11 @@ impl Verdict {
         Self::with_warnings(None, warnings)
     }
 
+    pub fn of_rule_set(set: &RuleSet) -> Option<Self> {
+        let verdict = Self::of_status(set.status, set.measured_on, &set.run);
+        Self::with_warnings(Some(verdict), &set.run.warnings)
+    }
+
     fn with_warnings(verdict: Option<Self>, warnings: &[Warning]) -> Option<Self> {
         if warnings.is_empty() {
             return verdict;
@@ -43,7 +51,11 @@ impl Verdict {
         let caution = |headline| Self { tone: Tone::Caution, headline, details: Vec::new() };
         let mut verdict = match verdict {
             Some(verdict) if verdict.tone == Tone::Unsound => verdict,
-            Some(sound) => caution(format!("{}, but with warnings", sound.headline)),
+            Some(sound) => Self {
+                // What a guarantee rests on is said whatever else there is to say.
+                details: if sound.tone == Tone::Caution { sound.details } else { Vec::new() },
+                ..caution(format!("{}, but with warnings", sound.headline))
+            },
             None if warnings.iter().any(|warning| is_misfit(warning.kind)) => Self::poor_fit(),
             None => caution("Use with care".into()),
         };
@@ -58,9 +70,23 @@ impl Verdict {
 
     /// The verdict on the status alone, whatever other warnings there are.
     pub fn of_anchor(anchor: &Anchor) -> Self {
+        Self::of_status(anchor.status, anchor.measured_on, &anchor.run)
+    }
+
+    fn of_status(status: Status, measured_on: MeasuredOn, run: &Run) -> Self {
         let unsound = |detail| Self::new(Tone::Unsound, "NOT CERTIFIED", detail);
-        let confirmed = !anchor.run.has_warning(WarningKind::Uncertified);
-        match anchor.status {
+        let confirmed = !run.has_warning(WarningKind::Uncertified);
+        match status {
+            Status::Certified if confirmed && measured_on == MeasuredOn::RealRows => Self::new(
+                Tone::Sound,
+                "Certified on real rows",
+                "Its precision was confirmed on real rows that the search never saw.",
+            ),
+            Status::CertifiedOnGeneratedRows if confirmed => Self::new(
+                Tone::Caution,
+                "Certified on generated rows",
+                "Too few real rows meet it to confirm it. The guarantee rests on rows generated to be like them.",
+            ),
             Status::Certified if confirmed => {
                 Self::new(Tone::Sound, "Certified", "Its precision was confirmed on fresh samples.")
             }

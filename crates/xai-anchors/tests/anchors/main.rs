@@ -3,6 +3,7 @@
 mod certificates;
 mod masks;
 mod pitfalls;
+mod realistic;
 mod settings;
 
 use ndarray::{Array2, ArrayView2};

@@ -72,7 +72,7 @@ impl Demo {
         writer.fact(
             "Rows explained",
             format_args!(
-                "those {rows} by exact SHAP; the first {COMPARED_ROWS} also by Anchors, and by LIME with a tree, since a line fits this model poorly"
+                "those {rows} by exact SHAP; the first {COMPARED_ROWS} also by Anchors on realistic rows, and by LIME with a tree, since a line fits this model poorly"
             ),
         );
 
@@ -84,7 +84,7 @@ impl Demo {
         let plan = [
             (of_malignant(Method::Shap)?, rows),
             (leafy, COMPARED_ROWS),
-            (Request::new(Method::Anchors), COMPARED_ROWS),
+            (Request::new(Method::Anchors).with("sampling", "realistic")?, COMPARED_ROWS),
         ];
         let monitor =
             console.progress("Explaining", Some(plan.iter().map(|step| step.1 as u64).sum()));

@@ -27,8 +27,12 @@ impl Settings {
 
     /// Refuses a setting that none of `methods` has, unless the command itself `also_uses` it.
     pub fn require_use_by(&self, methods: &[Method], also_uses: &[&str]) -> Result<()> {
-        for (name, _) in self.0.iter().filter(|(name, _)| !also_uses.contains(name)) {
-            let (flag, users) = (name.replace('_', "-"), users_of(name));
+        for (name, value) in self.0.iter().filter(|(name, _)| !also_uses.contains(name)) {
+            let (mut flag, mut users) = (name.replace('_', "-"), users_of(name));
+            if methods.iter().any(|method| users.contains(method)) {
+                flag += &format!(" {}", value.as_str().unwrap_or_default());
+            }
+            users.retain(|&method| takes(method, name, value));
             let fault =
                 format!("--{flag} does not apply to {}; it is for {}", list(methods), list(&users));
             require_usage(methods.iter().any(|method| users.contains(method)), fault)?;
@@ -39,7 +43,7 @@ impl Settings {
     /// The request to explain `target` by `method`, with those settings that the method has.
     pub fn request(&self, method: Method, target: &Target) -> Result<Request> {
         let target = ("target", serde_json::to_value(target)?);
-        let own = self.0.iter().filter(|(name, _)| method.flags().contains(name));
+        let own = self.0.iter().filter(|(name, value)| takes(method, name, value));
         let mut settings = own.chain((!method.explains_decision()).then_some(&target));
         settings
             .try_fold(Request::new(method), |request, (name, value)| {
@@ -63,6 +67,9 @@ impl FromArgMatches for Settings {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let given = |Setting { name, default, .. }| match default {
             Value::Bool(_) => matches.get_flag(name).then_some((name, true.into())),
+            Value::Array(_) => {
+                matches.get_many::<String>(name).map(|names| (name, names.cloned().collect()))
+            }
             _ => matches.get_one::<String>(name).map(|text| (name, value_of(text))),
         };
         Ok(Self(flags().into_iter().filter_map(given).collect()))
@@ -86,28 +93,51 @@ fn users_of(name: &str) -> Vec<Method> {
     Method::ALL.iter().copied().filter(|method| method.flags().contains(&name)).collect()
 }
 
+/// A method's own declaration of a setting, if it has a flag for it.
+fn declared_by(method: Method, name: &str) -> Option<Setting> {
+    method.settings().into_iter().find(|own| own.name == name && method.flags().contains(&name))
+}
+
+/// Two methods may share a flag and not its choices, as with `--sampling`.
+fn takes(method: Method, name: &str, value: &Value) -> bool {
+    declared_by(method, name)
+        .is_some_and(|own| own.choices.is_empty() || own.choices.iter().any(|word| value == word))
+}
+
 fn flag(setting: &Setting) -> Arg {
-    let (name, users) = (setting.name, users_of(setting.name));
+    let name = setting.name;
+    let declared = Vec::from_iter(
+        users_of(name).into_iter().filter_map(|method| Some((method, declared_by(method, name)?))),
+    );
+    let meanings = Vec::from_iter(declared.chunk_by(|a, b| a.1.choices == b.1.choices));
+    let helps = meanings
+        .iter()
+        .map(|alike| help(&alike[0].1, &Vec::from_iter(alike.iter().map(|own| own.0))));
+    let flag = Arg::new(name).long(name.replace('_', "-")).help(Vec::from_iter(helps).join("; "));
+    let value_name = name.rsplit('_').next().unwrap_or(name).to_uppercase();
+    let choices = Vec::from_iter(meanings.iter().flat_map(|alike| alike[0].1.choices.clone()));
+    match setting.default {
+        Value::Bool(_) => flag.action(ArgAction::SetTrue),
+        Value::Array(_) => flag.action(ArgAction::Append).value_name("NAME"),
+        _ if name == "target_error" => flag.value_name(value_name).value_parser(positive),
+        _ if choices.is_empty() => flag.value_name(value_name),
+        _ => flag.value_name(value_name).value_parser(choices),
+    }
+}
+
+fn help(setting: &Setting, users: &[Method]) -> String {
     let mut help = setting.help.trim_end_matches('.').to_string();
     if users != users_of("seed") {
-        help = format!("{}: {}{}", list(&users), help[..1].to_lowercase(), &help[1..]);
+        help = format!("{}: {}{}", list(users), help[..1].to_lowercase(), &help[1..]);
     }
-    let flag = Arg::new(name).long(name.replace('_', "-"));
     let default = match &setting.default {
-        Value::Bool(_) => return flag.action(ArgAction::SetTrue).help(help),
+        Value::Bool(_) => String::new(),
+        Value::Array(_) => return help + "; may be repeated",
         Value::Null => setting.unset.into(),
         Value::String(word) => word.clone(),
         number => number.to_string(),
     };
-    if !default.is_empty() {
-        help += &format!(" [default: {default}]");
-    }
-    let flag = flag.help(help).value_name(name.rsplit('_').next().unwrap_or(name).to_uppercase());
-    match &setting.choices[..] {
-        [] if name == "target_error" => flag.value_parser(positive),
-        [] => flag,
-        choices => flag.value_parser(choices.to_vec()),
-    }
+    if default.is_empty() { help } else { format!("{help} [default: {default}]") }
 }
 
 /// Text that is no number stays text, and the setting then says what it takes.

@@ -21,6 +21,7 @@ mod refusals;
 mod released_commands;
 #[cfg(feature = "onnx")]
 mod released_flags;
+mod rules;
 mod settings;
 mod stored;
 mod tables;

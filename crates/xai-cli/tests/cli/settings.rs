@@ -13,6 +13,8 @@ fn a_default_in_the_help_is_the_one_that_a_run_uses() {
     for method in [Method::Lime, Method::LimeTree, Method::Anchors] {
         let record = folder.records(&format!("--method {method} --first 1")).remove(0);
         let settings = method.settings().into_iter().filter(|s| method.flags().contains(&s.name));
+        // A record leaves out the default sampling of Anchors, which its first release did not name.
+        let settings = settings.filter(|s| (method, s.name) != (Method::Anchors, "sampling"));
         for setting in settings.filter(|s| s.default.is_string() || s.default.is_number()) {
             let used = record["settings"][setting.name].as_str();
             let used = used.map_or_else(|| record[setting.name].to_string(), Into::into);

@@ -18,6 +18,7 @@ from ._lime import Lime, LimeResult
 from ._native import VERSION as __version__
 from ._pick import Pick, submodular_pick
 from ._progress import Progress
+from ._rule_set import RuleSet
 from ._shap import Shap, ShapResult
 from ._spark import explain_spark
 from ._text import Text
@@ -37,6 +38,7 @@ __all__ = [
     "NumericError",
     "Pick",
     "Progress",
+    "RuleSet",
     "SettingError",
     "Shap",
     "ShapResult",

@@ -143,6 +143,13 @@ class Subject:
         """The binding of rows like the reference data's."""
         return self._bound(self.layout, self._reads_trees)
 
+    def checked_binding(self) -> Binding:
+        """The same, once the model that was read is seen to agree still on some reference rows."""
+        self._adapter.require_same_names()
+        cells = self._cells[:: max(1, len(self._cells) // TRIAL_ROWS)]
+        group = self._group(self.layout, np.arange(len(cells)), cells)
+        return (self._checked(group) if group.binding.checks else group).binding
+
     def select(self, rows: Any) -> Any:
         """A copy of the rows to explain, in the reference data's columns. Sparse ones are written out."""
         if is_sparse(rows):

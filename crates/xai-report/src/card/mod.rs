@@ -5,15 +5,18 @@ mod anchor;
 mod bars;
 mod importance;
 mod pick;
+mod rule_set;
 mod shares;
 mod surrogate;
 
 use xai_core::{Error, Explanation, Result, internal::kind::Kind};
 
 pub(crate) use self::{
+    anchor::rule_text,
     bars::{Bar, BarKind, Bars},
     importance::importance,
     pick::pick,
+    rule_set::{rule_set, share},
 };
 use crate::{
     check,

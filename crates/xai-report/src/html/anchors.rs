@@ -68,7 +68,7 @@ impl Anchors {
             verdict if verdict.tone == Tone::Unsound => {
                 (Tone::Unsound, format!("{} ({})", verdict.headline, anchor.status))
             }
-            verdict if anchor.run.warnings.is_empty() => (Tone::Sound, verdict.headline),
+            verdict if anchor.run.warnings.is_empty() => (verdict.tone, verdict.headline),
             verdict => (Tone::Caution, format!("{}, with warnings", verdict.headline)),
         };
         let class = self.classes.entry(anchor.label.clone()).or_default();

@@ -8,6 +8,7 @@ mod page;
 mod picked;
 mod reason_counts;
 mod rows;
+pub(crate) mod rule_set;
 mod runs;
 mod warnings;
 

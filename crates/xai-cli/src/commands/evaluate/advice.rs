@@ -6,6 +6,8 @@ use super::findings::{Findings, Fit, Rules};
 
 /// The distance from the Shapley values up to which sampled ones are called close.
 const CLOSE: f64 = 0.1;
+/// The coverage under which rules are called narrow.
+const NARROW: f64 = 0.25;
 
 pub fn advice(findings: &Findings) -> String {
     let text = match findings.answer {
@@ -79,6 +81,9 @@ fn on_fit(findings: &Findings, fit: &Fit) -> String {
 
 fn on_rules(findings: &Findings, rules: &Rules) -> String {
     let mut text = format!("A rule is certified for {}", rows(rules.certified_rows, findings));
+    if let Some(generated) = rules.certified_on_generated_rows {
+        text += &format!(" on real rows, and for {generated} more on generated rows only");
+    }
     if let Some(coverage) = rules.median_coverage {
         text += &format!("; the median one covers {} of the reference rows", percent(coverage));
     }
@@ -87,8 +92,17 @@ fn on_rules(findings: &Findings, rules: &Rules) -> String {
         let needless = rows(rules.no_condition_needed_rows, findings);
         text += &format!(" The class of {needless} is so common that it needs no rule.");
     }
-    if rules.certified_rows + rules.no_condition_needed_rows < findings.rows {
+    let generated = rules.certified_on_generated_rows;
+    if rules.certified_rows + generated.unwrap_or(0) + rules.no_condition_needed_rows
+        < findings.rows
+    {
         text += " Do not rely on the others; a larger --budget or a lower --precision may help.";
+    }
+    if generated.is_none()
+        && rules.median_coverage.is_none_or(|coverage| coverage < NARROW)
+        && rules.no_condition_needed_rows < findings.rows
+    {
+        text += " For wider rules, try --sampling realistic.";
     }
     text
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 use xai_core::{
-    Anchor, Explanation, Monitor, Scale, Status, Stop, Surrogate, Table, Warning, WarningKind,
+    Anchor, Explanation, MeasuredOn, Monitor, Scale, Status, Stop, Surrogate, Table, Warning,
+    WarningKind,
     internal::{
         kind::Kind,
         stats::{Moments, t_95},
@@ -59,8 +60,11 @@ pub struct Fit {
 #[derive(Serialize)]
 pub struct Rules {
     pub certified_rows: usize,
+    /// Under realistic sampling, the further rules that are certified only on generated rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub certified_on_generated_rows: Option<usize>,
     pub no_condition_needed_rows: usize,
-    /// Of the certified rules.
+    /// Of the certified rules, of both kinds.
     pub median_coverage: Option<f64>,
 }
 
@@ -172,10 +176,15 @@ impl Fit {
 impl Rules {
     fn of(anchors: &[&Anchor]) -> Option<Self> {
         let with = |status| anchors.iter().filter(move |anchor| anchor.status == status);
+        let is_realistic = anchors.iter().any(|anchor| anchor.measured_on != MeasuredOn::Samples);
+        let generated = || with(Status::CertifiedOnGeneratedRows);
         (!anchors.is_empty()).then(|| Self {
             certified_rows: with(Status::Certified).count(),
+            certified_on_generated_rows: is_realistic.then(|| generated().count()),
             no_condition_needed_rows: with(Status::NoConditionNeeded).count(),
-            median_coverage: median(with(Status::Certified).map(|anchor| anchor.coverage)),
+            median_coverage: median(
+                with(Status::Certified).chain(generated()).map(|anchor| anchor.coverage),
+            ),
         })
     }
 }

@@ -1,0 +1,63 @@
+"""A user's own rule, on its way to Rust."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, timedelta
+from numbers import Real
+from typing import Any
+
+from ._columns import Column, Levels
+from ._errors import SettingError
+from ._layout import Layout
+from ._settings import require_one_of
+from ._types import Record
+
+# Each condition is `(feature, op, value)`, or a dictionary with those keys as a result gives it.
+Conditions = Sequence[Sequence[Any] | Mapping[str, Any]]
+
+WITHOUT_VALUE = ("missing", "not missing")
+WITH_LEVELS = ("in", "not in")
+OPS = ("<=", ">", "<", ">=", "==", *WITH_LEVELS, *WITHOUT_VALUE)
+
+
+def rule_json(rule: Conditions, layout: Layout) -> str:
+    """The rule as Rust stores it, with each level under the name that `layout` gives it."""
+    if isinstance(rule, str) or not isinstance(rule, Sequence):
+        raise SettingError(f"a rule is a list of conditions, such as [('age', '>', 30)], not {rule!r}")
+    columns = {column.name: column for column in layout.columns}
+    return json.dumps([_condition(condition, columns) for condition in rule])
+
+
+def _condition(given: Any, columns: Mapping[str, Column]) -> Record:
+    parts = [given.get(key) for key in ("feature", "op", "value")] if isinstance(given, Mapping) else given
+    if not isinstance(parts, tuple | list) or len(parts) not in (2, 3):
+        raise SettingError(f"a condition is (feature, op, value), not {given!r}")
+    feature, op, value = (*parts, None)[:3]
+    require_one_of("a condition's op", op, OPS)
+    column = columns.get(str(feature))
+    if op in WITHOUT_VALUE:
+        value = None
+    elif op not in WITH_LEVELS:
+        value = _value(value, column)
+    elif isinstance(value, Iterable) and not isinstance(value, str):
+        names = [str(_value(level, column)) for level in value]
+        value = sorted(names) if isinstance(value, set | frozenset) else names
+    else:
+        raise SettingError(f"{op!r} needs a list of levels, not {value!r}")
+    return {"feature": str(feature), "op": op, "value": value}
+
+
+def _value(value: Any, column: Column | None) -> str | float:
+    if value is None or value != value:
+        raise SettingError("a condition needs a value; to test for a gap, use the op 'missing'")
+    if isinstance(column, Levels):
+        names = column.describe()["kind"]["categorical"]
+        own = (name for name, level in zip(names, column.levels, strict=True) if level == value)
+        return str(value) if isinstance(value, str) and value in names else next(own, str(value))
+    if isinstance(value, Real):
+        return float(value) if abs(float(value)) < float("inf") else str(float(value))
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        raise SettingError("write a duration as text, in the form that explanations show it")
+    return str(value)

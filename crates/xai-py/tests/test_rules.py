@@ -1,0 +1,123 @@
+"""Realistic sampling, limits on rules, a user's own rule, and sets of rules."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+import xai_rs
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+OUTPUTS = {"output": "probability", "classes": ["no", "yes"], "budget": 30_000}
+
+
+def applicants(count, seed):
+    random = np.random.default_rng(seed)
+    age = random.integers(20, 70, count)
+    return pd.DataFrame(
+        {
+            "age": age,
+            "born": pd.Timestamp("2020-01-01") - pd.to_timedelta(365 * age, unit="D"),
+            "job": random.choice(["<b>", "clerk", "cook", "nurse", "pilot"], count),
+            "debt": np.where(random.random(count) < 0.1, np.nan, random.random(count)),
+        }
+    )
+
+
+def model(rows):
+    return (((rows.age > 40) & rows.job.isin(["<b>", "cook"])) | rows.debt.isna()).astype(float)
+
+
+@pytest.fixture(scope="module")
+def anchors():
+    return xai_rs.Anchors(model, applicants(4000, 0), sampling="realistic", **OUTPUTS)
+
+
+def test_rules_hold_on_later_rows(anchors):
+    later = applicants(5000, 1)
+    result = anchors.explain(later[:30])
+    assert set(result.status) == {"certified"} and set(result.measured_on) == {"real_rows"}
+    for row, rule in enumerate(result.conditions):
+        covered = anchors.covers(rule, later)
+        assert covered[row] and (model(later)[covered] == model(later)[row]).mean() >= 0.95
+    assert "Certified on real rows" in result.to_html() and "<b>" not in result.to_html()
+
+
+def test_a_date_that_stands_in_for_an_excluded_age_is_marked():
+    data = applicants(4000, 0)
+    row = data[(data.age > 55) & (data.job == "cook") & data.debt.notna()][:1]
+    result = xai_rs.Anchors(model, data, sampling="realistic", exclude=["age"], **OUTPUTS).explain(row)
+    assert result.proxies == [["born"]] and result.has_warning("proxy")[0]
+    assert result.precision[0] > 0.95 > 0.9 > result.independent_precision[0]
+    assert "(a proxy)" in repr(result)
+
+
+@pytest.mark.parametrize("sampling", ["independent", "realistic"])
+def test_a_users_rule_is_scored_and_applied(sampling):
+    data, later = applicants(4000, 0), applicants(50, 1).replace("pilot", "new job")
+    anchors = xai_rs.Anchors(model, data, sampling=sampling, **OUTPUTS)
+    rule = [("age", ">=", 41), ("job", "in", ["cook", "<b>"])]
+    good, poor = anchors.score(rule, "yes"), anchors.score(rule[:1], "yes")
+    assert (good.status[0], good.precision[0]) == ("certified", 1)
+    assert good.to_frame().rule[0] == "age >= 41 and job in {cook, <b>}"
+    # Two jobs in five, or else one gap in ten.
+    assert poor.status[0] == "not_reached"
+    assert poor.precision_lower[0] - 0.01 < 0.4 + 0.6 * 0.1 < poor.precision_upper[0] + 0.01
+    day = pd.Timestamp("1980-01-01")
+    rule = [("job", "not in", ["cook"]), ("debt", "not missing"), ("born", "<", day)]
+    expected = (later.job != "cook") & later.debt.notna() & (later.born < day)
+    assert list(anchors.covers(rule, later)) == list(expected)
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        ("age > 40", "a list of conditions"),
+        ([("age", "~", 1)], "op is '~'"),
+        ([("age", ">")], "needs a value"),
+        ([("height", ">", 1)], "height"),
+        ([("age", "in", [1])], "needs a categorical column"),
+        ([("job", "in", ["cok"])], "no level"),
+    ],
+)
+def test_a_bad_rule_is_refused(anchors, rule, cause):
+    with pytest.raises(xai_rs.XaiError, match=cause):
+        anchors.score(rule, "yes")
+
+
+def test_a_set_of_rules_says_what_later_rows_find(anchors):
+    found, later = pickle.loads(pickle.dumps(anchors.rule_set("yes"))), applicants(5000, 1)
+    covered, is_yes = anchors.covers(found, later), model(later).to_numpy() == 1
+    assert found.status == "certified" and len(found) == len(found.rules) <= 5
+    assert found.precision == pytest.approx(is_yes[covered].mean(), abs=0.03)
+    assert found.class_coverage == pytest.approx(covered[is_yes].mean(), abs=0.03)
+    assert found.coverage == pytest.approx(covered.mean(), abs=0.03)
+    assert found.class_coverage > 0.9 and "<b>" in repr(found) and "<b>" not in found.to_html()
+
+
+def test_a_pipeline_with_a_cutoff_and_weights():
+    data = applicants(3000, 0).drop(columns="born")
+    steps = make_column_transformer((OneHotEncoder(), ["job"]), (SimpleImputer(), ["age", "debt"]))
+    outcome = np.random.default_rng(0).random(len(data)) < np.where(data.age > 40, 0.4, 0.1)
+    pipeline = make_pipeline(steps, DecisionTreeClassifier(max_depth=1)).fit(data, outcome)
+    weights = np.where(data.age > 55, 2.0, 1.0)
+    settings = {"cutoff": 0.25, "weights": weights, "budget": 30_000}
+    result = xai_rs.Anchors(pipeline, data, sampling="realistic", **settings).explain(data[:10])
+    decided = pipeline.predict_proba(data)[:, 1] >= 0.25
+    assert list(result.labels) == list(map(str, decided[:10])) and set(result.status) == {"certified"}
+    shares = [np.average(decided == own, weights=weights) for own in decided[:10]]
+    assert result.coverage == pytest.approx(shares, abs=0.05)
+
+
+def test_what_cannot_be_done_is_refused():
+    with pytest.raises(xai_rs.SettingError, match="a list of names"):
+        xai_rs.Anchors(model, applicants(50, 0), exclude="age", **OUTPUTS)
+    with pytest.raises(xai_rs.SettingError, match="realistic for a set of rules"):
+        xai_rs.Anchors(model, applicants(50, 0), **OUTPUTS).rule_set("yes")
+    with pytest.raises(xai_rs.SettingError, match="independent for a text"):
+        words = xai_rs.Anchors(lambda texts: [len(t) % 2 for t in texts], xai_rs.Text(), sampling="realistic")
+        words.explain("a few words")
