@@ -37,7 +37,7 @@ pub enum Sampling {
     /// generator that is fitted to the reference data take their place, and the status is
     /// [`CertifiedOnGeneratedRows`](xai_core::Status::CertifiedOnGeneratedRows).
     ///
-    /// A third of the budget is spent when the explainer is built, on rows that serve every explanation.
+    /// Half of the budget is spent when the explainer is built, on rows that serve every explanation.
     /// A rule has at most 8 conditions, and `epsilon`, `beam_width` and `bins` play no part.
     Realistic,
 }

@@ -7,7 +7,7 @@
 //! 2. On the same rows, each candidate gets a bound of its own, with an equal part of the second share.
 //! 3. On generated rows, likewise with the third share.
 
-use xai_core::{MeasuredOn, Status};
+use xai_core::{MeasuredOn, Status, internal::stats::argmax};
 
 use super::{Realistic, key_of};
 use crate::{AnchorsBuilder, bits::Bits, bounds::Tally, real_rows::RealRows, space::Space};
@@ -17,6 +17,9 @@ const SHARE_OF_REAL_BOUNDS: f64 = 0.1;
 const SHARE_OF_GENERATED_BOUNDS: f64 = 0.1;
 /// Real rows are enough to decide alone once a rule of precision τ would miss this many of them.
 const ENOUGH_MISSES: f64 = 10.0;
+/// Real rows veto a rule if one of precision τ would do as badly with less than this chance. That is far
+/// stricter than a test at δ, but forgives one miss among a dozen rows.
+const VETO_CHANCE: f64 = 1.0 / 3.0;
 /// A candidate that rests on generated rows is preferred only if it is wider by more than this factor.
 const PREFERENCE_FOR_REAL_ROWS: f64 = 1.25;
 
@@ -123,11 +126,7 @@ impl<'a> Jury<'a> {
         let risk_of = |own: &Certificate| {
             if own.measured_on == MeasuredOn::RealRows { real_risk } else { generated_risk }
         };
-        let closest = || {
-            xai_core::internal::stats::argmax(
-                judged.iter().map(|own| own.tally.exact_lower(risk_of(own))),
-            )
-        };
+        let closest = || argmax(judged.iter().map(|own| own.tally.exact_lower(risk_of(own))));
         let chosen = chosen.unwrap_or_else(closest);
         let mut certificate = judged.swap_remove(chosen);
         let (tally, risk) = (certificate.tally, risk_of(&certificate));
@@ -136,10 +135,10 @@ impl<'a> Jury<'a> {
         certificate
     }
 
-    /// Whatever a test says, no rule is certified that falls short on the real rows that we have.
+    /// Whatever a test says, no rule is certified if all the real rows that it covers speak against it.
     fn vetoes(&self, reference: &Bits, tau: f64) -> bool {
         let real = RealRows::new(self.space, &Vec::from_iter(reference.rows()), self.label);
-        real.precision().is_some_and(|precision| precision < tau)
+        real.refutation(tau, VETO_CHANCE).is_some()
     }
 }
 
@@ -158,5 +157,5 @@ fn risks(delta: f64, count: usize) -> [f64; 3] {
 fn likeliest_to_pass(candidates: &[Candidate], tau: f64) -> usize {
     let promise =
         |own: &Candidate| (own.searched.mean() - tau) * (own.searched.samples as f64).sqrt();
-    xai_core::internal::stats::argmax(candidates.iter().map(promise))
+    argmax(candidates.iter().map(promise))
 }

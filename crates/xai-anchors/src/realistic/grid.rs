@@ -27,11 +27,7 @@ impl Grid {
     pub fn new(rows: &Table) -> Self {
         let described = rows.schema().columns();
         let edges = summarise_columns(rows, |column, sorted| {
-            readable_edges(
-                &described[column],
-                &sorted.values,
-                sorted.quantile_edges(super::knob("K_BINS", BINS as f64) as usize),
-            )
+            readable_edges(&described[column], &sorted.values, sorted.quantile_edges(BINS))
         });
         let mut end = 0;
         let columns = edges.into_iter().zip(described).map(|(edges, column)| {

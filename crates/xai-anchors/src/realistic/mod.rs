@@ -1,7 +1,7 @@
 //! Realistic sampling: rules whose precision is measured on real rows, or on rows like them.
 //!
-//! The reference rows are split in two. One half gives the thresholds and the generator, and is
-//! searched together with generated rows. The other half is held out, and only ever tests rules.
+//! The reference rows are split in two. One part gives the thresholds and the generator, and is
+//! searched together with generated rows. The other part is held out, and only ever tests rules.
 
 mod certificate;
 mod generator;
@@ -27,13 +27,12 @@ use self::{generator::Generator, grid::Grid, pool::Pool};
 use crate::{AnchorsBuilder, bits::Bits, cache::Cache};
 
 /// Each of the two pools of generated rows takes this share of the budget.
-const POOL_SHARE: f64 = 1.0 / 6.0;
+const POOL_SHARE: f64 = 0.25;
+/// Real rows are repeated until they are about this share of the generated ones that are searched. The
+/// search would otherwise pass over the few real misses that go on to veto its rule.
+const LEAST_REAL_SHARE: f64 = 0.15;
 /// The most cells in a pool, which bounds its memory on wide tables.
 const MOST_POOL_CELLS: usize = 1 << 23;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
 
 /// The scored rows that serve every explained row.
 #[derive(Debug)]
@@ -71,7 +70,12 @@ impl Realistic {
         let generator = Generator::fit(&fitted, &grid, key("generator"));
         let bytes = settings.resources.cache_memory / 8;
 
-        let real = searched.iter().map(|&row| (data.row(row).cells(), labels[row]));
+        let copies = ((count as f64 * LEAST_REAL_SHARE) as usize / searched.len()).max(1);
+        let real = searched
+            .iter()
+            .cycle()
+            .take(copies * searched.len())
+            .map(|&row| (data.row(row).cells(), labels[row]));
         let drawn = generator.draw(count, key("searched rows"))?;
         let searched = Pool::new(&drawn, real, evaluator, &grid, bytes, key("order"))?;
         let drawn = generator.draw(count, key("testing rows"))?;

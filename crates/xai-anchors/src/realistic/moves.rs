@@ -40,10 +40,10 @@ impl Move {
     }
 }
 
-/// A condition must earn its place, by making the rule about this much wider at the same precision.
-pub(super) fn discount_of_condition() -> f64 {
-    static K: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
-    *K.get_or_init(|| super::knob("K_GAMMA", 0.94))
+/// A condition must earn its `place`, counted from 0, by making the rule about this much wider at the same
+/// precision. A rule of more than four is hard to take in, so those must earn more.
+pub(super) fn discount_of_condition(place: usize) -> f64 {
+    if place < 4 { 0.97 } else { 0.8 }
 }
 
 /// A set of levels must also earn each name that it lists after the first.
@@ -88,7 +88,7 @@ impl Realistic {
         let (hits, misses) = histogram.split_at(self.grid.slot_count());
 
         let mut moves = Vec::with_capacity(self.grid.slot_count());
-        let per_condition = discount_of_condition();
+        let per_condition = discount_of_condition(rule.conditions().count());
         for column in columns {
             let slots = self.grid.slots(column);
             let (own, gap) =

@@ -1,8 +1,9 @@
 //! Dividing rows into small clusters, within which the columns are nearly independent.
 //!
-//! A cluster is cut in two along the direction in which its columns vary together most. That direction
-//! is found as in homogeneity analysis: each row has a score, each column predicts the scores as well
-//! as it can, and the sums of those predictions are the next scores.
+//! A cluster is cut in two along a direction in which its columns vary together. That is found by one step
+//! of homogeneity analysis: each row gets a random score, each column predicts the scores as well as it can,
+//! and the predictions are summed. Further steps would make all partitions alike, and a generator that is
+//! fitted to few rows would then miss the rows between the clusters.
 
 use rand::RngExt;
 use xai_core::internal::random::Stream;
@@ -11,22 +12,19 @@ use super::grid::Grid;
 
 /// A cluster of fewer than twice this many rows is not cut.
 const FEWEST_ROWS: usize = 10;
-/// The scores start at random and are not left to converge, so that each partition is different.
-const ROUNDS: usize = 3;
 
 /// The clusters of the rows whose cells have these `slots`.
 pub(super) fn clusters(grid: &Grid, slots: &[u32], stream: &mut Stream) -> Vec<Vec<usize>> {
     let (mut open, mut done) = (vec![Vec::from_iter(0..slots.len() / grid.width())], Vec::new());
-    let fewest = super::knob("K_LEAF", FEWEST_ROWS as f64) as usize;
     while let Some(rows) = open.pop() {
-        if rows.len() < 2 * fewest {
+        if rows.len() < 2 * FEWEST_ROWS {
             done.push(rows);
             continue;
         }
         let mut scored = Vec::from_iter(scores(grid, slots, &rows, stream).into_iter().zip(rows));
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
         // The scores have a mean of 0. Cutting there, and not at the median, keeps natural groups whole.
-        let least = fewest.max(scored.len() / 8);
+        let least = FEWEST_ROWS.max(scored.len() / 8);
         let cut =
             scored.partition_point(|&(score, _)| score < 0.0).clamp(least, scored.len() - least);
         let (low, high) = scored.split_at(cut);
@@ -43,21 +41,18 @@ fn scores(grid: &Grid, slots: &[u32], rows: &[usize], stream: &mut Stream) -> Ve
     let mut scores = Vec::from_iter(rows.iter().map(|_| stream.random::<f64>()));
     let mean = scores.iter().sum::<f64>() / rows.len() as f64;
     scores.iter_mut().for_each(|score| *score -= mean);
-    for _ in 0..super::knob("K_ROUNDS", ROUNDS as f64) as usize {
-        let mut sums = vec![0.0; grid.slot_count()];
-        for (&row, score) in rows.iter().zip(&scores) {
-            own(row).for_each(|slot| sums[slot] += score);
-        }
-        for column in 0..grid.width() {
-            predict(
-                &mut sums[grid.slots(column)],
-                &counts[grid.slots(column)],
-                grid.is_categorical(column),
-            );
-        }
-        scores = rows.iter().map(|&row| own(row).map(|slot| sums[slot]).sum()).collect();
+    let mut sums = vec![0.0; grid.slot_count()];
+    for (&row, score) in rows.iter().zip(&scores) {
+        own(row).for_each(|slot| sums[slot] += score);
     }
-    scores
+    for column in 0..grid.width() {
+        predict(
+            &mut sums[grid.slots(column)],
+            &counts[grid.slots(column)],
+            grid.is_categorical(column),
+        );
+    }
+    rows.iter().map(|&row| own(row).map(|slot| sums[slot]).sum()).collect()
 }
 
 /// Replaces the sum of the scores in each of a column's slots with the column's prediction there. That

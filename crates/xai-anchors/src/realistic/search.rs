@@ -2,11 +2,14 @@
 //!
 //! It keeps the widest rule at each of several levels of precision, and the test then decides how far
 //! the evidence reaches. To find them it maximises `hits − price × misses` one condition at a time, at
-//! a series of prices. A price, unlike a bound on the misses, lets one condition give way to another.
+//! a series of rising prices. A price, unlike a bound on the misses, lets one condition give way to another.
 
 use std::{collections::HashMap, rc::Rc};
 
-use xai_core::{Op, internal::random::StreamKey};
+use xai_core::{
+    Op,
+    internal::{predicate::Predicate, random::StreamKey},
+};
 
 use super::{
     Realistic,
@@ -14,9 +17,9 @@ use super::{
 };
 use crate::{bounds::Tally, conjunction::Conjunction, limits::Limits};
 
-/// The share of misses that each level allows, as a multiple of 1 − τ. The first is above 1, since a
+/// The share of misses that each level allows, as a multiple of 1 − τ. The first are above 1, since a
 /// rule may be more precise on real rows than on generated ones.
-pub(super) const LEVELS: [f64; 8] = [1.25, 1.0, 0.85, 0.7, 0.58, 0.46, 0.33, 0.15];
+pub(super) const LEVELS: [f64; 10] = [1.6, 1.25, 1.0, 0.85, 0.7, 0.58, 0.46, 0.33, 0.17, 0.05];
 const PRICES: usize = 7;
 /// No rule has more conditions than this, whatever the limits.
 const MOST_CONDITIONS: usize = 8;
@@ -91,9 +94,7 @@ impl Realistic {
         let (size, empty) =
             (self.searched.rows().len() as f64, self.measured(Conjunction::default(), label));
         // A rule that covers fewer rows could not be certified even if it never missed.
-        let fewest_rows = (super::knob("K_FEW", 5.0) / (1.0 - tau))
-            .min(size / 20.0)
-            .max(limits.min_coverage * size);
+        let fewest_rows = (5.0 / (1.0 - tau)).min(size / 20.0).max(limits.min_coverage * size);
         let (moves, widest) = Default::default();
         let mut search = Search {
             realistic: self,
@@ -107,16 +108,7 @@ impl Realistic {
             most_precise: empty.clone(),
         };
         search.keep(&empty);
-        // Rising prices narrow a wide rule down, and falling ones widen a pure rule. They often end in
-        // different features.
-        let rising = prices(empty.tally, tau);
-        rising.iter().fold(empty.clone(), |found, &price| search.climb(found, price));
-        if super::knob("K_DOWN", 1.0) > 0.0 {
-            rising[PRICES / 2 - 1..]
-                .iter()
-                .rev()
-                .fold(empty, |found, &price| search.climb(found, price));
-        }
+        prices(empty.tally, tau).into_iter().fold(empty, |found, price| search.climb(found, price));
 
         let mut found = Vec::from_iter(search.widest.into_iter().rev().flatten());
         found.dedup_by(|a, b| a.rule == b.rule);
@@ -128,14 +120,14 @@ impl Realistic {
     }
 
     pub(super) fn measured(&self, rule: Conjunction, label: usize) -> Found {
-        let of_condition = |predicates: &[xai_core::internal::predicate::Predicate]| {
+        let of_condition = |(place, predicates): (usize, &[Predicate])| {
             let levels = self.grid.slots(predicates[0].column).len() - 1;
             let is_set = predicates[0].op == Op::NoneOf;
-            discount_of_condition()
+            discount_of_condition(place)
                 * if is_set { discount_of_set(predicates.len(), levels) } else { 1.0 }
         };
         let tally = self.searched.tally(&self.searched.meeting(&rule), label);
-        Found { discount: rule.conditions().map(of_condition).product(), rule, tally }
+        Found { discount: rule.conditions().enumerate().map(of_condition).product(), rule, tally }
     }
 }
 

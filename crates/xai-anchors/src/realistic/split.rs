@@ -8,6 +8,9 @@ use xai_core::{
 
 use super::grid::Grid;
 
+/// The search gets a third of the rows, as the test needs them more. If that is fewer than this, it gets
+/// up to half.
+const FEW_SEARCHED: usize = 300;
 /// More rows than this add little to the search, so the rest of a large table is held out.
 const MOST_SEARCHED: usize = 16_384;
 
@@ -26,9 +29,8 @@ impl Split {
         let stream = &mut StreamKey::new(seed, "split").stream();
         let mut searched = Vec::from_iter(0..data.len());
         searched.shuffle(stream);
-        let mut held_out = searched.split_off(
-            ((data.len() as f64 * super::knob("K_S", 0.5)).ceil() as usize).min(MOST_SEARCHED),
-        );
+        let count = (data.len() / 3).max(data.len().div_ceil(2).min(FEW_SEARCHED));
+        let mut held_out = searched.split_off(count.min(MOST_SEARCHED));
         let fitted = data.select(searched.iter().copied())?;
         if let Some(weights) = data.weights() {
             // A row is kept with a chance in proportion to its weight. What is left is a plain sample of

@@ -40,9 +40,11 @@ fn certificates(floor: f64, slope: f64, is_weighted: bool) -> [usize; 3] {
     for seed in 0..200 {
         // With weights, rows above ½ are sampled at a third of the others' rate.
         let skewed = |u: f64| if u < 0.75 { u / 1.5 } else { 2.0 * u - 1.0 };
-        let mut data = draw(1500, seed, |[u, a, b, _]| [if is_weighted { skewed(u) } else { u }, a, b]);
+        let mut data =
+            draw(1500, seed, |[u, a, b, _]| [if is_weighted { skewed(u) } else { u }, a, b]);
         if is_weighted {
-            let weights = Vec::from_iter(data.rows().map(|row| if row[0] < 0.5 { 1.0 } else { 3.0 }));
+            let weights =
+                Vec::from_iter(data.rows().map(|row| if row[0] < 0.5 { 1.0 } else { 3.0 }));
             data = data.with_weights(weights).unwrap();
         }
         let model = |x: &[f64]| x[0] == 0.01 || !coin(x, floor + slope * x[0]);
@@ -52,7 +54,8 @@ fn certificates(floor: f64, slope: f64, is_weighted: bool) -> [usize; 3] {
         let truth = 1.0 - floor - slope * (low + high) / 2.0;
         let is_certified = is_certified_on_real_rows(&anchor);
         let is_real = anchor.measured_on == MeasuredOn::RealRows;
-        let events = [is_certified, is_certified && truth < 0.9, is_real && truth < anchor.precision_lower];
+        let events =
+            [is_certified, is_certified && truth < 0.9, is_real && truth < anchor.precision_lower];
         counts.iter_mut().zip(events).for_each(|(count, event)| *count += usize::from(event));
     }
     counts
@@ -63,7 +66,9 @@ fn certificates_on_real_rows_fail_no_more_often_than_delta() {
     // In the first population every rule is just short of τ. In the others precision falls through it.
     for (floor, slope, is_weighted) in [(0.101, 0.0, false), (0.0, 0.3, false), (0.0, 0.3, true)] {
         let [certified, false_claims, false_bounds] = certificates(floor, slope, is_weighted);
-        println!("{certified} certified, {false_claims} false, {false_bounds} false bounds, of 200");
+        println!(
+            "{certified} certified, {false_claims} false, {false_bounds} false bounds, of 200"
+        );
         assert!(false_claims <= 40 && false_bounds <= 40, "{false_claims} and {false_bounds}");
         assert!(slope == 0.0 || certified >= 160, "{certified}");
     }
@@ -89,7 +94,12 @@ fn correlated_columns_need_one_condition_where_independent_ones_need_several() {
 #[test]
 fn a_condition_on_a_column_that_the_model_never_reads_is_marked() {
     let (data, model) = (draw(3000, 0, echoes), |x: &[f64]| x[0] > 0.5);
-    let direct = explain(realistic().exclude(["x1", "x2", "x3"].map(Into::into).into()), model, &data, &[0.8; 4]);
+    let direct = explain(
+        realistic().exclude(["x1", "x2", "x3"].map(Into::into).into()),
+        model,
+        &data,
+        &[0.8; 4],
+    );
     assert!(!direct.effects[0].is_proxy && direct.warnings().is_empty(), "{direct}");
     let proxy = explain(realistic().exclude(vec!["x0".into()]), model, &data, &[0.8; 4]);
     assert_eq!(proxy.status, Status::Certified);
@@ -142,14 +152,18 @@ fn both_samplers_keep_to_the_limits() {
         assert!(short.rule.conditions().len() <= 2 && wide.coverage >= 0.4, "{short}\n{wide}");
         assert!(blind.rule.conditions().iter().all(|condition| &*condition.feature != "x1"));
         // No rule within these limits is more precise than 0.6.
-        assert!([short, wide, blind].iter().all(|own| own.run.has_warning(WarningKind::Uncertified)));
+        assert!(
+            [short, wide, blind].iter().all(|own| own.run.has_warning(WarningKind::Uncertified))
+        );
     }
 }
 
 #[test]
 fn sets_of_levels_and_not_missing_widen_a_rule_but_by_default_only_a_realistic_one() {
-    let columns = [Column::categorical("job", ["a", "b", "c", "d", "e"]), Column::continuous("score")];
-    let cells = (0..3000).map(|row| [f64::from(row % 5), if row % 3 == 0 { f64::NAN } else { f64::from(row) }]);
+    let columns =
+        [Column::categorical("job", ["a", "b", "c", "d", "e"]), Column::continuous("score")];
+    let cells = (0..3000)
+        .map(|row| [f64::from(row % 5), if row % 3 == 0 { f64::NAN } else { f64::from(row) }]);
     let data = Table::from_rows(Schema::new(columns).unwrap(), cells).unwrap();
     let model = |x: &[f64]| x[0] < 2.0 && !x[1].is_nan();
     let expected = [Condition::one_of("job", ["a", "b"]), Condition::not_missing("score")];
@@ -168,9 +182,10 @@ fn a_set_of_rules_recovers_the_reasons_for_a_class() {
     let model = |x: &[f64]| x[0] > 0.85 || (x[1] < 0.3 && x[2] < 0.5) || x[3] < 0.1;
     let anchors = realistic().build(classifier(model), &uniform(6000, 5)).unwrap();
     let set = anchors.rule_set("yes", 5).unwrap();
-    assert_eq!((set.status, set.held_out.rows), (Status::Certified, 3000));
+    assert_eq!((set.status, set.held_out.rows), (Status::Certified, 4000));
     let later = draw(20_000, 1, |[a, b, c, d]| [a, b, c, d, 0.5]);
-    let pairs = Vec::from_iter(later.rows().map(|row| model(row.cells())).zip(set.covers(&later).unwrap()));
+    let pairs =
+        Vec::from_iter(later.rows().map(|row| model(row.cells())).zip(set.covers(&later).unwrap()));
     let count = |wanted: fn(&&(bool, bool)) -> bool| pairs.iter().filter(wanted).count() as f64;
     let both = count(|pair| pair.0 && pair.1);
     let (precision, covered) = (both / count(|pair| pair.1), both / count(|pair| pair.0));
@@ -202,7 +217,8 @@ fn a_result_depends_on_neither_the_batch_nor_the_cache_nor_saving() {
 #[test]
 fn tiny_tables_work_and_impossible_requests_are_refused() {
     for rows in [1, 2, 3, 25] {
-        let anchor = explain(realistic().budget(1000), |x| x[0] > 0.5, &uniform(rows, 2), &[0.9, f64::NAN]);
+        let anchor =
+            explain(realistic().budget(1000), |x| x[0] > 0.5, &uniform(rows, 2), &[0.9, f64::NAN]);
         assert!(!is_certified_on_real_rows(&anchor) && anchor.run.model_rows <= 1000);
     }
     let build = |settings: AnchorsBuilder| settings.build(classifier(|_| true), &uniform(50, 2));

@@ -56,7 +56,7 @@ impl Rules {
         self.settings.require_use_by(&[Method::Anchors], &[])?;
         require_usage(
             self.input.rows.is_none(),
-            "--rows does not apply: the rules are tested on half of --data",
+            "--rows does not apply: the rules are tested on held-out rows of --data",
         )?;
         let fault = "--reference-predicted does not apply: rules are tested on rows of every class";
         require_usage(self.input.reference.given() != Some("--reference-predicted"), fault)?;

@@ -19,10 +19,15 @@ fn realistic_rules_keep_to_their_flags() {
 #[test]
 fn a_set_of_rules_is_written_in_each_format() {
     let folder = Folder::of("xgboost-binary");
-    let rules = |flags: &str| folder.xai(&format!("rules --model model --data data.csv --budget 30000 {flags}"));
+    let rules = |flags: &str| {
+        folder.xai(&format!("rules --model model --data data.csv --budget 30000 {flags}"))
+    };
     let set = rules("--class 1 --max-rules 2 --format json").succeeded().lines().remove(0);
     assert!((1..=2).contains(&set["rules"].as_array().unwrap().len()));
-    let covered = format!("Decisions covered: {} of the {}", set["held_out"]["agreeing_rows"], set["held_out"]["class_rows"]);
+    let covered = format!(
+        "Decisions covered: {} of the {}",
+        set["held_out"]["agreeing_rows"], set["held_out"]["class_rows"]
+    );
     assert!(rules("--class 1 --max-rules 2").succeeded().stdout.contains(&covered));
     rules("--class 1 --max-rules 2 --out rules.html").succeeded();
     assert!(folder.read("rules.html").contains(&covered));
