@@ -63,6 +63,11 @@ impl ModelFile {
         json::write(self.0.outputs())
     }
 
+    #[getter]
+    fn cutoff(&self) -> Option<f64> {
+        self.0.cutoff()
+    }
+
     /// The positions of the columns that a CatBoost model takes as categories.
     #[getter]
     fn category_columns(&self) -> Vec<usize> {

@@ -242,6 +242,7 @@ def test_a_stored_threshold_decides(as_file, tmp_path):
     assert list(model.predict(rows)) == ["good", "good"]
     given = saved(model, tmp_path) if as_file else model
     assert list(xai_rs.Anchors(given, X).explain(rows).labels) == ["good", "good"]
+    assert set(xai_rs.Shap(given, X).explain(rows).to_frame()["decision"]) == {"good"}
 
 
 def test_the_last_step_of_a_pipeline_has_exact_margins_in_the_input_columns(tmp_path):

@@ -111,3 +111,14 @@ def test_what_cannot_be_cut():
     for cutoff in (0, 30, "0.3", float("nan")):
         with pytest.raises(xai_rs.SettingError, match="cutoff is"):
             xai_rs.Anchors(LogisticRegression().fit(x, Y), x, cutoff=cutoff)
+
+
+def test_an_audit_of_labels_needs_their_cutoff():
+    model = scorecard().fit(X, Y)
+    reference, rows = X[:20], borderline(model)
+    result = xai_rs.Shap(model, reference, output="label", cutoff=0.3).explain(rows)
+    assert not result.std_errors.any()
+    with pytest.raises(xai_rs.SettingError, match=r"decided with cutoff=0\.3"):
+        xai_rs.Faithfulness(model, reference, output="label").audit(result)
+    audit = xai_rs.Faithfulness(model, reference, output="label", cutoff=0.3).audit(result)
+    assert audit.relative_error.max() < 0.3

@@ -71,9 +71,8 @@ def test_levels_that_the_reference_lacks_reach_the_model_whatever_the_batch(meth
     rows = pd.DataFrame({"city": ["cccc", "a", "ddddd", "cccc"], "size": [1.0, 2, 3, 4]})
     explainer = method(lambda f: (f["city"].str.len() > 3).to_numpy(), data)
     together = explainer.explain(rows).to_records()
-    alone = [
-        {**r, "row": i} for i in range(4) for r in explainer.explain(rows[i : i + 1]).to_records()
-    ]
+    each = [explainer.explain(rows[i : i + 1].reset_index(drop=True)) for i in range(4)]
+    alone = [{**r, "row": i} for i in range(4) for r in each[i].to_records()]
     assert together == alone
     if method is xai_rs.Shap:
         assert_allclose(explainer.explain(rows).values[:, 0, 1], [1, 0, 1, 1])
@@ -109,10 +108,7 @@ def test_a_typed_columns_missing_cell_is_not_a_new_level():
 def test_a_table_whose_names_would_be_lost_is_refused():
     data = pd.DataFrame({"a": [0.0, 1, 2], "b": [10.0, 30, 20]})
     other = pyarrow.table({"b": [20.0], "a": [2.0]})
-    with pytest.raises(xai_rs.DataError, match="pyarrow Table is not read"):
-        xai_rs.Shap(lambda f: f["a"], data).explain(other)
-    with pytest.raises(xai_rs.DataError, match="to_pandas"):
-        xai_rs.Shap(lambda x: x[:, 0], other)
+    assert_allclose(xai_rs.Shap(lambda f: f["a"], data).explain(other).values.ravel(), [1, 0])
     turned = data[["b", "a"]]
     for rows in ([turned.iloc[0]], list(turned.itertuples()), next(turned.itertuples(index=False))):
         with pytest.raises(xai_rs.DataError, match="names would be lost"):
@@ -139,8 +135,8 @@ def test_a_description_that_would_be_misread_is_refused(settings, cause, numbers
 
 def test_decimals_are_not_taken_for_categories_unasked():
     data = pd.DataFrame({"due": [Decimal("1.5"), Decimal("2.5")]})
-    with pytest.raises(xai_rs.DataError, match="'due' holds Decimals"):
-        xai_rs.Shap(lambda f: f["due"].astype(float), data)
+    result = xai_rs.Shap(lambda f: f["due"].astype(float), data).explain(data)
+    assert list(result.to_frame()["value"]) == [1.5, 2.5]
     explainer = xai_rs.Shap(lambda f: f["due"].astype(float), data, categorical=["due"])
     assert_allclose(explainer.explain(data).values.ravel(), [-0.5, 0.5])
 

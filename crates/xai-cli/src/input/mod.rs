@@ -135,13 +135,13 @@ impl InputFlags {
         let mut read = data.table.clone();
         let taken = Schema::new(read.schema().columns()[..names.len()].iter().cloned())?;
         data.table = self.columns.grouped(read.aligned_to(&taken)?)?;
-        let format = file.format();
+        let (format, cutoff) = (file.format(), file.cutoff());
         let model = file
             .with_levels_placed_by(&data.table)
             .and_then(|file| file.bind(data.table.schema()))
             .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
         model.notes().iter().for_each(|note| console.note(note));
-        let shipped = self.model_flags.shipped(&model)?;
+        let shipped = self.model_flags.shipped(&model, cutoff)?;
         let kept = data.screened_by(&model)?;
         if !data.skipped.is_empty() {
             data.skipped.iter().for_each(|bad| console.skip(bad));

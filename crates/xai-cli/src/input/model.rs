@@ -75,10 +75,10 @@ impl ModelFlags {
         Ok(file)
     }
 
-    /// The model with the way that it decides.
-    pub fn shipped(&self, model: &BoundModel) -> Result<Subject> {
+    /// The model with the way that it decides. `stored` is its file's own cut-off.
+    pub fn shipped(&self, model: &BoundModel, stored: Option<f64>) -> Result<Subject> {
         let scores = method::scores(model);
-        match self.cutoff {
+        match self.cutoff.or(stored) {
             Some(cutoff) => {
                 scores.clone().with_cutoff(cutoff, &scores).map_err(in_flag("--cutoff"))
             }

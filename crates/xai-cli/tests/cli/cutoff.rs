@@ -60,5 +60,5 @@ fn reasons_and_tables_state_the_decision() {
 #[test]
 fn what_cannot_be_cut_is_refused() {
     Folder::of("xgboost-binary").explain("--cutoff 30").assert_fails(2, "above 0 and below 1");
-    Folder::of("xgboost-categorical").explain("--cutoff 0.3").assert_fails(2, "two classes");
+    Folder::of("xgboost-multiclass").explain("--cutoff 0.3").assert_fails(2, "two classes");
 }

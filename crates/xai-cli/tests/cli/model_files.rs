@@ -63,6 +63,7 @@ fn catboosts_stored_threshold_gives_the_predicted_class() {
     assert_eq!(records.len(), labels.len());
     for (record, label) in records.iter().zip(labels) {
         assert_eq!(record["output"], ["False", "True"][number(&label[0]) as usize]);
+        assert_eq!(record["decision"]["class"], record["output"]);
     }
 }
 

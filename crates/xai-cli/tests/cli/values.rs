@@ -38,7 +38,10 @@ fn the_exact_spelling_of_a_level_wins_over_lookalikes_and_missing_markers() {
 fn infinities_reach_the_model() {
     let folder = Folder::of("lightgbm-binary");
     let with = |cell: &'static str| {
-        folder.derive("rows.csv", |_, line| format!("{cell},{}", line.split_once(',').unwrap().1));
+        folder.derive("rows.csv", |number, line| match number {
+            0 => line.to_string(),
+            _ => format!("{cell},{}", line.split_once(',').unwrap().1),
+        });
         folder.records("--rows rows.csv --first 3")
     };
     for (infinite, huge) in [("inf", "1e200"), ("-Infinity", "-1e200")] {

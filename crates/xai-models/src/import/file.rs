@@ -62,6 +62,16 @@ impl ModelFile {
         &self.contents.outputs
     }
 
+    /// The probability of the second class at which it decides, if the file stores one other than
+    /// 0.5. CatBoost does after `set_probability_threshold`.
+    pub fn cutoff(&self) -> Option<f64> {
+        #[cfg(feature = "catboost")]
+        if let super::contents::Body::Catboost(model) = &self.contents.body {
+            return model.cutoff();
+        }
+        None
+    }
+
     pub(super) fn checked(self) -> Result<Self> {
         self.contents.check().map(|()| self)
     }

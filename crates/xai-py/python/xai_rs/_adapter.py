@@ -19,6 +19,8 @@ class Adapter:
 
     # The names of the columns that it was trained on, in order.
     trained_on: Sequence[str] | None = None
+    # Those of them that it can do without.
+    dropped: Sequence[str] = ()
     # Its classes, or the names of its outputs.
     classes: Sequence[Any] | None = None
     # The scales on which it answers, its usual one first. Empty if they are not known.

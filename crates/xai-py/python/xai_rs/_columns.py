@@ -5,7 +5,7 @@ integers. Each kind of column says which values are such `misfits`, and is `wide
 """
 
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 from itertools import repeat
 from numbers import Integral, Real
 from typing import Any
@@ -19,6 +19,7 @@ from ._values import as_objects, in_dtype, is_missing, is_nan
 
 LARGEST_EXACT_INTEGER = 2**53
 SMALL_CODES = 2**16
+ANY_LENGTH = Context(prec=MAX_PREC)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,14 @@ class Numbers:
     decimal: bool = False
     # Whether the reference data has no missing value among its objects, so that rows may choose one.
     takes_any_marker: bool = False
+    # The Decimal 0.01, if the reference data's all have two decimal places, as from a database.
+    last_place: Decimal | None = None
+
+    @property
+    def may_change(self) -> bool:
+        """Whether a value may be rounded, or written otherwise, on its way to the model."""
+        kind = self._storage.kind
+        return kind == "O" or (kind == "f" and self._storage.itemsize < _FLOAT.itemsize)
 
     def describe(self) -> dict[str, Any]:
         kind = "integer" if self.whole else "continuous"
@@ -88,7 +97,7 @@ class Numbers:
         absent = np.isnan(cells)
         values = (np.nan_to_num(cells).astype(np.int64) if self.whole else cells).astype(object)
         if self.decimal:
-            values[:] = [Decimal(repr(value)) for value in values]
+            values[:] = [self._decimal(value) for value in values]
         values[absent] = self.missing if isinstance(self.dtype, np.dtype) else None
         return in_dtype(values, self.dtype)
 
@@ -101,6 +110,13 @@ class Numbers:
     def _storage(self) -> Any:
         # pandas' nullable and sparse dtypes each keep their numbers in one of NumPy's.
         return getattr(self.dtype, "numpy_dtype", getattr(self.dtype, "subtype", self.dtype))
+
+    def _decimal(self, value: float) -> Decimal:
+        shortest = Decimal(repr(value))
+        if self.last_place is None or not shortest.is_finite():
+            return shortest
+        padded = shortest.quantize(self.last_place, context=ANY_LENGTH)
+        return padded if padded == shortest else shortest
 
     def _number(self, row: int, value: Any) -> float:
         if is_missing(value):
@@ -263,7 +279,11 @@ def read_column(name: str, values: Any, categorical: bool) -> Column:
             raise DataError(f"column {name!r} writes missing numbers in several ways: {markers}")
         whole = all(isinstance(value, Integral) for value in present)
         takes_any_marker = not markers and dtype == np.dtype(object)
-        return Numbers(name, dtype, whole, missing, decimal, takes_any_marker)
+        is_padded = (
+            decimal and present[0].is_finite() and all(map(present[0].same_quantum, present))
+        )
+        last_place = Decimal(1).scaleb(present[0].as_tuple().exponent) if is_padded else None
+        return Numbers(name, dtype, whole, missing, decimal, takes_any_marker, last_place)
     merges = len(markers) == 1 or dtype != np.dtype(object)
     others = [] if merges else [marker for marker in markers if not is_nan(marker)]
     levels = sorted(dict.fromkeys(present), key=None if numeric else str)

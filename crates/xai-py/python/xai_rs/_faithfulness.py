@@ -10,6 +10,7 @@ import numpy as np
 from . import _native
 from ._attributions import Attributions
 from ._description import Description
+from ._errors import SettingError
 from ._progress import Listener, Meter
 from ._result import Result
 from ._settings import BATCH_MEMORY, Method, require_one_of, whole
@@ -68,13 +69,14 @@ class Faithfulness:
         feature_names: Sequence[str] | None = None,
         categorical: Sequence[Any] | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
+        cutoff: float | None = None,
         weights: Any = None,
     ) -> None:
         require_one_of("link", link, ("identity", "logit"))
         budget = None if budget is None else whole("budget", budget)
         self._settings = (whole("seed", seed), budget, link == "logit")
         described = Description(
-            output, classes, feature_names, categorical, groups, weights=weights
+            output, classes, feature_names, categorical, groups, cutoff, weights
         )
         like_shap = Method.of("shap", BATCH_MEMORY, link=link).request()
         self._subject = Subject(model, data, described, like_shap)
@@ -84,6 +86,12 @@ class Faithfulness:
     ) -> Audit:
         """Audits the output `target`, or each row's default one. LIME does not aim at Shapley values."""
         records = [result._shown(row, target) for row in range(len(result))]
+        if result.scale == "label" and records:
+            used = json.loads(records[0]).get("decision", {}).get("cutoff")
+            if used != self._subject.cutoff:
+                raise SettingError(
+                    f"the result's labels were decided with cutoff={used}; give that"
+                )
         return Audit(**self._score("audit", result.data, records, progress))
 
     def curves(self, result: Result, *, progress: Listener = True) -> Curves:

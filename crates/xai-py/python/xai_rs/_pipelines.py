@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _native
+from ._dropped import dropped_by
 from ._estimators import METHODS, Estimator
 from ._kinds import is_standard
 from ._outputs import Outputs
@@ -46,6 +47,7 @@ class Passing(Estimator):
         inner = self._inner
         self.classes, self.scales, self.is_ordinary = inner.classes, inner.scales, inner.is_ordinary
         self.is_readable, self.cutoff = True, inner.cutoff
+        self.dropped = dropped_by(model) if self._steps else inner.dropped
 
     def outputs(
         self,

@@ -55,8 +55,8 @@ class Prepared:
         if is_sparse(rows):
             return self._sparse(rows.tocsr())
         rows = rows if is_frame(rows) else np.asarray(rows)
-        if rows.ndim != 2:
-            raise DataError(f"the steps return {rows.ndim} dimension(s), and not a table")
+        if len(rows.shape) != 2:
+            raise DataError(f"the steps return {len(rows.shape)} dimension(s), and not a table")
         if self.table is None:
             self.layout = Layout.of(rows, None, None, self._categorical, {})
         if rows.shape[1] != len(self.layout.columns):

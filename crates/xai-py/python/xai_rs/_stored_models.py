@@ -50,6 +50,7 @@ class File(Adapter):
         own = Outputs.from_json(file.outputs)
         self.trained_on, self.classes = file.column_names, own.classes
         self.is_boosted, self.category_columns = file.has_trees, file.category_columns
+        self.cutoff = file.cutoff
         self.scales = _scales(own.scale, file.has_trees)
         # An ONNX graph or a custom objective may give a classifier's scores as plain numbers.
         if own.scale == "value" and has_classes and declared in ("probability", "margin"):

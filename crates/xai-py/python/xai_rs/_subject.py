@@ -11,7 +11,9 @@ from . import _native
 from ._adapt import adapt
 from ._adapter import Adapter
 from ._advice import readable_model_behind
+from ._conversions import Conversions
 from ._description import Description
+from ._dropped import advice_to_leave_out, warn_of_ids
 from ._errors import DataError, SettingError, UnsupportedError, XaiError, warn
 from ._frames import is_frame, labels_of
 from ._host import Host
@@ -95,22 +97,14 @@ class Subject:
         if not is_frame(data):
             # It is read column by column, several times.
             data = np.asfortranarray(data)
-        layout = Layout.of(
-            data,
-            self._adapter.columns_among(
-                labels_of(data) if is_frame(data) else described.feature_names
-            ),
-            described.feature_names,
-            () if described.categorical is None else described.categorical,
-            described.groups or {},
-            self._adapter.category_columns,
-        )
-        if len(layout.columns) < data.shape[1] and not layout.is_frame:
-            raise DataError("an array must have just the columns that the model was trained on")
-        layout = layout if form is None else SparseLayout.over(layout, form)
-        self.layout = layout.with_fractions() if request.draws_fractions else layout
-        with rows_numbered_as_given(self._weights):
-            self._cells = self.layout.encode(self.layout.select(data) if is_frame(data) else data)
+        with advice_to_leave_out(self._adapter.dropped):
+            layout = self._layout_of(data, described)
+            layout = layout if form is None else SparseLayout.over(layout, form)
+            self.layout = layout.with_fractions() if request.draws_fractions else layout
+            data = self.layout.select(data) if is_frame(data) else data
+            with rows_numbered_as_given(self._weights):
+                self._cells = self.layout.encode(data)
+        warn_of_ids(self._adapter.dropped, self.layout, len(data))
         self._table: _native.Table | None = self.layout.table(self._cells)
         # A Pipeline's steps are learnt for the data's own values, and not for those between them.
         is_between = request.draws_fractions and self._adapter.is_wrapper
@@ -134,6 +128,8 @@ class Subject:
         self._may_advise = request.reads_values and (output is None or not self._adapter.scales)
         self._needs_network = request.reads_network
         self._bindings: dict[bool, Binding] = {}
+        if conversions := self._conversions:
+            conversions.check_reference(data)
 
     def __getstate__(self) -> dict[str, Any]:
         # They are built and checked anew, against the library that is installed there.
@@ -147,7 +143,8 @@ class Subject:
         """A copy of the rows to explain, in the reference data's columns. Sparse ones are written out."""
         if is_sparse(rows):
             return rows_as_table(rows, self.layout, self._adapter)
-        rows = self.layout.select(rows)
+        with advice_to_leave_out(self._adapter.dropped):
+            rows = self.layout.select(rows)
         if isinstance(self.layout, SparseLayout):
             self.layout.form.warn_of_dense(rows)
         return rows
@@ -187,11 +184,44 @@ class Subject:
         engine = self.binding().engine
         is_sampled = engine is None or engine.exact_run is None
         for layout, positions, cells in self.layout.split(rows, is_sampled):
+            if check and (conversions := self._conversions):
+                conversions.check_widening(layout)
+                conversions.check_rows(rows, positions, layout, cells)
             group = self._group(layout, positions, cells)
             if len(cells) == len(rows):
                 for message in group.table.empty_columns(group.binding.reference):
                     warn(message)
             yield self._checked(group) if check and group.binding.checks else group
+
+    @property
+    def cutoff(self) -> float | None:
+        return self._adapter.cutoff if self._cutoff is None else self._cutoff
+
+    @property
+    def _conversions(self) -> Conversions | None:
+        """None for sparse data, and for a bare model that is read, which takes numbers as numbers."""
+        is_bare = self._adapter.is_readable and not self._adapter.is_wrapper
+        if is_bare or isinstance(self.layout, SparseLayout):
+            return None
+        return Conversions(self.layout, self._cells, self.finest_answers)
+
+    def _layout_of(self, data: Any, described: Description) -> Layout:
+        names = labels_of(data) if is_frame(data) else described.feature_names
+        needed = self._adapter.columns_among(names)
+        if needed is not None and is_frame(data):
+            absent = set(self._adapter.dropped) - set(labels_of(data))
+            needed = [name for name in needed if name not in absent]
+        layout = Layout.of(
+            data,
+            needed,
+            described.feature_names,
+            () if described.categorical is None else described.categorical,
+            described.groups or {},
+            self._adapter.category_columns,
+        )
+        if len(layout.columns) < data.shape[1] and not layout.is_frame:
+            raise DataError("an array must have just the columns that the model was trained on")
+        return layout
 
     def _has_exact_margin(self, reader: Reader) -> bool:
         if "margin" not in self._adapter.scales or reader.calls_a_leaf:
@@ -316,8 +346,7 @@ class Subject:
         return model
 
     def _with_cutoff(self, binding: Binding) -> Binding:
-        cutoff = self._adapter.cutoff if self._cutoff is None else self._cutoff
-        if cutoff is None:
+        if (cutoff := self.cutoff) is None:
             return binding
         own, probabilities = self._own, binding.model
         if self._scale != own.scale and self._adapter.is_callable:

@@ -84,6 +84,12 @@ fn require_at_most(count: usize, limit: usize, what: &str) -> Result<()> {
 }
 
 impl Catboost {
+    /// The probability at the cut, rounded so that it is the threshold as the user gave it.
+    pub fn cutoff(&self) -> Option<f64> {
+        let probability = (1e12 / (1.0 + (-self.cut?).exp())).round() / 1e12;
+        (probability > 0.0 && probability < 1.0).then_some(probability)
+    }
+
     /// Fails unless the link can give these outputs.
     pub fn check(&self, outputs: &Outputs) -> Result<()> {
         let (schema, base) = (Schema::continuous(["any"])?, self.base.clone());
