@@ -12,9 +12,11 @@ use xai_core::{MeasuredOn, Status, internal::stats::argmax};
 use super::{Realistic, key_of};
 use crate::{AnchorsBuilder, bits::Bits, bounds::Tally, real_rows::RealRows, space::Space};
 
-const SHARE_OF_SEQUENCE: f64 = 0.8;
-const SHARE_OF_REAL_BOUNDS: f64 = 0.1;
-const SHARE_OF_GENERATED_BOUNDS: f64 = 0.1;
+const SHARES: [f64; 3] = [0.8, 0.1, 0.1];
+/// The shares if the searched rows foretell too few held-out ones for any candidate to pass on them.
+const SHARES_WITHOUT_REAL_ROWS: [f64; 3] = [0.05, 0.05, 0.9];
+/// A generator is only roughly right, so a rule that rests on it may miss just this part of 1 − τ there.
+const GENERATED_MISSES: f64 = 0.5;
 /// Real rows are enough to decide alone once a rule of precision τ would miss this many of them.
 const ENOUGH_MISSES: f64 = 10.0;
 /// Real rows veto a rule if one of precision τ would do as badly with less than this chance. That is far
@@ -82,7 +84,8 @@ impl<'a> Jury<'a> {
     pub fn decide(&self, candidates: &[Candidate], settings: &AnchorsBuilder) -> Certificate {
         let (tau, count) = (settings.precision, candidates.len());
         let real = Vec::from_iter(candidates.iter().map(|own| self.on_real_rows(&own.reference)));
-        let [sequence_risk, real_risk, generated_risk] = risks(settings.delta, count);
+        let [sequence_risk, real_risk, generated_risk] =
+            risks(self.shares(candidates, tau), settings.delta, count);
         let first = likeliest_to_pass(candidates, tau);
         let passed =
             first..(first..count).find(|&at| !real[at].shows(tau, sequence_risk)).unwrap_or(count);
@@ -96,7 +99,8 @@ impl<'a> Jury<'a> {
                 (Status::NotReached, MeasuredOn::RealRows, real[index])
             } else {
                 let tally = self.on_generated_rows(&candidates[index].generated);
-                let is_shown = tally.shows(tau, generated_risk);
+                let has_margin = 1.0 - tally.mean() <= GENERATED_MISSES * (1.0 - tau);
+                let is_shown = has_margin && tally.shows(tau, generated_risk);
                 let status =
                     if is_shown { Status::CertifiedOnGeneratedRows } else { Status::NotReached };
                 (status, MeasuredOn::GeneratedRows, tally)
@@ -135,6 +139,16 @@ impl<'a> Jury<'a> {
         certificate
     }
 
+    /// How δ is shared. It depends on the searched rows alone, so it is fixed before any test.
+    fn shares(&self, candidates: &[Candidate], tau: f64) -> [f64; 3] {
+        let all = self.realistic.searched.rows().len() as u64;
+        let rows = candidates.iter().map(|own| own.searched.samples);
+        // The empty rule is a candidate whether or not it has a chance.
+        let widest = rows.filter(|&rows| rows < all).max().unwrap_or(all);
+        let expected_rows = widest as f64 / all as f64 * self.held_out.count() as f64;
+        if expected_rows * (1.0 - tau) < 1.0 { SHARES_WITHOUT_REAL_ROWS } else { SHARES }
+    }
+
     /// Whatever a test says, no rule is certified if all the real rows that it covers speak against it.
     fn vetoes(&self, reference: &Bits, tau: f64) -> bool {
         let real = RealRows::new(self.space, &Vec::from_iter(reference.rows()), self.label);
@@ -143,14 +157,13 @@ impl<'a> Jury<'a> {
 }
 
 /// The risk of each test in the three families, for this many candidates.
-fn risks(delta: f64, count: usize) -> [f64; 3] {
+fn risks([sequence, real, generated]: [f64; 3], delta: f64, count: usize) -> [f64; 3] {
     let each = |share: f64| share * delta / count as f64;
-    // For a lone candidate the first two families are one test, whose shares can be joined.
-    let real = match count {
-        1 => [each(SHARE_OF_SEQUENCE + SHARE_OF_REAL_BOUNDS); 2],
-        _ => [SHARE_OF_SEQUENCE * delta, each(SHARE_OF_REAL_BOUNDS)],
-    };
-    [real[0], real[1], each(SHARE_OF_GENERATED_BOUNDS)]
+    match count {
+        // For a lone candidate the first two families are one test, whose shares can be joined.
+        1 => [each(sequence + real), each(sequence + real), each(generated)],
+        _ => [sequence * delta, each(real), each(generated)],
+    }
 }
 
 /// Where the order of tests starts. A narrower rule is more precise, but has fewer rows to show it.

@@ -20,6 +20,8 @@ use crate::{bounds::Tally, conjunction::Conjunction, limits::Limits};
 /// The share of misses that each level allows, as a multiple of 1 − τ. The first are above 1, since a
 /// rule may be more precise on real rows than on generated ones.
 pub(super) const LEVELS: [f64; 10] = [1.6, 1.25, 1.0, 0.85, 0.7, 0.58, 0.46, 0.33, 0.17, 0.05];
+/// A rule at this level is likely to be certified.
+const SAFE_LEVEL: usize = 7;
 const PRICES: usize = 7;
 /// No rule has more conditions than this, whatever the limits.
 const MOST_CONDITIONS: usize = 8;
@@ -108,7 +110,14 @@ impl Realistic {
             most_precise: empty.clone(),
         };
         search.keep(&empty);
-        prices(empty.tally, tau).into_iter().fold(empty, |found, price| search.climb(found, price));
+        let prices = prices(empty.tally, tau);
+        for first in 0..PRICES - 1 {
+            prices[first..].iter().fold(empty.clone(), |found, &price| search.climb(found, price));
+            // Near the model's boundary a climb can get stuck. A higher first price starts it elsewhere.
+            if search.widest[SAFE_LEVEL].is_some() {
+                break;
+            }
+        }
 
         let mut found = Vec::from_iter(search.widest.into_iter().rev().flatten());
         found.dedup_by(|a, b| a.rule == b.rule);
