@@ -50,9 +50,11 @@ def test_rules_hold_on_later_rows(anchors):
 def test_a_date_that_stands_in_for_an_excluded_age_is_marked():
     data = applicants(4000, 0)
     row = data[(data.age > 55) & (data.job == "cook") & data.debt.notna()][:1]
-    result = xai_rs.Anchors(model, data, sampling="realistic", exclude=["age"], **OUTPUTS).explain(row)
+    result = xai_rs.Anchors(model, data, sampling="realistic", exclude=["age"], **OUTPUTS).explain(
+        row
+    )
     assert result.proxies == [["born"]] and result.has_warning("proxy")[0]
-    assert result.precision[0] > 0.95 > 0.9 > result.independent_precision[0]
+    assert result.precision[0] > 0.95 and result.independent_precision[0] < 0.9
     assert "(a proxy)" in repr(result)
 
 
@@ -108,7 +110,9 @@ def test_a_pipeline_with_a_cutoff_and_weights():
     settings = {"cutoff": 0.25, "weights": weights, "budget": 30_000}
     result = xai_rs.Anchors(pipeline, data, sampling="realistic", **settings).explain(data[:10])
     decided = pipeline.predict_proba(data)[:, 1] >= 0.25
-    assert list(result.labels) == list(map(str, decided[:10])) and set(result.status) == {"certified"}
+    assert list(result.labels) == list(map(str, decided[:10])) and set(result.status) == {
+        "certified"
+    }
     shares = [np.average(decided == own, weights=weights) for own in decided[:10]]
     assert result.coverage == pytest.approx(shares, abs=0.05)
 
@@ -119,5 +123,15 @@ def test_what_cannot_be_done_is_refused():
     with pytest.raises(xai_rs.SettingError, match="realistic for a set of rules"):
         xai_rs.Anchors(model, applicants(50, 0), **OUTPUTS).rule_set("yes")
     with pytest.raises(xai_rs.SettingError, match="independent for a text"):
-        words = xai_rs.Anchors(lambda texts: [len(t) % 2 for t in texts], xai_rs.Text(), sampling="realistic")
-        words.explain("a few words")
+        xai_rs.Anchors(
+            lambda texts: [0.5] * len(texts), xai_rs.Text(), sampling="realistic", **OUTPUTS
+        ).explain("a few words")
+
+
+def test_a_condition_may_hold_a_duration_or_a_time_with_a_zone():
+    hours = pd.to_timedelta(np.arange(-50, 50), unit="h")
+    data = pd.DataFrame({"wait": hours, "at": pd.Timestamp("2024-05-01", tz="Asia/Tokyo") + hours})
+    anchors = xai_rs.Anchors(lambda rows: np.zeros(len(rows)), data, **OUTPUTS)
+    for name in data:
+        for row in (20, 80):
+            assert anchors.covers([(name, "<", data[name][row])], data).sum() == row

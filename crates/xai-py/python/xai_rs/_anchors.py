@@ -212,7 +212,9 @@ class Anchors(Explainer):
         """
         subject = self._table_subject()
         binding = subject.checked_binding()
-        record = self._engine(binding).score(binding.host, rule_json(rule, subject.layout), str(label))
+        record = self._engine(binding).score(
+            binding.host, rule_json(rule, subject.layout), str(label)
+        )
         return AnchorsResult(np.empty((1, 0)), [[record]])
 
     def covers(self, rule: Conditions | RuleSet, rows: Any) -> NDArray[np.bool_]:

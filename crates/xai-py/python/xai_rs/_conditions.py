@@ -1,8 +1,9 @@
 """A user's own rule, on its way to Rust."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, timedelta
+from datetime import datetime, timedelta, timezone
 from numbers import Real
 from typing import Any
 
@@ -23,13 +24,19 @@ OPS = ("<=", ">", "<", ">=", "==", *WITH_LEVELS, *WITHOUT_VALUE)
 def rule_json(rule: Conditions, layout: Layout) -> str:
     """The rule as Rust stores it, with each level under the name that `layout` gives it."""
     if isinstance(rule, str) or not isinstance(rule, Sequence):
-        raise SettingError(f"a rule is a list of conditions, such as [('age', '>', 30)], not {rule!r}")
+        raise SettingError(
+            f"a rule is a list of conditions, such as [('age', '>', 30)], not {rule!r}"
+        )
     columns = {column.name: column for column in layout.columns}
     return json.dumps([_condition(condition, columns) for condition in rule])
 
 
 def _condition(given: Any, columns: Mapping[str, Column]) -> Record:
-    parts = [given.get(key) for key in ("feature", "op", "value")] if isinstance(given, Mapping) else given
+    parts = (
+        [given.get(key) for key in ("feature", "op", "value")]
+        if isinstance(given, Mapping)
+        else given
+    )
     if not isinstance(parts, tuple | list) or len(parts) not in (2, 3):
         raise SettingError(f"a condition is (feature, op, value), not {given!r}")
     feature, op, value = (*parts, None)[:3]
@@ -48,16 +55,21 @@ def _condition(given: Any, columns: Mapping[str, Column]) -> Record:
 
 
 def _value(value: Any, column: Column | None) -> str | float:
-    if value is None or value != value:
+    if value is None or (isinstance(value, Real) and math.isnan(value)):
         raise SettingError("a condition needs a value; to test for a gap, use the op 'missing'")
     if isinstance(column, Levels):
         names = column.describe()["kind"]["categorical"]
         own = (name for name, level in zip(names, column.levels, strict=True) if level == value)
         return str(value) if isinstance(value, str) and value in names else next(own, str(value))
     if isinstance(value, Real):
-        return float(value) if abs(float(value)) < float("inf") else str(float(value))
-    if isinstance(value, date):
-        return value.isoformat()
+        return float(value) if math.isfinite(value) else str(float(value))
+    # A time is written as explanations show it.
+    if isinstance(value, datetime) and value.tzinfo is not None:
+        return str(value.astimezone(timezone.utc))
     if isinstance(value, timedelta):
-        raise SettingError("write a duration as text, in the form that explanations show it")
+        length, sign = abs(value), "-" if value < timedelta(0) else ""
+        clock = (
+            f"{length.seconds // 3600:02}:{length.seconds // 60 % 60:02}:{length.seconds % 60:02}"
+        )
+        return f"{sign}{length.days} days {clock}.{length.microseconds:06}"
     return str(value)
