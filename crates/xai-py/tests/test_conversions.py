@@ -59,11 +59,11 @@ def test_a_gap_that_would_change_the_other_rows_is_refused():
     )
 
 
-def test_rounding_that_changes_an_answer_is_warned_of():
-    explainer = xai_rs.Shap(lambda t: (t.a.astype(float) > 0.43) + t.b, NUMBERS.astype("float32"))
-    explainer.explain(NUMBERS[:5])
+def test_a_row_whose_spelling_is_lost_is_warned_of():
+    table, model = as_text([Decimal("4.50"), Decimal("5.00"), Decimal("7.25")])
+    rows = pd.DataFrame({"term": [Decimal("4.5"), Decimal("4.50")], "use": "car"})
     with pytest.warns(xai_rs.XaiWarning, match="answers otherwise for 1 of the rows"):
-        explainer.explain(pd.DataFrame({"a": [0.43, 0.1], "b": 0.0}))
+        xai_rs.Shap(model, table).explain(rows)
 
 
 def test_steps_may_return_polars():

@@ -38,12 +38,6 @@ class Numbers:
     # The Decimal 0.01, if the reference data's all have two decimal places, as from a database.
     last_place: Decimal | None = None
 
-    @property
-    def may_change(self) -> bool:
-        """Whether a value may be rounded, or written otherwise, on its way to the model."""
-        kind = self._storage.kind
-        return kind == "O" or (kind == "f" and self._storage.itemsize < _FLOAT.itemsize)
-
     def describe(self) -> dict[str, Any]:
         kind = "integer" if self.whole else "continuous"
         return {"name": self.name, "kind": kind, "infinities": True}

@@ -19,7 +19,7 @@ from ._types import Floats
 
 # About how many reference rows are tried.
 TRIAL_ROWS = 200
-# How far answers may differ, relative to the largest. Rounding to 32 bits moves them by less.
+# How far answers may differ, relative to the largest. A model's own rounding moves them by less.
 ROUNDING = 1e-4
 
 
@@ -57,14 +57,14 @@ class Conversions:
             )
 
     def check_rows(self, rows: Any, positions: Any, layout: Layout, cells: Floats) -> None:
-        """Warns if the model's answers for these rows change as they are rounded or written anew."""
+        """Warns if the model's answers for these rows change as their numbers are written anew."""
         if not (names := self._changed_among(rows)):
             return
         given = self._in_model_order(take_rows(rows, positions))
         if count := self._count_differences(given, layout.decode(cells)):
             warn(
-                f"the model answers otherwise for {count} of the rows once {names} are written as "
-                "in the reference data, and those answers are explained; give both the same dtypes"
+                f"the model answers otherwise for {count} of the rows once {names} are written anew, "
+                "as 4.50 may be as 4.5; name those columns in categorical="
             )
 
     @property
@@ -72,7 +72,7 @@ class Conversions:
         return np.arange(0, len(self.cells), max(1, len(self.cells) // TRIAL_ROWS))
 
     def _changed_among(self, rows: Any) -> list[str]:
-        """The columns whose values may not come back from cells just as they were given."""
+        """The columns of numbers that are objects, which may come back from cells written otherwise."""
         layout = self.layout
         if library_of(rows) != (layout.library if layout.is_frame else None):
             return []
@@ -80,8 +80,8 @@ class Conversions:
             column.name
             for position, column in enumerate(layout.columns)
             if isinstance(column, Numbers)
-            and column.may_change
-            and (column.dtype.kind == "O" or values_of(rows, position).dtype != column.dtype)
+            and column.dtype.kind == "O"
+            and values_of(rows, position).dtype == column.dtype
         ]
 
     def _in_model_order(self, rows: Any) -> Any:
