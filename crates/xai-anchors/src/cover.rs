@@ -9,7 +9,10 @@ use std::{
     },
 };
 
-use xai_core::{Op, Table, internal::predicate::Predicate};
+use xai_core::{
+    Op, Table,
+    internal::{predicate::Predicate, simd::Instructions},
+};
 
 use crate::{bits::Bits, conjunction::Conjunction};
 
@@ -72,7 +75,11 @@ impl Cover {
         let spare_bits = 64 * words.len() - self.data.len();
         *words.last_mut().expect("there are reference rows") >>= spare_bits;
         for &predicate in rule.predicates() {
-            words.iter_mut().zip(&*self.set_of(predicate)).for_each(|(word, own)| *word &= own);
+            let set = self.set_of(predicate);
+            Instructions::Widest.run(
+                #[inline(always)]
+                || words.iter_mut().zip(&*set).for_each(|(word, own)| *word &= own),
+            );
         }
         Bits(words)
     }

@@ -1,9 +1,8 @@
 //! Dividing rows into small clusters, within which the columns are nearly independent.
 //!
-//! A cluster is cut in two along a direction in which its columns vary together. That is found by one step
-//! of homogeneity analysis: each row gets a random score, each column predicts the scores as well as it can,
-//! and the predictions are summed. Further steps would make all partitions alike, and a generator that is
-//! fitted to few rows would then miss the rows between the clusters.
+//! A cluster is cut in two along a direction in which its columns vary together. That is found as in
+//! homogeneity analysis: each row gets a random score, each column predicts the scores as well as it can,
+//! and the sums of those predictions are the next scores.
 
 use rand::RngExt;
 use xai_core::internal::random::Stream;
@@ -13,15 +12,21 @@ use super::grid::Grid;
 /// A cluster of fewer than twice this many rows is not cut.
 const FEWEST_ROWS: usize = 10;
 
+/// The scores are refined more often in a table of this many rows. In a smaller one that would make all
+/// partitions alike, and the generator would miss the rows that lie between its few clusters.
+const MANY_ROWS: usize = 2000;
+
 /// The clusters of the rows whose cells have these `slots`.
 pub(super) fn clusters(grid: &Grid, slots: &[u32], stream: &mut Stream) -> Vec<Vec<usize>> {
     let (mut open, mut done) = (vec![Vec::from_iter(0..slots.len() / grid.width())], Vec::new());
+    let rounds = if open[0].len() < MANY_ROWS { 1 } else { 3 };
     while let Some(rows) = open.pop() {
         if rows.len() < 2 * FEWEST_ROWS {
             done.push(rows);
             continue;
         }
-        let mut scored = Vec::from_iter(scores(grid, slots, &rows, stream).into_iter().zip(rows));
+        let mut scored =
+            Vec::from_iter(scores(grid, slots, &rows, rounds, stream).into_iter().zip(rows));
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
         // The scores have a mean of 0. Cutting there, and not at the median, keeps natural groups whole.
         let least = FEWEST_ROWS.max(scored.len() / 8);
@@ -33,7 +38,13 @@ pub(super) fn clusters(grid: &Grid, slots: &[u32], stream: &mut Stream) -> Vec<V
     done
 }
 
-fn scores(grid: &Grid, slots: &[u32], rows: &[usize], stream: &mut Stream) -> Vec<f64> {
+fn scores(
+    grid: &Grid,
+    slots: &[u32],
+    rows: &[usize],
+    rounds: usize,
+    stream: &mut Stream,
+) -> Vec<f64> {
     let own =
         |row: usize| slots[row * grid.width()..][..grid.width()].iter().map(|&slot| slot as usize);
     let mut counts = vec![0.0; grid.slot_count()];
@@ -41,18 +52,21 @@ fn scores(grid: &Grid, slots: &[u32], rows: &[usize], stream: &mut Stream) -> Ve
     let mut scores = Vec::from_iter(rows.iter().map(|_| stream.random::<f64>()));
     let mean = scores.iter().sum::<f64>() / rows.len() as f64;
     scores.iter_mut().for_each(|score| *score -= mean);
-    let mut sums = vec![0.0; grid.slot_count()];
-    for (&row, score) in rows.iter().zip(&scores) {
-        own(row).for_each(|slot| sums[slot] += score);
+    for _ in 0..rounds {
+        let mut sums = vec![0.0; grid.slot_count()];
+        for (&row, score) in rows.iter().zip(&scores) {
+            own(row).for_each(|slot| sums[slot] += score);
+        }
+        for column in 0..grid.width() {
+            predict(
+                &mut sums[grid.slots(column)],
+                &counts[grid.slots(column)],
+                grid.is_categorical(column),
+            );
+        }
+        scores = rows.iter().map(|&row| own(row).map(|slot| sums[slot]).sum()).collect();
     }
-    for column in 0..grid.width() {
-        predict(
-            &mut sums[grid.slots(column)],
-            &counts[grid.slots(column)],
-            grid.is_categorical(column),
-        );
-    }
-    rows.iter().map(|&row| own(row).map(|slot| sums[slot]).sum()).collect()
+    scores
 }
 
 /// Replaces the sum of the scores in each of a column's slots with the column's prediction there. That

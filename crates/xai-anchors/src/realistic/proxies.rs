@@ -34,7 +34,7 @@ pub(super) fn warning(names: &[&str]) -> Option<String> {
         _ => ("any one of ", "they stand"),
     };
     Some(format!(
-        "changing {which}{} alone never changed the model's class in {} trials, so {stands} in for other features; do not give it as a reason",
+        "changing {which}{} alone never changed the model's class in {} trials, so at most {stands} in for other features; do not give it as a reason",
         names.join(", "),
         TRIALS[TRIALS.len() - 1]
     ))

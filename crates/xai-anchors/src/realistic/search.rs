@@ -80,6 +80,7 @@ struct Search<'a> {
     tau: f64,
     fewest_rows: f64,
     moves: HashMap<StreamKey, Rc<[Move]>>,
+    measured: HashMap<StreamKey, Found>,
     widest: [Option<Found>; LEVELS.len()],
     most_precise: Found,
 }
@@ -97,7 +98,7 @@ impl Realistic {
             (self.searched.rows().len() as f64, self.measured(Conjunction::default(), label));
         // A rule that covers fewer rows could not be certified even if it never missed.
         let fewest_rows = (5.0 / (1.0 - tau)).min(size / 20.0).max(limits.min_coverage * size);
-        let (moves, widest) = Default::default();
+        let (moves, measured, widest) = Default::default();
         let mut search = Search {
             realistic: self,
             limits,
@@ -106,6 +107,7 @@ impl Realistic {
             tau,
             fewest_rows,
             moves,
+            measured,
             widest,
             most_precise: empty.clone(),
         };
@@ -218,7 +220,12 @@ impl Search<'_> {
     }
 
     fn measure(&mut self, rule: Conjunction) -> Found {
+        let key = rule.key_under(StreamKey::new(0, ""));
+        if let Some(found) = self.measured.get(&key) {
+            return found.clone();
+        }
         let found = self.realistic.measured(rule, self.label);
+        self.measured.insert(key, found.clone());
         if found.tally.samples as f64 >= self.fewest_rows {
             self.keep(&found);
         }
