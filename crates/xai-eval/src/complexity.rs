@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Explanation,
+    Curve, Explanation,
     internal::kind::{Family, Kind},
 };
 
@@ -12,7 +12,7 @@ use xai_core::{
 pub struct Complexity {
     /// The features that it uses.
     pub features: usize,
-    /// A rule's conditions, a tree's splits, or the weights or attributions that are not 0.
+    /// A rule's conditions, a tree's splits, or the weights, steps or attributions that are not 0.
     pub parts: usize,
     /// The parts that bear on the explained row: for a tree, the length of its path.
     pub parts_for_row: usize,
@@ -28,6 +28,14 @@ impl Complexity {
             }
             Kind::Surrogate(surrogate) => match Family::of(surrogate) {
                 Family::Linear(line) => line.terms.iter().map(|term| term.weight).collect(),
+                Family::Additive(additive) => {
+                    let used = |curve: &Curve| {
+                        curve.steps.iter().chain([&curve.at_row]).filter(|s| s.value != 0.0).count()
+                    };
+                    let steps = additive.curves.iter().map(used);
+                    let features = steps.clone().filter(|&steps| steps > 0).count();
+                    return Self { features, parts: steps.sum(), parts_for_row: features };
+                }
                 Family::Tree(tree) => {
                     let parts = tree.nodes.iter().filter(|node| node.split.is_some()).count();
                     return Self {

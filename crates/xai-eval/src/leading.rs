@@ -8,8 +8,8 @@ use xai_core::{
 /// Up to `most` features that an explanation uses, the most important first, as
 /// positions in `schema`.
 ///
-/// That is by absolute attribution for SHAP and a tree's path, by absolute weight for a line, and
-/// by effect on precision for a rule.
+/// That is by absolute attribution for SHAP, a tree's path and a sum of curves, by absolute weight
+/// for a line, and by effect on precision for a rule.
 ///
 /// # Errors
 /// If the explanation names a feature that `schema` lacks.
@@ -21,7 +21,7 @@ pub fn top_features(explanation: &Explanation, schema: &Schema, most: usize) -> 
                 let used = line.terms.iter().filter(|term| term.weight != 0.0);
                 used.map(|term| &*term.feature).collect()
             }
-            Family::Tree(_) => by_share(&surrogate.attribution),
+            Family::Tree(_) | Family::Additive(_) => by_share(&surrogate.attribution),
         },
         Kind::Anchor(anchor) => anchor.effects.iter().map(|effect| &*effect.feature).collect(),
     };

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use xai_core::{
-    Model, Result, Run, Table, Target,
+    Error, Model, Result, Run, Table, Target,
     internal::settings::{describe_run, require_between},
 };
 
-use crate::{Kernel, Lime, Selection};
+use crate::{Kernel, Lime, Selection, fidelity::FEWEST_SAMPLES_PER_PARAMETER};
 
 /// One more sample is held out for every this many that are fitted.
 const FITTED_PER_HELD_OUT: usize = 5;
@@ -50,6 +50,14 @@ pub enum SurrogateKind {
     /// A weighted regression tree, which can follow thresholds and interactions. It finds its own
     /// thresholds, so bins play no part, and distances are in standard deviations.
     Tree,
+    /// A sum of one curve for each feature, with a step for each bin or common level and one for
+    /// the row's own value. It explains tables only.
+    ///
+    /// Its samples are near the row from the start: each feature keeps the row's value with a
+    /// chance of ½. So it has no kernel, and the model scores every row's samples anew. A feature's
+    /// attribution is the mean effect on those samples of the row's value in place of a reference
+    /// row's. Where the others have quartiles it has ten bins, or fewer if the samples are few.
+    Additive,
 }
 
 xai_core::settings! {
@@ -74,7 +82,8 @@ xai_core::settings! {
         ///
         /// Samples do not depend on the explained row, so by default one set is scored when the
         /// explainer is built and serves all rows. That saves nearly every model call, but the rows
-        /// share their sampling noise: it does not average out over many explanations.
+        /// share their sampling noise: it does not average out over many explanations. An additive
+        /// surrogate shares only the draws, so for it this costs no further model call.
         fresh_samples(bool): bool = false;
         /// How a sample's weight falls with its distance from the row.
         kernel(Kernel): Kernel = Kernel::RootGaussian;
@@ -119,8 +128,33 @@ impl LimeBuilder {
             self.samples = (budget as usize - 1) * FITTED_PER_HELD_OUT / (FITTED_PER_HELD_OUT + 1);
         }
         self.ridge.get_or_insert(ridge);
-        self.kernel_width.get_or_insert(width);
+        if self.surrogate == SurrogateKind::Additive {
+            self.require_additive_settings()?;
+        } else {
+            self.kernel_width.get_or_insert(width);
+        }
         require_between("samples", self.samples, 50, ((1 << 28) / columns).min(10_000_000))
+    }
+
+    fn require_additive_settings(&self) -> Result<()> {
+        let refuse = |cause| Err(Error::Unsupported(format!("an additive surrogate {cause}")));
+        if self.sampling == Sampling::Gaussian {
+            refuse("needs bins, and Gaussian sampling has none")
+        } else if self.kernel_width.is_some() || self.kernel != Kernel::default() {
+            refuse("draws its samples near the row, so it takes no kernel and no kernel_width")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// How many bins a number gets if [`Sampling`] names none.
+    pub(crate) fn usual_bins(&self, features: usize) -> usize {
+        match self.surrogate {
+            SurrogateKind::Linear | SurrogateKind::Tree => 4,
+            SurrogateKind::Additive => (self.samples / features / FEWEST_SAMPLES_PER_PARAMETER)
+                .saturating_sub(1)
+                .clamp(2, 10),
+        }
     }
 
     pub(crate) fn all_samples(&self) -> usize {
@@ -128,7 +162,11 @@ impl LimeBuilder {
     }
 
     pub(crate) fn describe(&self) -> Run {
-        let method = if self.surrogate == SurrogateKind::Tree { "lime-tree" } else { "lime" };
+        let method = match self.surrogate {
+            SurrogateKind::Linear => "lime",
+            SurrogateKind::Tree => "lime-tree",
+            SurrogateKind::Additive => "lime-additive",
+        };
         let mut run =
             describe_run(method, self.seed, &Self { training_labels: None, ..self.clone() });
         run.model_rows = 1 + self.all_samples() as u64;

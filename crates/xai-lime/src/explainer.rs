@@ -17,8 +17,8 @@ use xai_core::{
 };
 
 use crate::{
-    LimeBuilder, Sampling, kernel::Distance, local::Locality, neighbourhood::Neighbourhood,
-    sampler::Sampler,
+    LimeBuilder, Sampling, SurrogateKind, additive::Additive, kernel::Distance, local::Locality,
+    neighbourhood::Neighbourhood, sampler::Sampler,
 };
 
 /// Local surrogate models of any model.
@@ -39,6 +39,7 @@ use crate::{
 #[derive(Debug, Clone)]
 pub struct Lime<M: ?Sized> {
     sampler: Sampler,
+    additive: Option<Additive>,
     contract: Contract,
     target: Option<usize>,
     run: Run,
@@ -72,11 +73,22 @@ impl<M: Model> Lime<M> {
         let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
         let target = construct::target_index(&settings.target, model.outputs())?;
         let labels = entropy_labels(&settings, &model, &evaluator, data)?;
-        let neighbourhood =
-            Neighbourhood::new(data, &settings.sampling, settings.surrogate, &labels)?;
+        let (kind, bins) =
+            (settings.surrogate, settings.usual_bins(data.schema().features().len()));
+        let neighbourhood = Neighbourhood::new(data, &settings.sampling, kind, bins, &labels)?;
+        let additive = (kind == SurrogateKind::Additive)
+            .then(|| Additive::new(&settings, &neighbourhood))
+            .transpose()?;
         let sampler = Sampler::new(settings.clone(), neighbourhood, &evaluator)?;
         let contract = Contract::new(&evaluator, data)?.sparing();
-        Ok(Self { run: contract.stamp(settings.describe()), model, sampler, contract, target })
+        Ok(Self {
+            run: contract.stamp(settings.describe()),
+            model,
+            sampler,
+            additive,
+            contract,
+            target,
+        })
     }
 
     /// Explains one row of any table, or bare cells in the reference data's order and coding.
@@ -151,7 +163,7 @@ impl<M: Model> Explainer for Lime<M> {
 // Compiled once, and not again for each type of model.
 impl Lime<dyn Model + '_> {
     fn explain_each(&self, rows: &Table, options: &ExplainOptions) -> Result<Vec<Vec<Surrogate>>> {
-        let Self { model, sampler, run, .. } = self;
+        let Self { model, sampler, additive, run, .. } = self;
         let Sampler { settings, neighbourhood, .. } = sampler;
         let (schema, outputs) = (neighbourhood.data().schema(), model.outputs());
         let (wanted, resources) =
@@ -160,18 +172,24 @@ impl Lime<dyn Model + '_> {
         let (rows, noise) = &self.contract.score(&evaluator, rows)?;
         evaluator.run(rows.table().len(), sampler.largest_request(), |index, scorer| async move {
             let row = rows.cells(index);
-            let encodings = neighbourhood.encodings(row);
             let mut run = run.clone();
-            let samples = sampler.samples_for(row, &encodings, &scorer, &mut run.warnings).await?;
-            let locality =
-                Locality::new(schema, settings, &samples, row, &encodings, Distance::Euclidean);
-            let blank = |output: usize| {
+            let blank = |output: usize, run: &Run| {
                 let (name, scale) = (outputs.names()[output].clone(), outputs.scale());
                 let mut attribution = construct::attribution(schema, row, name, scale, run.clone());
                 attribution.prediction = rows.scores(index)[output];
                 (output, attribution)
             };
-            let mut surrogates = locality.explain(wanted.of(rows, index).into_iter().map(blank))?;
+            let wanted = wanted.of(rows, index).into_iter();
+            let mut surrogates = if let Some(additive) = additive {
+                let near = additive.sample(sampler, row, &scorer, &mut run.warnings).await?;
+                near.explain(wanted.map(|output| blank(output, &run)), noise.is_none())?
+            } else {
+                let encodings = neighbourhood.encodings(row);
+                let samples =
+                    sampler.samples_for(row, &encodings, &scorer, &mut run.warnings).await?;
+                Locality::new(schema, settings, &samples, row, &encodings, Distance::Euclidean)
+                    .explain(wanted.map(|output| blank(output, &run)))?
+            };
             if let Some(noise) = noise {
                 surrogates.iter_mut().for_each(|s| noise.withhold_errors(&mut s.attribution));
             }

@@ -9,7 +9,14 @@ use crate::kernel::Weights;
 const POOR_R2: f64 = 0.5;
 /// The error at the row that earns a warning, in standard deviations of the outputs near it.
 const WRONG_AT_ROW: f64 = 0.5;
-const FEWEST_SAMPLES_PER_PARAMETER: f64 = 10.0;
+pub(crate) const FEWEST_SAMPLES_PER_PARAMETER: usize = 10;
+
+/// What the warnings tell the user to do, which depends on the surrogate and the data.
+#[derive(Clone, Copy)]
+pub(crate) struct Advice {
+    pub on_poor_fit: Option<&'static str>,
+    pub on_few_samples: &'static str,
+}
 
 /// The weighted spread of a model's outputs, and of a surrogate's errors on them.
 pub(crate) struct Spreads {
@@ -44,6 +51,7 @@ pub(crate) fn judge(
     weights: &Weights,
     parameters: usize,
     ridge: f64,
+    advice: Advice,
 ) -> (Fidelity, Vec<Warning>) {
     let mut fidelity = Fidelity::default();
     // Samples that all get one output fit any constant, but say nothing of a row that gets another.
@@ -56,21 +64,26 @@ pub(crate) fn judge(
     let mut warnings = Vec::new();
     let mut warn = |kind, message| warnings.push(Warning::new(kind, message));
     let (r2, effective) = (fidelity.held_out_r2, fidelity.effective_samples);
+    let advised = |fault: &str| match advice.on_poor_fit {
+        Some(remedy) => format!("{fault}; {remedy}"),
+        None => fault.into(),
+    };
     if missed_the_row {
-        warn(WarningKind::PoorFit, "no held-out sample got an output like this row's".into());
+        warn(WarningKind::PoorFit, advised("no held-out sample got an output like this row's"));
     } else if r2 < POOR_R2 {
         let r2 = short_r2(r2);
         let message =
             format!("the surrogate does not follow the model near this row (held-out R² {r2})");
-        warn(WarningKind::PoorFit, message);
+        warn(WarningKind::PoorFit, advised(&message));
     }
     if error_at_row.abs() > WRONG_AT_ROW * held_out.outputs {
         let message = format!("the surrogate is off by {error_at_row:+.3} at the row itself");
         warn(WarningKind::WrongAtRow, message);
     }
-    if effective < FEWEST_SAMPLES_PER_PARAMETER * parameters as f64 {
+    if effective < (FEWEST_SAMPLES_PER_PARAMETER * parameters) as f64 {
         let message = format!(
-            "the weighted samples are worth only {effective:.0}; widen the kernel or draw more"
+            "the weighted samples are worth only {effective:.0}; {}",
+            advice.on_few_samples
         );
         warn(WarningKind::FewSamples, message);
     } else if weights.total() < 50.0 * ridge {

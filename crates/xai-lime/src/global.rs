@@ -118,6 +118,10 @@ impl GlobalSurrogateBuilder {
         let models = match self.surrogate {
             SurrogateKind::Linear => fit_lines(train, answers.scores())?,
             SurrogateKind::Tree => fit_trees(train, answers.scores(), self.max_leaves),
+            SurrogateKind::Additive => {
+                let cause = "an additive surrogate is fitted near one row; a global one is a line or a tree";
+                return Err(Error::Unsupported(cause.into()));
+            }
         };
         let outputs = model.outputs().names().iter().cloned().zip(models).collect();
         let mut surrogate = GlobalSurrogate { outputs, score: 0.0 };

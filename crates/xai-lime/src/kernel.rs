@@ -82,6 +82,11 @@ impl Weights {
         Self { sums: [weights.sum(), weights.dot(&weights)], relative, largest }
     }
 
+    /// The weights of this many samples that all count alike.
+    pub fn equal(samples: usize) -> Self {
+        Self::new(vec![1.0; samples], 1.0)
+    }
+
     /// The weights of the first `fitted` samples, and of the rest, around the encoded `row`.
     pub fn of_samples(
         design: &Design,

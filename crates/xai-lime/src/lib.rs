@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod additive;
 mod builder;
 mod design;
 mod encoding;
@@ -29,11 +30,11 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    AsRow, Attribution, Basis, CategoricalCell, Column, ColumnKind, Condition, Decision, Error,
-    ExplainOptions, Explainer, Explanation, Feature, FeatureAttribution, Fidelity, Fingerprint,
-    FnModel, InputFn, InputModel, LinearSurrogate, Masker, Model, ModelAnswer, ModelError, Monitor,
-    NumericCell, Op, Outputs, Part, PathStep, Predictions, Progress, Record, Result, Row, RowCheck,
-    Rule, Run, Scale, Schema, Stop, Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit,
-    Table, TableBuilder, Target, Term, TimeKind, TreeSurrogate, Value, Warning, WarningKind,
-    ndarray, predict,
+    AdditiveSurrogate, AsRow, Attribution, Basis, CategoricalCell, Column, ColumnKind, Condition,
+    Curve, CurveStep, Decision, Error, ExplainOptions, Explainer, Explanation, Feature,
+    FeatureAttribution, Fidelity, Fingerprint, FnModel, InputFn, InputModel, LinearSurrogate,
+    Masker, Model, ModelAnswer, ModelError, Monitor, NumericCell, Op, Outputs, Part, PathStep,
+    Predictions, Progress, Record, Result, Row, RowCheck, Rule, Run, Scale, Schema, Stop,
+    Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit, Table, TableBuilder, Target, Term,
+    TimeKind, TreeSurrogate, Value, Warning, WarningKind, ndarray, predict,
 };

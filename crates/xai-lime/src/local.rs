@@ -10,7 +10,7 @@ use crate::{
     LimeBuilder, SurrogateKind,
     design::Design,
     encoding::{Encoding, rows_of},
-    fidelity::{Spreads, judge},
+    fidelity::{Advice, Spreads, judge},
     kernel::{Distance, Weights},
     linear::{Line, Regression},
     samples::Samples,
@@ -28,6 +28,7 @@ pub(crate) struct Locality<'a> {
     design: Design,
     weights: Weights,
     held_out_weights: Weights,
+    advice: Advice,
 }
 
 /// What either kind of surrogate hands on to be judged.
@@ -53,7 +54,13 @@ impl<'a> Locality<'a> {
         let width = settings.kernel_width.expect("the builder fills in the width");
         let [weights, held_out_weights] =
             Weights::of_samples(&design, centre, samples.fitted, distance, settings.kernel, width);
+        let on_poor_fit = match distance {
+            Distance::Euclidean => Some(r#"try surrogate="additive" (--method lime-additive)"#),
+            // This is the distance between texts or images, which have no additive surrogate.
+            Distance::Cosine => None,
+        };
         Self {
+            advice: Advice { on_poor_fit, on_few_samples: "widen the kernel or draw more" },
             schema,
             settings,
             samples,
@@ -92,7 +99,7 @@ impl<'a> Locality<'a> {
         let error =
             attribution.base + attribution.values().iter().sum::<f64>() - attribution.prediction;
         let (fidelity, warnings) =
-            judge(&spreads, error, &self.weights, fitted.parameters, fitted.ridge);
+            judge(&spreads, error, &self.weights, fitted.parameters, fitted.ridge, self.advice);
         attribution.run.warnings.extend(warnings);
         Ok(construct::surrogate(construct::finite(attribution)?, fidelity, fitted.model))
     }

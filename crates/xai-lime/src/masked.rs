@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use rand::{RngExt, seq::index};
 use xai_core::{
-    InputModel, Masker, Model, Result, Surrogate,
+    Error, InputModel, Masker, Model, Result, Surrogate,
     internal::{
         batch::Wanted,
         construct,
@@ -16,7 +16,8 @@ use xai_core::{
 };
 
 use crate::{
-    LimeBuilder, Selection, encoding::Encoding, kernel::Distance, local::Locality, samples::Samples,
+    LimeBuilder, Selection, SurrogateKind, encoding::Encoding, kernel::Distance, local::Locality,
+    samples::Samples,
 };
 
 impl LimeBuilder {
@@ -28,12 +29,19 @@ impl LimeBuilder {
     /// [`sampling`](Self::sampling) plays no part.
     ///
     /// # Errors
-    /// If a setting is out of range, there are no parts or more than 2,000, or the model fails.
+    /// If a setting is out of range, there are no parts or more than 2,000, the surrogate is
+    /// additive, or the model fails.
     pub fn explain_masked<K: Masker>(
         &self,
         model: &impl InputModel<K::Input>,
         masker: &K,
     ) -> Result<Surrogate> {
+        if self.surrogate == SurrogateKind::Additive {
+            let cause = "an additive surrogate explains only tables; a word or superpixel is \
+                         either there or hidden, so the linear surrogate is already a \
+                         sum of curves";
+            return Err(Error::Unsupported(cause.into()));
+        }
         let (masked, mut settings) = (Masked::new(model, masker)?, self.clone());
         let (schema, parts) = (masked.schema(), masker.parts().len());
         settings.resources.rendered_bytes = masker.input_bytes();

@@ -4,13 +4,14 @@ use ndarray::Array2;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use xai_core::{
-    Error, Feature, Result, Schema, Table,
+    Error, Feature, Result, Schema, Table, Warning, WarningKind,
     internal::{
         bins::{SortedColumn, bin_of, readable_edges, summarise_columns},
         lottery::Lottery,
         predicate::Predicate,
         random::Stream,
         settings::require,
+        text::printable,
     },
 };
 
@@ -40,6 +41,7 @@ impl Neighbourhood {
         data: &Table,
         sampling: &Sampling,
         kind: SurrogateKind,
+        usual_bins: usize,
         labels: &[usize],
     ) -> Result<Self> {
         let schema = data.schema();
@@ -70,7 +72,7 @@ impl Neighbourhood {
                 let name = column.name();
                 return Err(Error::Numeric(format!("the variance of column {name:?} overflows")));
             }
-            let edges = chosen.unwrap_or_else(|| sorted.quantile_edges(4));
+            let edges = chosen.unwrap_or_else(|| sorted.quantile_edges(usual_bins));
             let edges = readable_edges(column, &sorted.values, edges);
             Ok(ColumnSummary { edges, mean, std_dev: variance.sqrt() })
         };
@@ -83,6 +85,11 @@ impl Neighbourhood {
 
     pub fn data(&self) -> &Table {
         &self.data
+    }
+
+    /// The edges between a column's bins. Categories and constants have none.
+    pub fn edges(&self, column: usize) -> &[f64] {
+        &self.columns[column].edges
     }
 
     /// Draws points, each feature independently of the others and of any explained row.
@@ -129,9 +136,13 @@ impl Neighbourhood {
         self.data.schema().features().iter().map(encode).collect()
     }
 
-    /// Whether any reference row meets the predicates of one feature.
-    pub fn has_seen(&self, predicates: &[Predicate]) -> bool {
-        self.data.rows().any(|row| predicates.iter().all(|predicate| predicate.holds(row.cells())))
+    /// The warning for a feature whose `bin` holds no reference row.
+    pub fn unseen(&self, feature: &Feature, bin: &[Predicate]) -> Option<Warning> {
+        let is_seen = self.data.rows().any(|row| bin.iter().all(|test| test.holds(row.cells())));
+        (!is_seen).then(|| {
+            let message = format!("no reference row has this row's {}", printable(feature.name()));
+            Warning::new(WarningKind::UnseenValue, message)
+        })
     }
 
     fn bin(&self, column: usize, cell: f64) -> Vec<Predicate> {

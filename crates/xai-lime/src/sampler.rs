@@ -5,16 +5,15 @@ use std::{collections::BTreeMap, sync::Arc};
 use ndarray::{Array2, ArrayView2, aview1};
 use rand::seq::index;
 use xai_core::{
-    Result, Warning, WarningKind,
+    Result, Warning,
     internal::{
         evaluator::{Evaluator, Scorer},
         random::{Stream, StreamKey},
-        text::printable,
     },
 };
 
 use crate::{
-    LimeBuilder,
+    LimeBuilder, SurrogateKind,
     encoding::{Encoding, rows_of},
     neighbourhood::Neighbourhood,
     samples::Samples,
@@ -40,7 +39,8 @@ impl Sampler {
         evaluator: &Evaluator<'_>,
     ) -> Result<Self> {
         let mut pool = None;
-        if !settings.fresh_samples {
+        // An additive surrogate's samples hold the row's own values, so no scores can be shared.
+        if !settings.fresh_samples && settings.surrogate != SurrogateKind::Additive {
             let stream = &mut StreamKey::new(settings.seed, "lime samples").stream();
             let points = neighbourhood.draw(settings.all_samples(), stream);
             let scores = evaluator.score(points.view())?;
@@ -109,11 +109,7 @@ impl Sampler {
                 let point = planted.entry(sample).or_insert_with(|| points.row(sample).to_vec());
                 feature.columns().iter().for_each(|&column| point[column] = row[column]);
             }
-            if !self.neighbourhood.has_seen(bin) {
-                let message =
-                    format!("no reference row has this row's {}", printable(feature.name()));
-                warnings.push(Warning::new(WarningKind::UnseenValue, message));
-            }
+            warnings.extend(self.neighbourhood.unseen(feature, bin));
         }
         planted
     }

@@ -77,7 +77,7 @@ impl Request {
                 let shap = shap.link(self.link(subject)).monitor(monitor);
                 subject.network().expect("no obstacle was found").engine(shap, rows)?
             }
-            Method::Lime | Method::LimeTree => {
+            Method::Lime | Method::LimeTree | Method::LimeAdditive => {
                 Engine::calling(self.builder::<LimeBuilder>()?.monitor(monitor).build(model, rows)?)
             }
             Method::Anchors => {
@@ -115,7 +115,7 @@ impl Request {
                 .monitor(monitor)
                 .explain_masked(model, masker)?
                 .into(),
-            Method::Lime | Method::LimeTree => self
+            Method::Lime | Method::LimeTree | Method::LimeAdditive => self
                 .builder::<LimeBuilder>()?
                 .monitor(monitor)
                 .explain_masked(model, masker)?

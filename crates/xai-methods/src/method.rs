@@ -102,6 +102,9 @@ methods! {
     /// A small tree fitted to the model near the row
     LimeTree = "lime-tree", Surrogate, LimeBuilder { surrogate: "tree" },
         [seed, budget, max_leaves, kernel_width, fresh_samples];
+    /// A curve for each feature, fitted to the model near the row
+    LimeAdditive = "lime-additive", Surrogate, LimeBuilder { surrogate: "additive" },
+        [seed, budget, fresh_samples];
     /// An if-then rule under which the predicted class stays
     Anchors = "anchors", Rule, AnchorsBuilder {}, [seed, budget, precision, delta, beam_width];
 }

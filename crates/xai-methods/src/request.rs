@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use xai_core::{Result, internal::catalogue::Settings};
+use xai_lime::SurrogateKind;
 
 use crate::{Answer, Method};
 
@@ -42,7 +43,9 @@ impl Request {
     /// Whether the method needs so few model rows that calling a library costs less than reading
     /// the library's trees and checking them.
     pub fn needs_few_model_rows(&self) -> bool {
-        self.method.answer() == Answer::Surrogate && !self.get::<bool>("fresh_samples")
+        self.method.answer() == Answer::Surrogate
+            && !self.get::<bool>("fresh_samples")
+            && self.get::<SurrogateKind>("surrogate") != SurrogateKind::Additive
     }
 
     /// Whether the model may be given fractions in a column of whole numbers.

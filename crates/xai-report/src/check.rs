@@ -67,6 +67,15 @@ fn surrogate(surrogate: &Surrogate) -> Result<()> {
                 within(format_args!("the error of {name:?}"), [term.std_error], 0.0, LARGEST)
             })
         }
+        Family::Additive(additive) => additive.curves.iter().try_for_each(|curve| {
+            let (name, steps) = (&curve.feature, || curve.steps.iter().chain([&curve.at_row]));
+            if curve.step_of_row.is_some_and(|step| step >= curve.steps.len()) {
+                return Err(Error::Format(format!("the curve of {name:?} lacks the row's step")));
+            }
+            numbers(format_args!("a step of {name:?}"), steps().map(|step| step.value))?;
+            let errors = steps().filter_map(|step| step.std_error);
+            within(format_args!("the error of a step of {name:?}"), errors, 0.0, LARGEST)
+        }),
         Family::Tree(tree) => {
             let root = tree.nodes.first();
             let root =

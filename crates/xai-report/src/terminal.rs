@@ -81,6 +81,8 @@ impl Terminal {
                     self.wrapped("", text)
                 }
                 Block::Bars(bars) => self.bars(bars, card.is_unsound()),
+                // Only the cards of pictures have these.
+                Block::Staircase(_) => Vec::new(),
             });
         }
         Ok(lines.join("\n"))

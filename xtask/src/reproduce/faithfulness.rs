@@ -45,6 +45,7 @@ pub fn table(lab: &Lab, subject: &Subject) -> Result<Section> {
         Method::ThesisLime,
         Method::Lime,
         Method::TreeLime,
+        Method::AdditiveLime,
         Method::ThesisAnchors,
         Method::Anchors,
     ] {

@@ -53,6 +53,7 @@ impl Method {
                 vec![Self::Lime(LimeBuilder::thesis().samples(500)), Self::Lime(lime)]
             }
             Registered::LimeTree => vec![Self::Lime(lime.surrogate(SurrogateKind::Tree))],
+            Registered::LimeAdditive => vec![Self::Lime(lime.surrogate(SurrogateKind::Additive))],
             Registered::Anchors => vec![
                 Self::Anchors(AnchorsBuilder::default().budget(20_000)),
                 Self::Anchors(AnchorsBuilder::thesis().budget(20_000)),

@@ -9,7 +9,7 @@ use xai_core::{
     image::{Channels, Fill, Image, ImageMasker},
     text::TextMasker,
 };
-use xai_lime::LimeBuilder;
+use xai_lime::{LimeBuilder, SurrogateKind};
 use xai_shap::ShapBuilder;
 
 fn by_each_method<K: Masker>(
@@ -92,6 +92,13 @@ fn a_text_without_words_gets_a_clear_error() {
         ];
         assert!(errors.iter().all(|error| error.to_string().contains("no words")));
     }
+}
+
+#[test]
+fn an_additive_surrogate_is_refused_with_the_reason() {
+    let additive = LimeBuilder::default().surrogate(SurrogateKind::Additive);
+    let refusal = additive.explain_masked(&sentiment(), &TextMasker::new("not bad")).unwrap_err();
+    assert!(refusal.to_string().contains("only tables"), "{refusal}");
 }
 
 const SIDE: usize = 48;

@@ -12,6 +12,11 @@ fn records() -> Vec<Value> {
     Method::all().into_iter().map(|method| written(&Record::new(0, explain(method)))).collect()
 }
 
+/// Readers of version 1 know no additive surrogate.
+fn lowest_version(json: &Value) -> u32 {
+    if json["method"] == "lime-additive" { 2 } else { 1 }
+}
+
 fn written(record: &Record) -> Value {
     serde_json::from_str(&record.to_json()).unwrap()
 }
@@ -38,7 +43,7 @@ fn extend(json: &mut Value, name: &str) {
 #[test]
 fn unknown_fields_and_kinds_of_warning_are_written_again_under_their_own_version() {
     for (mut json, version) in records().into_iter().zip([1, 2].into_iter().cycle()) {
-        json["format_version"] = version.into();
+        json["format_version"] = lowest_version(&json).max(version).into();
         json["warnings"] = json!([{"kind": "solar_flare", "message": "the sun was out"}]);
         assert_eq!(written(&read(&json)), json);
         extend(&mut json, "");
@@ -79,9 +84,10 @@ fn an_unknown_field_follows_its_feature_through_an_edit() {
 #[test]
 fn a_record_gets_the_lowest_version_that_holds_it() {
     for mut json in records() {
-        assert_eq!(json["format_version"], 1);
+        let lowest = lowest_version(&json);
+        assert_eq!(json["format_version"], lowest);
         json["format_version"] = 2.into();
-        assert_eq!(written(&read(&json))["format_version"], 1);
+        assert_eq!(written(&read(&json))["format_version"], lowest);
 
         // Readers of version 1 reject a kind of warning that they do not know.
         let mut explanation = read(&json).explanation;

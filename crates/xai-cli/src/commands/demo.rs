@@ -72,18 +72,16 @@ impl Demo {
         writer.fact(
             "Rows explained",
             format_args!(
-                "those {rows} by exact SHAP; the first {COMPARED_ROWS} also by Anchors, and by LIME with a tree, since a line fits this model poorly"
+                "those {rows} by exact SHAP; the first {COMPARED_ROWS} also by Anchors, and by LIME with a curve for each measurement, since a line fits this model poorly"
             ),
         );
 
         let subject = Subject::new(forest.clone(), Some(forest.ensemble().clone()));
         let of_malignant =
             |method| Request::new(method).with("target", serde_json::json!({"named": "malignant"}));
-        let leafy =
-            of_malignant(Method::LimeTree)?.with("max_leaves", 64)?.with("budget", 12_000)?;
         let plan = [
             (of_malignant(Method::Shap)?, rows),
-            (leafy, COMPARED_ROWS),
+            (of_malignant(Method::LimeAdditive)?, COMPARED_ROWS),
             (Request::new(Method::Anchors), COMPARED_ROWS),
         ];
         let monitor =

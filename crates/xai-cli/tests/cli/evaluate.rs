@@ -63,7 +63,7 @@ fn a_regression_leaves_out_the_methods_that_do_not_apply() {
         outcome.stderr.contains("anchors is left out")
             && outcome.stderr.contains("tree-path is left out")
     );
-    assert_eq!(outcome.lines().len(), 5);
+    assert_eq!(outcome.lines().len(), 6);
     evaluate(&folder, "--method anchors").assert_fails(2, "is a regression");
     evaluate(&folder, "--precision 0.9").assert_fails(2, "it is for anchors");
 }

@@ -107,7 +107,7 @@ fn a_target_error_is_reached_or_warned_of() {
 #[test]
 fn results_depend_on_the_seed_but_not_on_threads_or_other_rows() {
     let folder = Folder::of("xgboost-categorical");
-    for method in ["sampling-shap", "lime", "lime-tree", "anchors"] {
+    for method in ["sampling-shap", "lime", "lime-tree", "lime-additive", "anchors"] {
         let run = |flags| folder.records(&format!("--method {method} --budget 3000 {flags}"));
         let among_others = run("--first 4 --threads 3").remove(3);
         assert_eq!(run("--row 3 --threads 1"), std::slice::from_ref(&among_others));

@@ -5,7 +5,7 @@ use crate::harness::*;
 #[test]
 fn stored_explanations_are_drawn_as_fresh_ones_are() {
     let folder = Folder::of("xgboost-categorical");
-    for method in ["shap", "lime-tree", "anchors"] {
+    for method in ["shap", "lime-tree", "lime-additive", "anchors"] {
         let flags = format!("--method {method} --first 3");
         folder.explain(&format!("{flags} --out stored.jsonl")).succeeded();
         for format in ["table", "csv", "jsonl"] {

@@ -31,12 +31,7 @@ impl Display for Surrogate {
         write_heading(f, &self.attribution, digits)?;
         let (local, r2) = (self.local_prediction, short_r2(self.fidelity.held_out_r2));
         writeln!(f, "; the surrogate gives {local:.digits$}, held-out R² {r2}")?;
-        write_model(
-            f,
-            &self.model,
-            digits,
-            !self.attribution.run.has_warning(WarningKind::RandomModel),
-        )?;
+        write_model(f, self, digits)?;
         self.attribution.run.fmt(f)
     }
 }
@@ -102,13 +97,9 @@ fn write_heading(f: &mut Formatter<'_>, attribution: &Attribution, digits: usize
     write!(f, "{} ({scale}) is {prediction:.digits$}", printable(output))
 }
 
-fn write_model(
-    f: &mut Formatter<'_>,
-    model: &SurrogateModel,
-    digits: usize,
-    has_errors: bool,
-) -> Result {
-    match model {
+fn write_model(f: &mut Formatter<'_>, surrogate: &Surrogate, digits: usize) -> Result {
+    let has_errors = !surrogate.attribution.run.has_warning(WarningKind::RandomModel);
+    match &surrogate.model {
         SurrogateModel::Linear(linear) => {
             let terms = linear.terms.iter().map(|term| {
                 let error = has_errors.then(|| format!(" (se {:.digits$})", term.std_error));
@@ -132,6 +123,22 @@ fn write_model(
             let shares = tree.importances.iter();
             let shares = shares.map(|(name, share)| format!("{} {share:.2}", printable(name)));
             writeln!(f, "  importance: {}", shares.collect::<Vec<_>>().join(", "))
+        }
+        SurrogateModel::Additive(additive) => {
+            const LISTED: usize = 10;
+            let ranked = surrogate.attribution.ranked();
+            let (listed, rest) = ranked.split_at(LISTED.min(ranked.len()));
+            let listed = listed.iter().map(|feature| {
+                let error = feature.std_error.map(|error| format!(" (se {error:.digits$})"));
+                let share =
+                    format!("{:+.digits$}{}", feature.attribution, error.unwrap_or_default());
+                (labelled(&feature.name, &feature.value), share)
+            });
+            let sum: f64 = rest.iter().map(|feature| feature.attribution).sum();
+            let rest = (!rest.is_empty())
+                .then(|| (format!("{} more", rest.len()), format!("{sum:+.digits$}")));
+            let intercept = ("intercept".into(), format!("{:+.digits$}", additive.intercept));
+            write_aligned(f, listed.chain(rest).chain([intercept]))
         }
     }
 }

@@ -208,6 +208,8 @@ impl Record {
         };
         let is_new = |condition: &&Condition| matches!(condition.op, Op::AtLeast | Op::Below);
         let of_kind = if conditions.iter().any(is_new) { 2 } else { 1 };
+        let is_additive = matches!(&self.explanation, Explanation::Surrogate(fitted) if fitted.model.as_additive().is_some());
+        let of_kind = of_kind.max(if is_additive { 2 } else { 1 });
         // An unknown kind that was read here is left at the version that it came with.
         let kinds = self.explanation.warnings().iter().map(|warning| warning.kind);
         let kinds = kinds.filter(|&kind| kind != WarningKind::Other || self.stored.is_none());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Attribution, Error, Result, Rule, Table, TreeSurrogate, Warning};
+use crate::{AdditiveSurrogate, Attribution, Error, Result, Rule, Table, TreeSurrogate, Warning};
 
 /// LIME's result for one output of one row.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,6 +53,8 @@ pub enum SurrogateModel {
     Linear(LinearSurrogate),
     /// A regression tree.
     Tree(TreeSurrogate),
+    /// An intercept and a curve per feature.
+    Additive(AdditiveSurrogate),
 }
 
 impl SurrogateModel {
@@ -64,6 +66,7 @@ impl SurrogateModel {
         match self {
             Self::Linear(linear) => linear.predict(rows),
             Self::Tree(tree) => tree.predict(rows),
+            Self::Additive(additive) => additive.predict(rows),
         }
     }
 
@@ -75,6 +78,11 @@ impl SurrogateModel {
     /// The tree, if it is one.
     pub fn as_tree(&self) -> Option<&TreeSurrogate> {
         if let Self::Tree(tree) = self { Some(tree) } else { None }
+    }
+
+    /// The sum of curves, if it is one.
+    pub fn as_additive(&self) -> Option<&AdditiveSurrogate> {
+        if let Self::Additive(additive) = self { Some(additive) } else { None }
     }
 }
 
@@ -177,6 +185,10 @@ impl SurrogateModel {
             }
             Self::Tree(tree) => {
                 tree.nodes.iter().flat_map(|node| &node.split).map(|s| &s.condition).collect()
+            }
+            Self::Additive(additive) => {
+                let steps = additive.curves.iter().flat_map(crate::Curve::all_steps);
+                steps.flat_map(|step| step.rule.conditions()).collect()
             }
         }
     }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::{
-    Anchor, Attribution, Basis, Condition, CounterExample, FeatureEffect, Fidelity, Fingerprint,
-    LinearSurrogate, Outputs, PathStep, Result, Rule, Run, Scale, Schema, Status, Surrogate,
-    SurrogateModel, SurrogateNode, SurrogateSplit, Table, Target, Term, TreeSurrogate,
+    AdditiveSurrogate, Anchor, Attribution, Basis, Condition, CounterExample, Curve, CurveStep,
+    FeatureEffect, Fidelity, Fingerprint, LinearSurrogate, Outputs, PathStep, Result, Rule, Run,
+    Scale, Schema, Status, Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit, Table, Target,
+    Term, TreeSurrogate,
     explanation::{row_hashes, weighted_hashes},
     internal::weights,
 };
@@ -87,6 +88,26 @@ pub fn linear(intercept: f64, terms: Vec<Term>) -> SurrogateModel {
 /// A [`Term`].
 pub fn term(feature: Arc<str>, basis: Basis, weight: f64, std_error: f64) -> Term {
     Term { feature, basis, weight, std_error }
+}
+
+/// An additive [`SurrogateModel`].
+pub fn additive(intercept: f64, curves: Vec<Curve>) -> SurrogateModel {
+    SurrogateModel::Additive(AdditiveSurrogate { intercept, curves })
+}
+
+/// A [`Curve`].
+pub fn curve(
+    feature: Arc<str>,
+    at_row: CurveStep,
+    steps: Vec<CurveStep>,
+    step_of_row: Option<usize>,
+) -> Curve {
+    Curve { feature, at_row, steps, step_of_row }
+}
+
+/// A [`CurveStep`].
+pub fn curve_step(rule: Rule, value: f64, std_error: Option<f64>) -> CurveStep {
+    CurveStep { rule, value, std_error }
 }
 
 /// A tree [`SurrogateModel`].

@@ -4,7 +4,8 @@
 //! the compiler names each place that has yet to handle the new one.
 
 use crate::{
-    Anchor, Attribution, Explanation, LinearSurrogate, Surrogate, SurrogateModel, TreeSurrogate,
+    AdditiveSurrogate, Anchor, Attribution, Explanation, LinearSurrogate, Surrogate,
+    SurrogateModel, TreeSurrogate,
 };
 
 /// An [`Explanation`].
@@ -45,6 +46,8 @@ pub enum Family<'a> {
     Linear(&'a LinearSurrogate),
     /// A regression tree.
     Tree(&'a TreeSurrogate),
+    /// An intercept and a curve per feature.
+    Additive(&'a AdditiveSurrogate),
 }
 
 impl<'a> Family<'a> {
@@ -53,6 +56,7 @@ impl<'a> Family<'a> {
         match &surrogate.model {
             SurrogateModel::Linear(line) => Self::Linear(line),
             SurrogateModel::Tree(tree) => Self::Tree(tree),
+            SurrogateModel::Additive(additive) => Self::Additive(additive),
         }
     }
 }

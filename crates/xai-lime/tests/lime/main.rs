@@ -1,5 +1,6 @@
 //! LIME against closed forms.
 
+mod additive;
 mod global;
 mod linear;
 mod oracle;

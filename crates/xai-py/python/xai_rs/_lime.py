@@ -1,10 +1,12 @@
 """Local surrogate models."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
+from . import _native
 from ._attributions import Attributions
 from ._description import Description
 from ._errors import SettingError, UnsupportedError
@@ -31,7 +33,7 @@ class LimeResult(Attributions):
         """
         _, (_, _, weights), _ = self._listed_numbers()
         if np.isnan(weights).any():
-            raise UnsupportedError("a tree surrogate has no weights")
+            raise UnsupportedError("only a linear surrogate has weights; use values")
         return np.ascontiguousarray(weights)
 
     @property
@@ -43,6 +45,34 @@ class LimeResult(Attributions):
     def held_out_r2(self) -> Floats:
         """How well it follows the model on samples that it was not fitted to, as rows × outputs."""
         return self._numbers_of("fidelity", "held_out_r2")
+
+    def curves(self) -> Any:
+        """An additive surrogate's curves, as a frame with a line for each step.
+
+        The columns are `output`, `feature`, `step` (the values that the step is for), `at_row`,
+        `adds` and `std_error`. A curve's first line has `at_row` set: it is for exactly the explained
+        row's value, and what it adds is the feature's attribution.
+        """
+        lines = []
+        for record in self.to_records():
+            if "additive" not in record["surrogate"]:
+                raise UnsupportedError('only surrogate="additive" has curves')
+            for curve in record["surrogate"]["additive"]["curves"]:
+                for step in (curve["at_row"], *curve["steps"]):
+                    rule = _native.rule(json.dumps(step["rule"])) if step["rule"] else "any other"
+                    names = (record["output"], curve["feature"], rule)
+                    lines.append((*names, step is curve["at_row"], step["value"], step["std_error"]))
+        outputs, features, rules, at_row, values, errors = zip(*lines, strict=True)
+        columns = {
+            "output": self._texts(outputs),
+            "feature": self._texts(features),
+            "step": self._texts(rules),
+            "at_row": np.array(at_row),
+            "adds": np.array(values, dtype=float),
+            "std_error": np.array(errors, dtype=float),
+        }
+        # The steps depend on the reference rows alone, so every explained row has equally many.
+        return self._frame(columns, len(lines) // len(self))
 
     def to_frame(self) -> Any:
         """The lines of `ShapResult.to_frame`, with `local_prediction` and `held_out_r2`."""
@@ -58,12 +88,13 @@ class LimeResult(Attributions):
 
 
 class Lime(Explainer):
-    """A line or a small tree that is fitted to the model's answers near each row.
+    """A line, a sum of curves or a small tree, fitted to the model's answers near each row.
 
     Args:
         budget: the model rows that one explanation rests on, in place of `samples`.
         samples: how many are fitted, by default 5,000. A fifth as many more are held out.
-        surrogate: the family of the simple model.
+        surrogate: the family of the simple model. `additive` has a curve for each feature, with up
+            to ten bins in place of quartiles. It takes no kernel, and explains only tables.
         sampling: how numbers are binned, or the edges by column. `gaussian` bins nothing, and
             gives the model floats in place of integers.
         fresh_samples: draw new samples for each row, where by default all rows share one set.
@@ -85,7 +116,7 @@ class Lime(Explainer):
         seed: int = 0,
         budget: int | None = None,
         samples: int | None = None,
-        surrogate: Literal["linear", "tree"] = "linear",
+        surrogate: Literal["linear", "tree", "additive"] = "linear",
         sampling: Bins = "quartiles",
         fresh_samples: bool = False,
         kernel: Literal["root_gaussian", "gaussian", "laplace", "uniform"] = "root_gaussian",

@@ -3,6 +3,7 @@
 
 mod anchor;
 mod bars;
+mod curves;
 mod importance;
 mod pick;
 mod shares;
@@ -12,6 +13,7 @@ use xai_core::{Error, Explanation, Result, internal::kind::Kind};
 
 pub(crate) use self::{
     bars::{Bar, BarKind, Bars},
+    curves::Staircase,
     importance::importance,
     pick::pick,
 };
@@ -32,6 +34,7 @@ pub(crate) enum Block {
     Strong(String),
     Note(String),
     Bars(Bars),
+    Staircase(Staircase),
 }
 
 impl Card {
@@ -42,6 +45,21 @@ impl Card {
             Kind::Surrogate(fitted) => Ok(surrogate::describe(fitted, top)),
             Kind::Anchor(rule) => Ok(anchor::describe(rule, top)),
         })
+    }
+
+    /// The same with an additive surrogate's curves, which only a picture has room for.
+    pub fn with_curves(explanation: &Explanation, top: usize) -> Result<Self> {
+        let mut card = Self::of(explanation, top)?;
+        if let Explanation::Surrogate(fitted) = explanation
+            && let Some(additive) = fitted.model.as_additive()
+        {
+            let before_the_method = card.blocks.len() - 1;
+            card.blocks.splice(
+                before_the_method..before_the_method,
+                curves::describe(additive, fitted, top),
+            );
+        }
+        Ok(card)
     }
 
     pub fn waterfall(explanation: &Explanation, top: usize) -> Result<Self> {

@@ -22,15 +22,21 @@ pub(super) fn of_attribution(attribution: &Attribution, top: usize) -> (String, 
 }
 
 pub(super) fn of_surrogate(fitted: &Surrogate, top: usize) -> (String, Vec<Block>) {
+    let blocks = [surrogate::fit(fitted)].into_iter().chain(up_to_surrogate(fitted, top));
+    (format!("Shares in a surrogate of {}", wording::output(&fitted.attribution)), blocks.collect())
+}
+
+/// The waterfall that ends at a surrogate's value, with its notes.
+pub(super) fn up_to_surrogate(fitted: &Surrogate, top: usize) -> Vec<Block> {
     let attribution = &fitted.attribution;
     let digits = Digits::of(attribution.values());
     let mut bars = waterfall(attribution, top, ("Surrogate's value", fitted.local_prediction));
     bars.bars.push(level("Model's prediction", attribution.prediction, digits));
     bars.bars.extend(cutoff(attribution, digits));
     let sum = "The shares add up to the surrogate's value, not to the model's prediction.";
-    let mut blocks = vec![surrogate::fit(fitted), Block::Bars(bars), Block::Note(sum.into())];
+    let mut blocks = vec![Block::Bars(bars), Block::Note(sum.into())];
     blocks.extend(error_notes(attribution, top));
-    (format!("Shares in a surrogate of {}", wording::output(attribution)), blocks)
+    blocks
 }
 
 /// The mark of the cut-off, where its place on the attribution's scale is known.

@@ -1,4 +1,4 @@
-//! A surrogate itself: a line's weights, or a tree's path and importances.
+//! A surrogate itself: a line's weights, a tree's path and importances, or a sum of curves' shares.
 
 use xai_core::{
     Basis, LinearSurrogate, Surrogate, Term, TreeSurrogate, WarningKind,
@@ -8,7 +8,7 @@ use xai_core::{
 use super::{
     Block,
     bars::{Bar, BarKind, Bars, change, level},
-    others, split_top,
+    others, shares, split_top,
 };
 use crate::wording::{self, Digits};
 
@@ -17,6 +17,7 @@ pub(super) fn describe(surrogate: &Surrogate, top: usize) -> (String, Vec<Block>
     let (kind, blocks) = match Family::of(surrogate) {
         Family::Linear(linear) => ("Linear", weights(linear, surrogate, &output, top)),
         Family::Tree(tree) => ("Tree", path_and_importances(tree, &output, top)),
+        Family::Additive(_) => ("Additive", shares::up_to_surrogate(surrogate, top)),
     };
     let blocks = [fit(surrogate)].into_iter().chain(blocks).collect();
     (format!("{kind} surrogate of {output}"), blocks)

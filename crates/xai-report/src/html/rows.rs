@@ -111,6 +111,8 @@ impl Row {
         let mut examples = None;
         match Kind::of(explanation) {
             Kind::Attribution(_) => {}
+            // An additive surrogate's own plot begins with the waterfall.
+            Kind::Surrogate(fitted) if fitted.model.as_additive().is_some() => {}
             Kind::Surrogate(_) => figures.push(plot.waterfall(explanation)?),
             Kind::Anchor(anchor) => examples = Some(counter_examples(anchor)),
         }

@@ -6,6 +6,7 @@ mod coefficients;
 mod dependence;
 mod scatter;
 mod sheet;
+mod staircase;
 mod swarm;
 mod tree;
 
@@ -47,9 +48,10 @@ impl Plot {
     }
 
     /// The plot that suits the explanation: an attribution's waterfall, a line's weights, a tree's
-    /// path and importances, or an anchor's status, rule, precision and coverage.
+    /// path and importances, an additive surrogate's waterfall and first four curves, or an anchor's
+    /// status, rule, precision and coverage.
     pub fn explanation(&self, explanation: &Explanation) -> Result<Svg> {
-        Ok(sheet::draw(&Card::of(explanation, self.top)?))
+        Ok(sheet::draw(&Card::with_curves(explanation, self.top)?))
     }
 
     /// The way from the base value to the prediction. A surrogate's shares lead to its own value,

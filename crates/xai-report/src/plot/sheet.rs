@@ -1,6 +1,6 @@
 //! The parts that all plots of explanations share: title, verdict and notes.
 
-use super::bars;
+use super::{bars, staircase};
 use crate::{
     Svg,
     card::{Block, Card},
@@ -16,6 +16,7 @@ pub(super) fn draw(card: &Card) -> Svg {
             Block::Strong(text) => paragraph(&mut canvas, Font::Strong, Ink::Plain, text),
             Block::Note(text) => note(&mut canvas, text),
             Block::Bars(bars) => bars::draw(&mut canvas, bars, card.is_unsound()),
+            Block::Staircase(curve) => staircase::draw(&mut canvas, curve, card.is_unsound()),
         }
     }
     canvas.finish()

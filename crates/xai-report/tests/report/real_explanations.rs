@@ -46,7 +46,7 @@ fn the_reference_group_decides_the_reasons() {
 
 #[test]
 fn surrogates_of_a_chequerboard_are_marked_poor_and_those_of_a_step_are_not() {
-    for kind in [SurrogateKind::Linear, SurrogateKind::Tree] {
+    for kind in [SurrogateKind::Linear, SurrogateKind::Tree, SurrogateKind::Additive] {
         let is_poor = |model| {
             let lime = Lime::builder().surrogate(kind).build(score(model), &grid()).unwrap();
             let explanation = stored(lime.explain([18.0, 4.0]).unwrap());
@@ -56,6 +56,23 @@ fn surrogates_of_a_chequerboard_are_marked_poor_and_those_of_a_step_are_not() {
         };
         assert!(is_poor(|a, b| (a + b) % 2.0) && !is_poor(|a, _| f64::from(a > 14.0)), "{kind:?}");
     }
+}
+
+#[test]
+fn an_additive_surrogate_sums_the_rest_and_shows_its_first_curves() {
+    let model = score(|a, b| 4.0 * f64::from(a > 9.0) - 2.0 * f64::from(b > 9.0));
+    let lime = Lime::builder().surrogate(SurrogateKind::Additive).build(model, &grid()).unwrap();
+    let mut explanation = stored(lime.explain([18.0, 15.0]).unwrap());
+    let words = Picture::of(&Plot::new().top(1).explanation(&explanation).unwrap()).words();
+    for part in ["Additive surrogate", "+2.00", "1 other feature", "1.00", "What a adds"] {
+        assert!(words.contains(part), "{words}");
+    }
+    assert!(!words.contains("What b adds") && !words.contains("Not attributed"), "{words}");
+
+    let Explanation::Surrogate(fitted) = &mut explanation else { panic!("LIME made it") };
+    let xai_core::SurrogateModel::Additive(sum) = &mut fitted.model else { panic!("as was asked") };
+    sum.curves[0].steps[3].value = f64::NAN;
+    assert!(Plot::new().explanation(&explanation).is_err());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What to do about a method's findings.
 
-use xai_methods::Answer;
+use xai_methods::{Answer, Method};
 
 use super::findings::{Findings, Fit, Rules};
 
@@ -67,8 +67,11 @@ fn on_values(findings: &Findings) -> String {
 fn on_fit(findings: &Findings, fit: &Fit) -> String {
     let verdict = match fit.poor_rows {
         0 => "Use it to describe the model near a row.",
-        poor if 2 * poor > findings.rows => "It does not suit this model: use another method.",
-        _ => "Use it only on rows that have no warning.",
+        poor if 2 * poor <= findings.rows => "Use it only on rows that have no warning.",
+        _ if findings.method == Method::Lime.name() => {
+            "It does not suit this model: try lime-additive."
+        }
+        _ => "It does not suit this model: use another method.",
     };
     format!(
         "It fits poorly on {}; the median held-out R² is {:.2}, where 1 is perfect. {verdict}",
