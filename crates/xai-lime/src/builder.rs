@@ -8,10 +8,13 @@ use xai_core::{
     internal::settings::{describe_run, require_between},
 };
 
-use crate::{Kernel, Lime, Selection, fidelity::FEWEST_SAMPLES_PER_PARAMETER};
+use crate::{Kernel, Lime, Selection};
 
 /// One more sample is held out for every this many that are fitted.
 const FITTED_PER_HELD_OUT: usize = 5;
+/// An additive surrogate has a bin for this many samples. That leaves enough for the steps of the
+/// row's own values and of missing ones, so that no warning of too few samples is due.
+const SAMPLES_PER_BIN: usize = 13;
 
 /// How samples are drawn, and what a linear surrogate's weights multiply.
 ///
@@ -56,7 +59,7 @@ pub enum SurrogateKind {
     /// Its samples are near the row from the start: each feature keeps the row's value with a
     /// chance of ½. So it has no kernel, and the model scores every row's samples anew. A feature's
     /// attribution is the mean effect on those samples of the row's value in place of a reference
-    /// row's. Where the others have quartiles it has ten bins, or fewer if the samples are few.
+    /// row's. Where the others have quartiles it has up to 16 bins, as the samples allow.
     Additive,
 }
 
@@ -151,9 +154,7 @@ impl LimeBuilder {
     pub(crate) fn usual_bins(&self, features: usize) -> usize {
         match self.surrogate {
             SurrogateKind::Linear | SurrogateKind::Tree => 4,
-            SurrogateKind::Additive => (self.samples / features / FEWEST_SAMPLES_PER_PARAMETER)
-                .saturating_sub(1)
-                .clamp(2, 10),
+            SurrogateKind::Additive => (self.samples / features / SAMPLES_PER_BIN).clamp(2, 16),
         }
     }
 

@@ -33,6 +33,15 @@ pub(super) struct Fit {
     pub variances: Option<Vec<Vec<f64>>>,
 }
 
+impl Fit {
+    /// The fit to `total` less each of the outputs that this one was fitted to.
+    pub fn complement(&self, total: f64) -> Self {
+        let negated = |heights: &Vec<f64>| heights.iter().map(|height| -height).collect();
+        let heights = self.heights.iter().map(negated).collect();
+        Self { offset: total - self.offset, heights, variances: self.variances.clone() }
+    }
+}
+
 impl Design {
     /// `sizes` has each feature's number of codes.
     pub fn new(codes: Vec<Vec<Code>>, sizes: impl Iterator<Item = usize>, fitted: usize) -> Self {

@@ -5,7 +5,7 @@ mod centred;
 mod draws;
 mod steps;
 
-use std::borrow::Cow;
+use std::{borrow::Cow, cell::LazyCell};
 
 use xai_core::{
     Attribution, Curve, Result, Scale, Schema, Surrogate, Warning,
@@ -13,7 +13,7 @@ use xai_core::{
 };
 
 use self::{
-    backfit::Design,
+    backfit::{Design, Fit},
     centred::Centred,
     draws::Draws,
     steps::{OWN, Steps, same_as},
@@ -95,19 +95,39 @@ impl NearRow<'_> {
         outputs: impl Iterator<Item = (usize, Attribution)>,
         is_steady: bool,
     ) -> Result<Vec<Surrogate>> {
-        outputs.map(|(output, blank)| self.explain_one(output, blank, is_steady)).collect()
+        let fit = |output| self.design.fit(&self.scores_of(output)[..self.settings.samples]);
+        // The first of two classes is what the second leaves over, so one fit serves both.
+        let (total, second) = (self.total_of_two_classes(), LazyCell::new(|| fit(1)));
+        let explain = |(output, blank)| match (total, output) {
+            (Some(total), 0) => self.complete(&second.complement(total), 0, blank, is_steady),
+            (Some(_), _) => self.complete(&second, 1, blank, is_steady),
+            (None, _) => self.complete(&fit(output), output, blank, is_steady),
+        };
+        outputs.map(explain).collect()
     }
 
-    fn explain_one(
+    fn scores_of(&self, output: usize) -> Vec<f64> {
+        let outputs = self.scores.len() / self.settings.all_samples();
+        self.scores.chunks_exact(outputs).map(|all| all[output]).collect()
+    }
+
+    /// What the outputs of every sample add up to, if they are two margins or two probabilities.
+    fn total_of_two_classes(&self) -> Option<f64> {
+        let are_two = self.scores.len() == 2 * self.settings.all_samples();
+        let pairs = self.scores.as_chunks::<2>().0;
+        let is_total = |total: &f64| pairs.iter().all(|&[first, second]| first == total - second);
+        [0.0, 1.0].into_iter().find(|total| are_two && is_total(total))
+    }
+
+    fn complete(
         &self,
+        fit: &Fit,
         output: usize,
         mut attribution: Attribution,
         is_steady: bool,
     ) -> Result<Surrogate> {
-        let outputs = self.scores.len() / self.settings.all_samples();
-        let scores = Vec::from_iter(self.scores.chunks_exact(outputs).map(|all| all[output]));
+        let scores = self.scores_of(output);
         let (fitting, held_out) = scores.split_at(self.settings.samples);
-        let fit = self.design.fit(fitting);
         let variances = fit.variances.as_ref().filter(|_| is_steady);
         let centred = Vec::from_iter((0..self.features.len()).map(|at| {
             let variances = variances.map(|all| &all[at][..]);

@@ -266,6 +266,23 @@ fn the_attributions_of_all_classes_cancel() {
 }
 
 #[test]
+fn the_first_of_two_classes_gets_the_fit_that_it_would_get_alone() {
+    let (data, second) = (uniform(200, 2), |x: &[f64]| x[0] * x[1]);
+    let model = FnModel::new(Outputs::probabilities(["a", "b"]), |rows: ArrayView2<'_, f64>| {
+        &rows.column(0) * &rows.column(1)
+    });
+    let lime = additive().build(model, &data).unwrap();
+    let first = lime.explain_all_outputs(&data.select([0]).unwrap()).unwrap().remove(0).remove(0);
+    let alone = explain(additive(), |x| 1.0 - second(x), &data, data.row(0).cells());
+    let figures = |found: &Surrogate| {
+        let shares = found.attribution.features.iter();
+        let shares = shares.flat_map(|share| [share.attribution, share.std_error.unwrap()]);
+        Vec::from_iter(shares.chain([found.attribution.base, found.fidelity.held_out_r2]))
+    };
+    assert!(figures(&first).iter().zip(figures(&alone)).all(|(a, b)| (a - b).abs() < 1e-12));
+}
+
+#[test]
 fn given_edges_become_the_steps_and_a_saved_explainer_gives_the_same_bits() {
     let (data, step) = (uniform(200, 2), |x: &[f64]| f64::from(x[0] > 0.37));
     let settings = additive().sampling(Sampling::Edges([("x0".into(), vec![0.37])].into()));

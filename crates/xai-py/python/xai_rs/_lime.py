@@ -61,7 +61,9 @@ class LimeResult(Attributions):
                 for step in (curve["at_row"], *curve["steps"]):
                     rule = _native.rule(json.dumps(step["rule"])) if step["rule"] else "any other"
                     names = (record["output"], curve["feature"], rule)
-                    lines.append((*names, step is curve["at_row"], step["value"], step["std_error"]))
+                    lines.append(
+                        (*names, step is curve["at_row"], step["value"], step["std_error"])
+                    )
         outputs, features, rules, at_row, values, errors = zip(*lines, strict=True)
         columns = {
             "output": self._texts(outputs),
@@ -94,7 +96,7 @@ class Lime(Explainer):
         budget: the model rows that one explanation rests on, in place of `samples`.
         samples: how many are fitted, by default 5,000. A fifth as many more are held out.
         surrogate: the family of the simple model. `additive` has a curve for each feature, with up
-            to ten bins in place of quartiles. It takes no kernel, and explains only tables.
+            to 16 bins in place of quartiles. It takes no kernel, and explains only tables.
         sampling: how numbers are binned, or the edges by column. `gaussian` bins nothing, and
             gives the model floats in place of integers.
         fresh_samples: draw new samples for each row, where by default all rows share one set.

@@ -1,0 +1,112 @@
+"""Additive LIME on the margins of XGBoost models of real data: its fit, and its speed beside lime's.
+
+From `xtask`, with `XAI_DATA_DIR` set: `RAYON_NUM_THREADS=1 python -m compare.lime_additive`.
+"""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xai_rs
+from lime.lime_tabular import LimeTabularExplainer
+from sklearn.datasets import load_breast_cancer
+from xgboost import XGBClassifier
+
+from .arrays import Floats
+
+SPLITS = 3
+BATCH_ROWS, JUDGED_ROWS, LIME_ROWS = 1000, 100, 10
+SAMPLES = 5000
+TESTS = {"<=": np.less_equal, ">": np.greater, "==": np.equal}
+
+
+def data_sets(folder: Path) -> Iterator[tuple[str, pd.DataFrame, Any]]:
+    adult = pd.read_csv(folder / "adult.csv", skipinitialspace=True)
+    yield "adult", adult.drop(columns="income"), adult["income"] == ">50K"
+    german = pd.read_csv(folder / "german.csv")
+    yield "German credit", german.drop(columns="class"), german["class"] == 2
+    wine = pd.read_csv(folder / "wine-white.csv")
+    yield "white wine", wine.drop(columns="quality"), wine["quality"] > 5
+    yield "breast cancer", *load_breast_cancer(return_X_y=True, as_frame=True)
+
+
+def value_of(surrogate: dict[str, Any], points: Floats) -> Floats:
+    """The stored curves at these points, whose columns are called x0, x1 and so on."""
+    total = np.full(len(points), surrogate["intercept"], dtype=float)
+    for curve in surrogate["curves"]:
+        cells, own = points[:, int(curve["feature"][1:])], np.zeros(len(points))
+        for step in reversed([curve["at_row"], *curve["steps"]]):
+            holds = np.ones(len(points), dtype=bool)
+            for test in step["rule"]:
+                holds &= TESTS[test["op"]](cells, float(test["value"]))
+            own[holds] = step["value"]
+        total += own
+    return total
+
+
+def fit_on_default_samples(
+    model: Any, reference: Floats, categorical: list[int], result: Any
+) -> list[float]:
+    """The R² of each row's curves, without a refit, on samples drawn and weighted as a line's are."""
+    random, width = np.random.default_rng(0), reference.shape[1]
+    points = np.column_stack([random.choice(column, SAMPLES) for column in reference.T])
+    margins = model.predict(points, output_margin=True)
+    edges = np.quantile(reference, [0.25, 0.5, 0.75], axis=0)
+
+    def bins(rows: Floats) -> Floats:
+        quartiles = (rows[:, None, :] > edges).sum(axis=1)
+        return np.where(np.isin(np.arange(width), categorical), rows, quartiles)
+
+    fits, of_points = [], bins(points)
+    for row, record in zip(bins(result.data), result.to_records()[1::2], strict=True):
+        weights = np.exp(-(of_points != row).sum(axis=1) / (2 * 0.75**2 * width))
+        errors = margins - value_of(record["surrogate"]["additive"], points)
+        spread = margins - np.average(margins, weights=weights)
+        fits.append(1 - weights @ errors**2 / (weights @ spread**2))
+    return fits
+
+
+def measure(name: str, frame: pd.DataFrame, labels: Any) -> None:
+    words = [column for column in frame if not pd.api.types.is_numeric_dtype(frame[column])]
+    categorical = [list(frame).index(column) for column in words]
+    cells = frame.assign(**{column: pd.factorize(frame[column])[0] for column in words})
+    x, y = cells.to_numpy(dtype=float), np.asarray(labels, dtype=int)
+    settings: dict[str, Any] = {"output": "margin", "categorical": categorical}
+    near, warned, far, line, line_warned = [], [], [], [], []
+    for split in range(SPLITS):
+        past, later = np.split(np.random.default_rng(split).permutation(len(x)), [len(x) * 3 // 5])
+        reference, rows = x[past], x[later[:JUDGED_ROWS]]
+        model = XGBClassifier(n_estimators=100, max_depth=6, learning_rate=0.1, n_jobs=1)
+        model.fit(reference, y[past])
+        curves = xai_rs.Lime(model, reference, surrogate="additive", **settings).explain(rows)
+        lines = xai_rs.Lime(model, reference, **settings).explain(rows)
+        near += list(curves.held_out_r2[:, 1])
+        warned += map(bool, curves.warnings)
+        far += fit_on_default_samples(model, reference, categorical, curves)
+        line += list(lines.held_out_r2[:, 1])
+        line_warned += map(bool, lines.warnings)
+
+    batch, start = x[np.resize(later, BATCH_ROWS)], time.process_time()
+    explainer = xai_rs.Lime(model, reference, surrogate="additive", **settings)
+    assert len(explainer.explain(batch, progress=False).values) == BATCH_ROWS
+    ours = (time.process_time() - start) / BATCH_ROWS
+    peer = LimeTabularExplainer(reference, categorical_features=categorical, random_state=0)
+    start = time.process_time()
+    for row in batch[:LIME_ROWS]:
+        peer.explain_instance(row, model.predict_proba, num_samples=SAMPLES)
+    theirs = (time.process_time() - start) / LIME_ROWS
+    print(
+        f"| {name} | {np.median(line):.2f}, {np.mean(line_warned):.0%} "
+        f"| {np.median(near):.2f}, {np.mean(warned):.0%} | {np.median(far):.2f} "
+        f"| {ours * 1e3:.1f} ms | {theirs * 1e3:.0f} ms | {theirs / ours:.1f}× |",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    for data_set in data_sets(Path(os.environ["XAI_DATA_DIR"])):
+        measure(*data_set)
