@@ -20,9 +20,11 @@ from ._pickling import Versioned
 from ._progress import Listener, Meter
 from ._result import Explained, Sources
 from ._settings import Method, require_one_of, require_target
+from ._steps import is_sparse
 from ._subject import Binding, Group, Subject
 from ._text import Text
 from ._types import OnError
+from ._wide_subject import WideSubject, is_wide
 
 
 class Explainer(Versioned):
@@ -31,9 +33,11 @@ class Explainer(Versioned):
     ) -> None:
         self._method = method
         self._target = target
-        self._subject: Subject | MaskedSubject
+        self._subject: Subject | MaskedSubject | WideSubject
         if isinstance(data, Text | Image):
             self._subject = MaskedSubject(model, data, described, method.request())
+        elif is_wide(data):
+            self._subject = WideSubject(model, data, described, method.request(), target)
         else:
             self._subject = Subject(model, data, described, method.request())
             binding = self._subject.binding()
@@ -66,11 +70,11 @@ class Explainer(Versioned):
     ) -> tuple[Explained, dict[int, Exception]]:
         """The rows that could be explained, of which there may be none, and the others' errors."""
         subject = self._subject
-        assert isinstance(subject, Subject)
-        ids = Ids.of(as_rows(rows), id)
-        rows = subject.layout.select(rows)
-        subject.advise(len(rows))
-        with Meter(len(rows), progress) as meter:
+        assert not isinstance(subject, MaskedSubject)
+        ids = Ids.of(rows if is_sparse(rows) else as_rows(rows), id)
+        rows = subject.select(rows)
+        subject.advise(rows.shape[0])
+        with Meter(rows.shape[0], progress) as meter:
             try:
                 return Explained(rows, self._sources(subject, rows, meter, check), ids=ids), {}
             except Exception as error:
@@ -83,7 +87,7 @@ class Explainer(Versioned):
                 return self._sources(subject, take_rows(rows, np.arange(start, end)), meter, check)
 
             sources, errors = _bad_rows.isolate(
-                len(rows), whole, on_error == "skip", explain_part, meter
+                rows.shape[0], whole, on_error == "skip", explain_part, meter
             )
         texts: list[Any] = (
             [None] * len(errors)
@@ -102,13 +106,20 @@ class Explainer(Versioned):
             for (r, e), text in zip(errors.items(), texts, strict=True)
         ]
         kept = np.array(sorted(sources), dtype=int)
-        found = [sources[row] for row in kept]
+        found: Sources = [sources[row] for row in kept]
+        if isinstance(subject, WideSubject) and len(kept):
+            # A result of wide rows keeps the arrays of just one call.
+            found = self._sources(subject, rows[kept], Meter(len(kept), False), check)
         return Explained(
             take_rows(rows, kept), found, kept.tolist(), ids and ids.take(kept), skipped
         ), errors
 
-    def _sources(self, subject: Subject, rows: Any, meter: Meter, check: bool) -> Sources:
+    def _sources(
+        self, subject: Subject | WideSubject, rows: Any, meter: Meter, check: bool
+    ) -> Sources:
         """Each row's explanations."""
+        if isinstance(subject, WideSubject):
+            return subject.explain(rows, self._method.request(), meter, check)
         sources: list[Any] = [None] * len(rows)
         for group in subject.split(rows, check):
             host = Host(group.binding.host.predict, meter.next_run())

@@ -143,6 +143,7 @@ class Booster(Adapter):
 
 class XgboostBooster(Booster):
     rounding = XGBOOST_ROUNDING
+    absent = np.nan
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)
