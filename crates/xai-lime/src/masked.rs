@@ -37,9 +37,8 @@ impl LimeBuilder {
         masker: &K,
     ) -> Result<Surrogate> {
         if self.surrogate == SurrogateKind::Additive {
-            let cause = "an additive surrogate explains only tables; a word or superpixel is \
-                         either there or hidden, so the linear surrogate is already a \
-                         sum of curves";
+            let cause = "an additive surrogate explains only tables; a word, a superpixel or an \
+                         entry of a wide sparse row is either there or hidden, so use the linear one";
             return Err(Error::Unsupported(cause.into()));
         }
         let (masked, mut settings) = (Masked::new(model, masker)?, self.clone());

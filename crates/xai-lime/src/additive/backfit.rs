@@ -96,12 +96,15 @@ impl Design {
         // different features makes the heights vary more by the same one.
         let inflation = (samples / (samples - parameters)).powi(2);
         residuals.iter_mut().for_each(|residual| *residual *= *residual);
-        // A step uses up one of its own residuals, and a typical one takes its place. Otherwise a
-        // step with a single sample would seem exact.
+        // A step's height uses up one of its residuals. A typical one is added to the rest, or a
+        // step with very few samples could seem exact by chance.
         let typical = residuals.iter().sum::<f64>() / samples;
         let of_feature = |(codes, counts): (&Vec<Code>, &Vec<f64>)| {
             let steps = sums(codes, &residuals, counts.len()).into_iter().zip(counts);
-            steps.map(|(sum, count)| inflation * (sum + typical) / count.max(1.0).powi(2)).collect()
+            let variance = |(sum, &count): (f64, &f64)| {
+                inflation * (sum + typical) / (count * (count - 1.0)).max(1.0)
+            };
+            steps.map(variance).collect()
         };
         Some(self.codes.iter().zip(&self.counts).map(of_feature).collect())
     }

@@ -75,16 +75,20 @@ impl Steps {
             )
         }));
 
+        // A step that hardly any sample lands on would be mostly noise, of an unknown size.
+        // The slack keeps the rounding of the shares from deciding a tie.
+        let least = (FEWEST_SAMPLES_PER_PARAMETER as f64 - 1e-9) / redrawn as f64;
+        let edges = match *columns {
+            [column] => {
+                let cells = distinct.iter().map(|&(_, share, row)| (row[column], share));
+                edges_of_common_bins(neighbourhood.edges(column), cells, least)
+            }
+            _ => Vec::new(),
+        };
+        let allowed = format!("at most {MOST_EDGES} for an additive surrogate");
+        require(edges.len() <= MOST_EDGES, "the number of bin edges", edges.len(), allowed)?;
         let (partition, rules) = match *columns {
-            [column] if !neighbourhood.edges(column).is_empty() => {
-                let edges = neighbourhood.edges(column).to_vec();
-                let allowed = format!("at most {MOST_EDGES} for an additive surrogate");
-                require(
-                    edges.len() <= MOST_EDGES,
-                    "the number of bin edges",
-                    edges.len(),
-                    allowed,
-                )?;
+            [column] if !edges.is_empty() => {
                 let bin = |&cell: &f64| {
                     Rule::new(bin_of(column, &edges, cell).map(|test| test.to_condition(schema)))
                 };
@@ -94,8 +98,6 @@ impl Steps {
                 (Partition::Bins { column, edges }, rules)
             }
             _ => {
-                // A step that hardly any sample lands on would be mostly noise.
-                let least = FEWEST_SAMPLES_PER_PARAMETER as f64 / redrawn as f64;
                 let mut common = Vec::from_iter(distinct.iter().filter(|value| value.1 >= least));
                 common.sort_by(|a, b| b.1.total_cmp(&a.1));
                 common.truncate(LEVELS_PER_BIN * bins);
@@ -138,4 +140,26 @@ impl Steps {
         }
         shares
     }
+}
+
+/// The `edges` that are left when each bin with less than the `least` share joins a neighbour.
+/// `cells` are the column's values with their shares.
+fn edges_of_common_bins(
+    edges: &[f64],
+    cells: impl Iterator<Item = (f64, f64)>,
+    least: f64,
+) -> Vec<f64> {
+    let mut shares = vec![0.0; edges.len() + 1];
+    for (cell, share) in cells.filter(|(cell, _)| !cell.is_nan()) {
+        shares[edges.partition_point(|&edge| edge < cell)] += share;
+    }
+    let (mut kept, mut below, mut above) = (Vec::new(), 0.0, shares.iter().sum::<f64>());
+    for (&edge, share) in edges.iter().zip(shares) {
+        (below, above) = (below + share, above - share);
+        if below.min(above) >= least {
+            kept.push(edge);
+            below = 0.0;
+        }
+    }
+    kept
 }

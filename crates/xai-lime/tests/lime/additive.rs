@@ -298,13 +298,14 @@ fn given_edges_become_the_steps_and_a_saved_explainer_gives_the_same_bits() {
 
 #[test]
 fn settings_that_it_cannot_honour_are_refused() {
-    let (data, model) = (uniform(50, 2), regression(|x| x[0]));
-    let edges = Sampling::Edges([("x0".into(), (0..300).map(f64::from).collect())].into());
+    let (data, model) = (uniform(3000, 2), regression(|x| x[0]));
+    let edges =
+        Sampling::Edges([("x0".into(), (1..300).map(|i| f64::from(i) / 300.0).collect())].into());
     for (settings, cause) in [
         (additive().sampling(Sampling::Gaussian), "Gaussian"),
         (additive().kernel_width(1.0), "kernel_width"),
         (additive().kernel(Kernel::Laplace), "kernel"),
-        (additive().sampling(edges), "at most 250"),
+        (additive().sampling(edges).samples(100_000), "at most 250"),
     ] {
         let refusal = settings.build(&model, &data).err().unwrap().to_string();
         assert!(refusal.contains(cause), "{refusal}");
