@@ -5,7 +5,8 @@ use crate::{
     draw::{Canvas, Fill, Font, Frame, Ink, Justify, Marker, RIGHT},
 };
 
-const HEIGHT: f64 = 130.0;
+/// A lower frame may have room for only one tick, and would then show no scale.
+const HEIGHT: f64 = 216.0;
 /// The least room between the labels of two edges.
 const GAP: f64 = 8.0;
 
