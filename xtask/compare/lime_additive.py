@@ -19,7 +19,7 @@ from xgboost import XGBClassifier
 from .arrays import Floats
 
 SPLITS = 3
-BATCH_ROWS, JUDGED_ROWS, LIME_ROWS = 1000, 100, 10
+BATCH_ROWS, JUDGED_ROWS, LIME_ROWS = 1000, 50, 10
 SAMPLES = 5000
 TESTS = {"<=": np.less_equal, ">": np.greater, "==": np.equal}
 
@@ -31,7 +31,8 @@ def data_sets(folder: Path) -> Iterator[tuple[str, pd.DataFrame, Any]]:
     yield "German credit", german.drop(columns="class"), german["class"] == 2
     wine = pd.read_csv(folder / "wine-white.csv")
     yield "white wine", wine.drop(columns="quality"), wine["quality"] > 5
-    yield "breast cancer", *load_breast_cancer(return_X_y=True, as_frame=True)
+    cancer = load_breast_cancer(as_frame=True)
+    yield "breast cancer", cancer.data, cancer.target
 
 
 def value_of(surrogate: dict[str, Any], points: Floats) -> Floats:
@@ -76,14 +77,17 @@ def measure(name: str, frame: pd.DataFrame, labels: Any) -> None:
     cells = frame.assign(**{column: pd.factorize(frame[column])[0] for column in words})
     x, y = cells.to_numpy(dtype=float), np.asarray(labels, dtype=int)
     settings: dict[str, Any] = {"output": "margin", "categorical": categorical}
-    near, warned, far, line, line_warned = [], [], [], [], []
+    near, far, line = [], [], []
+    warned: list[bool] = []
+    line_warned: list[bool] = []
     for split in range(SPLITS):
         past, later = np.split(np.random.default_rng(split).permutation(len(x)), [len(x) * 3 // 5])
         reference, rows = x[past], x[later[:JUDGED_ROWS]]
         model = XGBClassifier(n_estimators=100, max_depth=6, learning_rate=0.1, n_jobs=1)
         model.fit(reference, y[past])
-        curves = xai_rs.Lime(model, reference, surrogate="additive", **settings).explain(rows)
-        lines = xai_rs.Lime(model, reference, **settings).explain(rows)
+        additive = xai_rs.Lime(model, reference, surrogate="additive", **settings)
+        curves = additive.explain(rows, progress=False)
+        lines = xai_rs.Lime(model, reference, **settings).explain(rows, progress=False)
         near += list(curves.held_out_r2[:, 1])
         warned += map(bool, curves.warnings)
         far += fit_on_default_samples(model, reference, categorical, curves)
