@@ -208,6 +208,8 @@ impl Record {
         let is_realistic = matches!(&self.explanation, Explanation::Anchor(anchor) if !anchor.measured_on.is_samples());
         let of_ops = conditions.iter().map(|condition| condition.op.format_version());
         let of_kind = of_ops.fold(if is_realistic { 3 } else { 1 }, u32::max);
+        let is_additive = matches!(&self.explanation, Explanation::Surrogate(fitted) if fitted.model.as_additive().is_some());
+        let of_kind = of_kind.max(if is_additive { 2 } else { 1 });
         // An unknown kind that was read here is left at the version that it came with.
         let kinds = self.explanation.warnings().iter().map(|warning| warning.kind);
         let kinds = kinds.filter(|&kind| kind != WarningKind::Other || self.stored.is_none());
