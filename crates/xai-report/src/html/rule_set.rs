@@ -28,7 +28,7 @@ pub fn rule_set_page(set: &RuleSet, title: &str) -> Result<String> {
     lead.extend(whole.blocks.into_iter().filter_map(|block| match block {
         Block::Text(text) | Block::Strong(text) => Some(Part::Text(text)),
         Block::Note(text) => Some(Part::Note(text)),
-        Block::Bars(_) => None,
+        Block::Bars(_) | Block::Staircase(_) => None,
     }));
 
     let header = [
