@@ -63,7 +63,7 @@ def judge(splits: list[tuple[Any, Any, Any]], sampling: Literal["independent", "
         anchors, labels = xai_rs.Anchors(model, reference, sampling=sampling), model.predict(later)
         result = anchors.explain(later[:count], progress=False)
         explained += count
-        for row in np.flatnonzero(np.isin(result.status, CLAIMS)):
+        for row in np.flatnonzero(np.isin(result.status, CLAIMS)).tolist():
             rule = result[row].conditions[0]
             covered = anchors.covers(rule, later[count:])
             features = len({condition["feature"] for condition in rule})
