@@ -19,6 +19,8 @@ pub enum Step {
     Link(TreeLink),
     /// Takes each score's natural logarithm.
     Log,
+    /// Takes the log-odds of each probability.
+    Logit,
     /// Reads each score off straight lines between its points, which ascend. Past their ends the
     /// curve is level.
     Interpolate(Vec<Vec<[f64; 2]>>),
@@ -45,7 +47,9 @@ impl Steps {
                 let is_curve = |points: &Vec<[f64; 2]>| !points.is_empty();
                 (curves.len() == width && curves.iter().all(is_curve)).then_some(width)
             }
-            Step::Link(_) | Step::Log | Step::Normalise | Step::AtLeast(_) => Some(width),
+            Step::Link(_) | Step::Log | Step::Logit | Step::Normalise | Step::AtLeast(_) => {
+                Some(width)
+            }
         });
         let unfit =
             || Error::Unsupported("a part of the model has other classes than the whole".into());
@@ -75,6 +79,7 @@ impl Step {
             }
             Self::Link(link) => link.apply(scores),
             Self::Log => scores.iter_mut().for_each(|score| *score = score.ln()),
+            Self::Logit => scores.iter_mut().for_each(|p| *p = (*p / (1.0 - *p)).ln()),
             Self::Interpolate(curves) => {
                 scores.iter_mut().zip(curves).for_each(|(x, points)| *x = interpolate(points, *x));
             }

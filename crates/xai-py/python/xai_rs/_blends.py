@@ -1,13 +1,14 @@
 """Wrappers that change or combine their parts' scores: calibration, voting and transformed targets."""
 
 import json
+import re
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _native
-from ._estimators import Estimator
+from ._estimators import METHODS, Estimator
 from ._kinds import is_standard
 from ._lines import SIGMOID
 from ._outputs import Outputs
@@ -16,8 +17,10 @@ from ._types import Floats, Scale
 if TYPE_CHECKING:
     from ._reader import Place
 
-# scikit-learn adds this to a probability before it takes the logarithm for temperature scaling.
+# Before 1.10, scikit-learn adds this to a probability before it takes the logarithm.
 BEFORE_LOGARITHM = 1e-12
+# Later versions keep a probability off 0 and 1, as this curve does.
+CLIPPING = [[2.0**-52] * 2, [1 - 2.0**-52] * 2]
 # How much a curved transformation of the target is taken to magnify its regressor's rounding.
 STEEPNESS_OF_CURVES = 1000.0
 
@@ -47,23 +50,27 @@ class Blend(Estimator):
 
 class Calibrated(Blend):
     def _scores(self, place: "Place", scale: Scale) -> _native.Model:
+        import sklearn
+
+        # From 1.10 on, it prefers a model's probabilities, and fits a sigmoid to their log-odds.
+        is_newer = tuple(map(int, re.findall(r"\d+", sklearn.__version__)[:2])) >= (1, 10)
+        order: list[Scale] = ["probability", "margin"] if is_newer else ["margin", "probability"]
         parts = []
         for fold in self.model.calibrated_classifiers_:
-            source: Scale = (
-                "margin" if hasattr(fold.estimator, "decision_function") else "probability"
-            )
-            steps, steepness = _calibration(fold, source)
+            source = next(own for own in order if hasattr(fold.estimator, METHODS[own]))
+            steps, steepness = _calibration(fold, source, is_newer)
             place.allow_for(steepness)
             scores = place.part(fold.estimator, source)
             parts.append((1.0, scores.through(json.dumps(steps), place.outputs(scale).to_json())))
         return _native.Model.mean(parts)
 
 
-def _calibration(fold: Any, source: Scale) -> tuple[list[Any], float]:
+def _calibration(fold: Any, source: Scale, is_newer: bool) -> tuple[list[Any], float]:
     """The steps from one fold's scores to its probabilities, and their steepest slope."""
     curves, count = fold.calibrators, len(fold.classes)
     if fold.method == "temperature":
-        logarithm = [{"affine": [[1.0, BEFORE_LOGARITHM]] * count}, "log"]
+        shifted = {"affine": [[1.0, BEFORE_LOGARITHM]] * count}
+        logarithm = [{"interpolate": [CLIPPING] * count} if is_newer else shifted, "log"]
         scaling = [{"affine": [[float(curves[0].beta_), 0.0]] * count}, {"link": "softmax"}]
         if source == "margin":
             return scaling, float(curves[0].beta_)
@@ -72,6 +79,9 @@ def _calibration(fold: Any, source: Scale) -> tuple[list[Any], float]:
     if fold.method == "sigmoid":
         steps = [{"affine": [[-float(curve.a_), -float(curve.b_)] for curve in curves]}, SIGMOID]
         steepness = max(abs(float(curve.a_)) / 4 for curve in curves)
+        if is_newer and source == "probability":
+            steps = [{"interpolate": [CLIPPING] * len(curves)}, "logit", *steps]
+            steepness = STEEPNESS_OF_CURVES
     else:
         points = [np.column_stack([c.X_thresholds_, c.y_thresholds_]).astype(float) for c in curves]
         steps = [{"interpolate": [own.tolist() for own in points]}]
