@@ -77,7 +77,8 @@ def exact_values(job: Job, background: Floats, rows: Floats) -> Floats:
 def work(job: Job) -> None:
     workload = job.workload
     background = workload.rows[:BACKGROUND_ROWS]
-    rows = workload.later[: job.size(ROWS[workload.name], 1)]
+    # A single row would bear all of set-up, in which xai scores some 350 rows.
+    rows = workload.later[: job.size(ROWS[workload.name], 2)]
     exact = exact_values(job, background, rows)
     tools: dict[str, Callable[..., Floats]] = {OURS: with_ours, "shap Kernel": with_shap}
     tools |= {name: partial(with_shapiq, estimator) for name, estimator in SHAPIQ.items()}

@@ -47,8 +47,7 @@ impl Op {
     pub(crate) fn format_version(self) -> u32 {
         match self {
             Self::AtMost | Self::Above | Self::Equals | Self::Missing => 1,
-            Self::AtLeast | Self::Below => 2,
-            Self::OneOf | Self::NoneOf | Self::NotMissing => 3,
+            Self::AtLeast | Self::Below | Self::OneOf | Self::NoneOf | Self::NotMissing => 2,
         }
     }
 

@@ -112,7 +112,7 @@ fn with_few_real_rows_the_status_says_that_it_rests_on_generated_ones() {
     let anchor = explain(realistic(), |x| x[0] > 0.5, &uniform(80, 3), &[0.9; 3]);
     assert_eq!(anchor.status, Status::CertifiedOnGeneratedRows);
     let json = Record::new(0, anchor.clone()).to_json();
-    assert!(json.starts_with(r#"{"format_version":3"#));
+    assert!(json.starts_with(r#"{"format_version":2"#));
     assert_eq!(Record::from_json(&json).unwrap().explanation, anchor.into());
 }
 

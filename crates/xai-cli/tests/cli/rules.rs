@@ -9,7 +9,7 @@ fn realistic_rules_keep_to_their_flags() {
     for record in folder.records(&format!("{flags} --max-conditions 2 --exclude age")) {
         let conditions = record["conditions"].as_array().unwrap();
         assert!(conditions.len() <= 2 && conditions.iter().all(|own| own["feature"] != "age"));
-        assert_eq!(record["format_version"], 3);
+        assert_eq!(record["format_version"], 2);
     }
     folder.explain(&format!("{flags} --exclude agee")).assert_fails(2, "--exclude is \"agee\"");
     let fault = "--sampling realistic does not apply to lime; it is for anchors";

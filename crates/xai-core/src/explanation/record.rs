@@ -10,7 +10,7 @@ use crate::{Anchor, Attribution, Condition, Error, Result, Run, Surrogate, Warni
 
 /// The newest format that this release reads. A new field or kind of warning needs no new version.
 /// Any other new variant does, as does a field that changes meaning or that a reader must not miss.
-const NEWEST_FORMAT: u32 = 3;
+const NEWEST_FORMAT: u32 = 2;
 
 /// Any method's explanation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -207,9 +207,8 @@ impl Record {
         // An older reader would take a precision on real or generated rows for one on samples.
         let is_realistic = matches!(&self.explanation, Explanation::Anchor(anchor) if !anchor.measured_on.is_samples());
         let of_ops = conditions.iter().map(|condition| condition.op.format_version());
-        let of_kind = of_ops.fold(if is_realistic { 3 } else { 1 }, u32::max);
         let is_additive = matches!(&self.explanation, Explanation::Surrogate(fitted) if fitted.model.as_additive().is_some());
-        let of_kind = of_kind.max(if is_additive { 2 } else { 1 });
+        let of_kind = of_ops.fold(if is_realistic || is_additive { 2 } else { 1 }, u32::max);
         // An unknown kind that was read here is left at the version that it came with.
         let kinds = self.explanation.warnings().iter().map(|warning| warning.kind);
         let kinds = kinds.filter(|&kind| kind != WarningKind::Other || self.stored.is_none());
