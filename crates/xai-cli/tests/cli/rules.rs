@@ -34,3 +34,12 @@ fn a_set_of_rules_is_written_in_each_format() {
     rules("--class 7").assert_fails(2, "--class");
     rules("--class 1 --max-rules 0").assert_fails(2, "--max-rules is 0");
 }
+
+#[test]
+fn a_page_lists_rules_on_generated_rows_among_its_warnings() {
+    let folder = Folder::of("xgboost-binary");
+    folder.xai("demo --out demo.html").succeeded();
+    let page = folder.read("demo.html");
+    assert!(page.contains("its guarantee rests on generated ones"));
+    assert!(!page.contains("No explanation has a warning"));
+}

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use xai_core::{Record, WarningKind};
+use xai_core::{Explanation, Record, Status, WarningKind};
 
 use super::page::{Grid, Part, part_of};
 use crate::{
@@ -15,6 +15,8 @@ use crate::{
 pub(super) struct Warnings {
     unsound: u64,
     cautioned: u64,
+    /// Rules that are certified on generated rows. The banner counts these as warned of.
+    generated: u64,
     /// An example of each kind, so that a rare one is seen even if none of its rows is sampled.
     kinds: Vec<(WarningKind, Sample<String>)>,
 }
@@ -24,6 +26,9 @@ impl Warnings {
         let tone = tone_of(&record.explanation);
         self.unsound += u64::from(tone == Tone::Unsound);
         self.cautioned += u64::from(tone == Tone::Caution);
+        if let Explanation::Anchor(anchor) = &record.explanation {
+            self.generated += u64::from(anchor.status == Status::CertifiedOnGeneratedRows);
+        }
         let warnings = &record.explanation.run().warnings;
         for (index, warning) in warnings.iter().enumerate() {
             if warnings[..index].iter().any(|earlier| earlier.kind == warning.kind) {
@@ -56,7 +61,7 @@ impl Warnings {
     }
 
     pub fn parts(&self, records: u64) -> Vec<Part> {
-        if self.kinds.is_empty() {
+        if self.kinds.is_empty() && self.generated == 0 {
             // "None" would contradict the banner.
             let none = Part::Text("No explanation has a warning.".into());
             return Vec::from_iter((self.unsound == 0).then_some(none));
@@ -68,6 +73,12 @@ impl Warnings {
         for (title, seen) in kinds {
             let example = seen.iter().next().cloned().unwrap_or_default();
             grid.push(Tone::Sound, [title.into(), part_of(seen.offered(), records), example]);
+        }
+        if self.generated > 0 {
+            let share = part_of(self.generated, records);
+            let cause =
+                "Too few real rows meet the rule, so its guarantee rests on generated ones.";
+            grid.push(Tone::Sound, ["Certified on generated rows".into(), share, cause.into()]);
         }
         vec![Part::Table(grid)]
     }
