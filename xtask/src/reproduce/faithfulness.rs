@@ -48,6 +48,7 @@ pub fn table(lab: &Lab, subject: &Subject) -> Result<Section> {
         Method::AdditiveLime,
         Method::ThesisAnchors,
         Method::Anchors,
+        Method::RealisticAnchors,
     ] {
         let explanations = method.run(lab, subject, &rows, &request)?;
         let attributions: Vec<Attribution> =
@@ -55,7 +56,10 @@ pub fn table(lab: &Lab, subject: &Subject) -> Result<Section> {
         let mut cells = Vec::from(areas(judge.curves(&rows, &explanations)?));
         if attributions.is_empty() {
             cells.push(Cell::blank());
-            promises.push(kept_promises(lab, subject, method, &explanations)?);
+            promises.push(match method {
+                Method::RealisticAnchors => certificates(&explanations),
+                _ => kept_promises(lab, subject, method, &explanations)?,
+            });
         } else {
             cells.push(distance(&judge, &rows, &attributions)?);
         }
@@ -96,6 +100,20 @@ fn distance(
         .sqrt();
     let relative = |squared: f64| Some((squared.max(0.0) / size).sqrt());
     Ok(Cell::beside(relative(error), &[relative(error - margin), relative(error + margin)], 3))
+}
+
+/// A realistic rule claims nothing about independent samples. Its accuracy on test rows judges it.
+fn certificates(explanations: &[Explanation]) -> String {
+    let count = |status: Status| {
+        let has_it = |own: &&Explanation| matches!(own, Explanation::Anchor(anchor) if anchor.status == status);
+        explanations.iter().filter(has_it).count()
+    };
+    format!(
+        "{}: {} rules are certified on real rows, and {} on generated rows.",
+        Method::RealisticAnchors.name(),
+        count(Status::Certified),
+        count(Status::CertifiedOnGeneratedRows)
+    )
 }
 
 /// How many of the rules that claim precision τ have it on 20,000 fresh samples.

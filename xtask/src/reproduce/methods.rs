@@ -1,7 +1,7 @@
 //! Every method under comparison, behind one call.
 
 use anyhow::Result;
-use xai_anchors::AnchorsBuilder;
+use xai_anchors::{AnchorsBuilder, Sampling};
 use xai_core::{Explanation, Model, Monitor, Table, Target, internal::kind::Kind};
 use xai_eval::{Agreement, TestSet};
 use xai_lime::{LimeBuilder, SurrogateKind};
@@ -17,6 +17,7 @@ pub enum Method {
     AdditiveLime,
     ThesisAnchors,
     Anchors,
+    RealisticAnchors,
     ThesisShap,
     Shap,
 }
@@ -44,6 +45,7 @@ impl Method {
             Self::AdditiveLime => "additive LIME",
             Self::ThesisAnchors => "Anchors, thesis",
             Self::Anchors => "Anchors",
+            Self::RealisticAnchors => "realistic Anchors",
             Self::ThesisShap => "SHAP, thesis",
             Self::Shap => "SHAP",
         }
@@ -105,6 +107,9 @@ impl Method {
             Self::AdditiveLime => lime(LimeBuilder::default().surrogate(SurrogateKind::Additive)),
             Self::ThesisAnchors => anchors(AnchorsBuilder::thesis()),
             Self::Anchors => anchors(AnchorsBuilder::default()),
+            Self::RealisticAnchors => {
+                anchors(AnchorsBuilder::default().sampling(Sampling::Realistic))
+            }
             Self::ThesisShap => shap(ShapBuilder::thesis()),
             Self::Shap => shap(ShapBuilder::default()),
         }

@@ -1,7 +1,7 @@
 //! Tables 2.2 to 2.5: one real row explained three ways, and agreement over all test rows.
 
 use anyhow::{Context, Result};
-use xai_anchors::AnchorsBuilder;
+use xai_anchors::{AnchorsBuilder, Sampling};
 use xai_core::{Target, predict};
 use xai_lime::LimeBuilder;
 use xai_shap::ShapBuilder;
@@ -125,9 +125,11 @@ impl WorkedRow<'_> {
             section.push(name, conditions.next().into_iter().chain(figures));
             conditions.for_each(|condition| section.push("", [condition]));
         };
-        for (name, settings) in
-            [("thesis's method", AnchorsBuilder::thesis()), ("default", AnchorsBuilder::default())]
-        {
+        for (name, settings) in [
+            ("thesis's method", AnchorsBuilder::thesis()),
+            ("default", AnchorsBuilder::default()),
+            ("realistic", AnchorsBuilder::default().sampling(Sampling::Realistic)),
+        ] {
             let anchors =
                 settings.seed(self.lab.seed).build(&self.subject.model, self.subject.train())?;
             let anchor = anchors.explain(self.cells())?;
