@@ -109,6 +109,11 @@ impl Prepared {
         }
     }
 
+    /// What is wrong with the reference data. It bears on what [`Prepared::anchors`] finds, too.
+    pub fn reference_warning(&self) -> Option<Warning> {
+        self.few_reference_rows.clone()
+    }
+
     /// Whether [`Prepared::row_notes`] asks the model about the rows.
     pub fn has_cutoff(&self) -> bool {
         self.cutoff.is_some()

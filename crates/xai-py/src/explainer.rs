@@ -86,7 +86,9 @@ impl Explainer {
     fn score(&self, py: Python<'_>, host: Host, rule: &str, label: &str) -> Raises<String> {
         let (anchors, rule) = (self.prepared.anchors()?, json::read(rule)?);
         host.run(py, |monitor| {
-            anchors.clone().with_monitor(monitor).score(&rule, label).map(json::record)
+            let mut scored = anchors.clone().with_monitor(monitor).score(&rule, label)?;
+            scored.run.warnings.extend(self.prepared.reference_warning());
+            Ok(json::record(scored))
         })
     }
 
@@ -100,7 +102,9 @@ impl Explainer {
     ) -> Raises<String> {
         let anchors = self.prepared.anchors()?;
         host.run(py, |monitor| {
-            Ok(json::write(&anchors.clone().with_monitor(monitor).rule_set(label, max_rules)?))
+            let mut set = anchors.clone().with_monitor(monitor).rule_set(label, max_rules)?;
+            set.run.warnings.extend(self.prepared.reference_warning());
+            Ok(json::write(&set))
         })
     }
 

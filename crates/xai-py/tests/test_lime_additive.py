@@ -81,3 +81,18 @@ def test_a_text_is_refused():
 
     with pytest.raises(xai_rs.UnsupportedError, match="only tables"):
         xai_rs.Lime(model, xai_rs.Text(), surrogate="additive").explain("not bad")
+
+
+def test_rare_values_that_no_sample_has_are_warned_of():
+    data = np.column_stack([np.r_[np.zeros(4998), 1000, 1000], np.linspace(-1, 1, 5000)])
+    missed = 0
+    for seed in range(8):
+        lime = xai_rs.Lime(lambda x: x.sum(axis=1), data, surrogate="additive", seed=seed)
+        result = lime.explain(data[:1])
+        rare = result.to_records()[0]["features"][0]
+        if any("rarest values of x0" in warning for warning in result.warnings[0]):
+            missed += 1
+            assert rare["std_error"] is None
+        else:
+            assert rare["attribution"] == pytest.approx(-0.4, abs=0.01)
+    assert missed > 0

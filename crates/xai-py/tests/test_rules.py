@@ -135,3 +135,42 @@ def test_a_condition_may_hold_a_duration_or_a_time_with_a_zone():
     for name in data:
         for row in (20, 80):
             assert anchors.covers([(name, "<", data[name][row])], data).sum() == row
+
+
+@pytest.mark.parametrize("sampling", ["independent", "realistic"])
+def test_rules_on_32_bit_floats_mean_what_they_do_in_pandas(sampling):
+    data = pd.DataFrame({"f": [0.1, 0.2, 0.3, 0.4] * 400}, dtype="float32")
+    anchors = xai_rs.Anchors(lambda t: (t.f > 0.25) * 1.0, data, sampling=sampling, **OUTPUTS)
+    result = anchors.explain(data[1:3])
+    for rule, label in zip(result.rules, result.labels, strict=True):
+        assert data.eval(rule).equals((data.f > 0.25) == (label == "yes"))
+    for op in ("<=", "==", ">"):
+        assert list(anchors.covers([("f", op, 0.3)], data)) == list(data.eval(f"f {op} 0.3"))
+
+
+def test_a_time_is_not_compared_with_a_number():
+    data = applicants(50, 0)
+    with pytest.raises(xai_rs.SettingError, match="'born' holds times"):
+        xai_rs.Anchors(lambda t: (t.age > 40) * 1.0, data, **OUTPUTS).covers(
+            [("born", ">", 1990)], data
+        )
+
+
+def test_a_rule_about_a_new_level_says_that_it_is_untested():
+    data = applicants(1500, 0)[["age", "job"]]
+    anchors = xai_rs.Anchors(
+        lambda t: t.job.isin(["cook", "nurse", "vet"]) * 1.0, data, sampling="realistic", **OUTPUTS
+    )
+    known, new = anchors.explain(pd.DataFrame({"age": 30, "job": ["cook", "vet"]})).warnings
+    assert not known
+    assert any("the rule is untested" in warning for warning in new)
+
+
+def test_sets_and_scores_warn_of_a_reference_that_is_worth_few_rows():
+    data = applicants(600, 0)[["age"]]
+    weights = np.where(np.arange(600) < 4, 1e4, 1.0)
+    anchors = xai_rs.Anchors(
+        lambda t: (t.age > 40) * 1.0, data, sampling="realistic", weights=weights, **OUTPUTS
+    )
+    assert "such unequal weights" in " ".join(anchors.score([("age", ">", 40)], "yes").warnings[0])
+    assert "such unequal weights" in " ".join(anchors.rule_set("yes").warnings)

@@ -91,8 +91,14 @@ impl Realistic {
             }
             rules.push(listed);
         }
-        if held_out(&covered).class_coverage().is_none_or(|share| share < 0.5) {
-            let message = "the rules cover under half of this class's held-out rows; try a larger max_rules or a lower precision";
+        let share = held_out(&covered).class_coverage();
+        if share.is_none_or(|share| share < 0.5) {
+            let message = match share {
+                Some(_) => {
+                    "the rules cover under half of this class's held-out rows; try a larger max_rules or a lower precision"
+                }
+                None => "no held-out row gets this class; give more reference rows",
+            };
             joint.run.warnings.push(Warning::new(WarningKind::LowCoverage, message));
         }
         joint.run.model_rows = trials.spent();
@@ -170,6 +176,13 @@ impl Realistic {
             };
             members.push(at);
             (open, tally) = (open.and_not(&rows[at]), joint);
+        }
+        // A later rule may take in all of an earlier one.
+        for at in members.clone() {
+            let others = members.iter().filter(|&&other| other != at);
+            if others.fold(rows[at].clone(), |own, &other| own.and_not(&rows[other])).count() == 0 {
+                members.retain(|&other| other != at);
+            }
         }
         (!members.is_empty()).then_some(Union { members, tally })
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use xai_core::{
     Anchor, MeasuredOn, Result, Rule, Run, Status, Warning, WarningKind,
-    internal::{construct, contract::Noise},
+    internal::{construct, contract::Noise, predicate::Predicate, text::printable},
 };
 
 use super::{
@@ -13,7 +13,7 @@ use super::{
     proxies,
     search::Found,
 };
-use crate::{conjunction::Conjunction, summary::on_real_rows, trials::Trials};
+use crate::{conjunction::Conjunction, space::Space, summary::on_real_rows, trials::Trials};
 
 impl Realistic {
     /// The widest rule for `row` that can be certified.
@@ -39,6 +39,7 @@ impl Realistic {
         let certificate = jury.decide(&Vec::from_iter(candidates), trials.settings);
         let rule = found.swap_remove(certificate.index).rule;
         let mut anchor = self.summarise(trials, &jury, &rule, &certificate, classes, run).await?;
+        anchor.run.warnings.extend(unseen_levels(space, &rule, row));
         noise.inspect(|noise| noise.withhold_certificate(&mut anchor));
         Ok(anchor)
     }
@@ -122,6 +123,25 @@ impl Realistic {
         anchor.run.model_rows = trials.spent();
         Ok(anchor)
     }
+}
+
+/// A rule holds for the reference rows that meet it, and they show nothing about a level that they lack.
+fn unseen_levels(space: &Space, rule: &Conjunction, row: &[f64]) -> Vec<Warning> {
+    let (schema, features) = (space.schema(), space.features_of(rule));
+    let columns = features.iter().flat_map(|&feature| schema.features()[feature].columns());
+    let is_unseen = |&&at: &&usize| {
+        let same = Predicate::same_as(at, row[at]);
+        schema.columns()[at].levels().is_some()
+            && !space.data().rows().any(|other| same.holds(other.cells()))
+    };
+    let warning = |&at: &usize| {
+        let name = printable(schema.columns()[at].name());
+        let message = format!(
+            "no reference row has this row's {name}, so the rule is untested on rows like it"
+        );
+        Warning::new(WarningKind::UnseenValue, message)
+    };
+    columns.filter(is_unseen).map(warning).collect()
 }
 
 /// An anchor that has only what the certificate says.

@@ -76,6 +76,7 @@ impl Rules {
             .anchors()?
             .rule_set(&self.class, self.max_rules)
             .map_err(method::with_flag_named)?;
+        set.run.warnings.extend(explainer.reference_warning());
         Arc::make_mut(&mut set.run.settings)
             .insert(REFERENCE_SETTING.into(), inputs.reference_name);
         console.end_progress();

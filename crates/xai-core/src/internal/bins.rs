@@ -164,7 +164,11 @@ pub fn short_threshold(below: f64, above: f64) -> f64 {
     let middle = below / 2.0 + above / 2.0;
     let rounded = |digits: usize| [middle, below].map(|x| format!("{x:.digits$e}").parse::<f64>());
     let candidates = (0..17).flat_map(rounded).flatten();
-    candidates.into_iter().find(|t| (below..above).contains(t)).unwrap_or(below) + 0.0
+    // In a column of 32-bit floats, 0.3 stands for a cell just above 0.3, so `<= 0.3` would mislead.
+    let are_coarse = [below, above].iter().all(|&x| f64::from(x as f32) == x);
+    let reads_as_above = |t: f64| are_coarse && t as f32 == above as f32;
+    let mut fitting = candidates.filter(|&t| (below..above).contains(&t) && !reads_as_above(t));
+    fitting.next().unwrap_or(below) + 0.0
 }
 
 /// The bounds of the bin that a finite `cell` falls in: none, one or two.
@@ -209,6 +213,7 @@ mod tests {
     fn thresholds_are_as_short_as_the_gap_allows() {
         assert_eq!(short_threshold(0.49738291, 0.50112), 0.5);
         assert_eq!(short_threshold(0.001, 0.002), 0.001);
+        assert_eq!(short_threshold(0.2_f32.into(), 0.3_f32.into()), 0.25);
         assert_eq!(short_threshold(-0.31234, -0.3091), -0.31);
         assert_eq!(short_threshold(0.1_f64.next_down(), 0.1), 0.1_f64.next_down());
     }

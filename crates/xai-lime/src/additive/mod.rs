@@ -8,8 +8,8 @@ mod steps;
 use std::{borrow::Cow, cell::LazyCell};
 
 use xai_core::{
-    Attribution, Curve, Result, Scale, Schema, Surrogate, Warning,
-    internal::{construct, evaluator::Scorer, random::StreamKey},
+    Attribution, Curve, Result, Scale, Schema, Surrogate, Warning, WarningKind,
+    internal::{construct, evaluator::Scorer, random::StreamKey, text::printable},
 };
 
 use self::{
@@ -130,7 +130,7 @@ impl NearRow<'_> {
         let (fitting, held_out) = scores.split_at(self.settings.samples);
         let variances = fit.variances.as_ref().filter(|_| is_steady);
         let centred = Vec::from_iter((0..self.features.len()).map(|at| {
-            let variances = variances.map(|all| &all[at][..]);
+            let variances = variances.filter(|_| !self.misses_a_step(at)).map(|all| &all[at][..]);
             Centred::new(&fit.heights[at], variances, &self.design.counts[at], &self.shares[at])
         }));
 
@@ -149,12 +149,32 @@ impl NearRow<'_> {
         let (fidelity, warnings) =
             judge(&spreads, error, &weights, parameters, 0.0, advice(attribution.scale));
         attribution.run.warnings.extend(warnings);
+        attribution.run.warnings.extend(self.missed_steps());
 
         let mut curves =
             Vec::from_iter(centred.iter().enumerate().map(|(at, curve)| self.curve(at, curve)));
         curves.sort_by(|a, b| b.at_row.value.abs().total_cmp(&a.at_row.value.abs()));
         let model = construct::additive(attribution.base, curves);
         Ok(construct::surrogate(construct::finite(attribution)?, fidelity, model))
+    }
+
+    /// Whether no sample has some of the feature's reference values, whose effect may be of any size.
+    fn misses_a_step(&self, feature: usize) -> bool {
+        let mut steps = self.shares[feature].iter().zip(&self.design.counts[feature]);
+        // A share from which the row's own was taken may be left with a rounding error.
+        steps.any(|(&share, &count)| share > 1e-12 && count == 0.0)
+    }
+
+    fn missed_steps(&self) -> Option<Warning> {
+        let missed = (0..self.features.len()).filter(|&at| self.misses_a_step(at));
+        let names = Vec::from_iter(missed.map(|at| printable(self.schema.features()[at].name())));
+        (!names.is_empty()).then(|| {
+            let message = format!(
+                "no sample has the rarest values of {}, so their effect is left out; draw more, by raising the budget",
+                names.join(", ")
+            );
+            Warning::new(WarningKind::FewSamples, message)
+        })
     }
 
     fn curve(&self, feature: usize, centred: &Centred) -> Curve {

@@ -7,10 +7,13 @@ from datetime import datetime, timedelta, timezone
 from numbers import Real
 from typing import Any
 
-from ._columns import Column, Levels
+import numpy as np
+
+from ._columns import Column, Levels, Numbers
 from ._errors import SettingError
 from ._layout import Layout
 from ._settings import require_one_of
+from ._times import Times
 from ._types import Record
 
 # Each condition is `(feature, op, value)`, or a dictionary with those keys as a result gives it.
@@ -62,6 +65,13 @@ def _value(value: Any, column: Column | None) -> str | float:
         own = (name for name, level in zip(names, column.levels, strict=True) if level == value)
         return str(value) if isinstance(value, str) and value in names else next(own, str(value))
     if isinstance(value, Real):
+        if isinstance(column, Times):
+            raise SettingError(
+                f"{column.name!r} holds times, so compare it with one, not {value!r}"
+            )
+        if isinstance(column, Numbers) and not column.whole:
+            # The threshold is rounded as the column's cells are, which pandas does too.
+            value = column.encode(np.array([float(value)]))[0]
         return float(value) if math.isfinite(value) else str(float(value))
     # A time is written as explanations show it.
     if isinstance(value, datetime) and value.tzinfo is not None:
