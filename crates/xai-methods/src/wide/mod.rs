@@ -163,7 +163,7 @@ impl Request {
             (self.get::<Estimator>("estimator") != Estimator::Auto, "the method must be 'auto'"),
             (!self.get::<Value>("target_error").is_null(), "set budget in place of target_error"),
             (
-                !sampling.is_null() && sampling != "quartiles",
+                !sampling.is_null() && sampling != "quartiles" && sampling != "independent",
                 "leave out sampling, as entries are hidden",
             ),
         ];
