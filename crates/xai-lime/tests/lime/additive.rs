@@ -149,7 +149,9 @@ fn the_intervals_cover_the_enumerated_effects_as_often_as_they_claim() {
             for (at, feature) in found.iter().flat_map(|one| &one.attribution.features).enumerate()
             {
                 let miss = (feature.attribution - exact[at]).abs();
-                covered[at] += f64::from(miss <= feature.margin_of_error.unwrap()) / seeds as f64;
+                // A feature with a step that no sample landed on has no interval, and so is missed.
+                let Some(margin) = feature.margin_of_error else { continue };
+                covered[at] += f64::from(miss <= margin) / seeds as f64;
                 squares += (miss / feature.std_error.unwrap()).powi(2);
             }
         }
