@@ -121,4 +121,4 @@ def test_an_audit_of_labels_needs_their_cutoff():
     with pytest.raises(xai_rs.SettingError, match=r"decided with cutoff=0\.3"):
         xai_rs.Faithfulness(model, reference, output="label").audit(result)
     audit = xai_rs.Faithfulness(model, reference, output="label", cutoff=0.3).audit(result)
-    assert audit.relative_error.max() < 0.3
+    assert audit.relative_error.max() < 1e-9

@@ -174,3 +174,18 @@ def test_sets_and_scores_warn_of_a_reference_that_is_worth_few_rows():
     )
     assert "such unequal weights" in " ".join(anchors.score([("age", ">", 40)], "yes").warnings[0])
     assert "such unequal weights" in " ".join(anchors.rule_set("yes").warnings)
+
+
+def test_no_rule_of_a_set_lies_inside_another():
+    def model(t):
+        return (((t.x > 0.6) & t.c.isin(list("abc"))) | (t.y > 0.8)) * 1.0
+
+    random = np.random.default_rng(0)
+    # A greedy choice gives such a pair for about one table in ten.
+    for seed in range(60):
+        x, c = random.random(1500), random.choice(list("abcde"), 1500)
+        data = pd.DataFrame({"x": x, "c": c, "y": random.random(1500)})
+        settings = {**OUTPUTS, "budget": 8000, "sampling": "realistic", "seed": seed}
+        anchors = xai_rs.Anchors(model, data, **settings)
+        covered = [anchors.covers(rule, data) for rule in anchors.rule_set("yes").conditions]
+        assert not any((a <= b).all() for a in covered for b in covered if a is not b)
