@@ -17,6 +17,7 @@ mod monitor;
 mod network;
 mod outputs;
 mod predictions;
+pub mod review;
 mod row;
 mod row_check;
 mod rule;

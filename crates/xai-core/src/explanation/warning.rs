@@ -103,6 +103,8 @@ pub enum WarningKind {
     Approximate,
     /// A rule names a feature that makes no difference to the model's class on its own.
     Proxy,
+    /// A partial dependence mostly asks the model about rows that do not occur in the data.
+    UnrealisticRows,
     /// A kind from a later release. [`Warning::kind_name`] has its name.
     Other,
 }
@@ -122,6 +124,7 @@ impl WarningKind {
             | Self::Uncertified
             | Self::CutShort
             | Self::NotHidden => 1,
+            Self::UnrealisticRows => 2,
             Self::RandomModel | Self::Approximate | Self::Proxy | Self::Other => 2,
         }
     }
@@ -143,6 +146,7 @@ impl WarningKind {
             Self::RandomModel => "Model is random",
             Self::Approximate => "Approximate values",
             Self::Proxy => "Rule uses a proxy",
+            Self::UnrealisticRows => "Rows that do not occur",
             Self::Other => "Other",
         }
     }

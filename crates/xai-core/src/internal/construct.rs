@@ -180,6 +180,11 @@ pub fn counter_example(
     CounterExample { reference_row, label, values: values.collect() }
 }
 
+/// A feature's value in a `row`, as people read it.
+pub fn feature_value(schema: &Schema, feature: &crate::Feature, row: &[f64]) -> crate::Value {
+    schema.feature_value(feature, row)
+}
+
 /// For each column, the index of the feature that it belongs to.
 pub fn feature_of_columns(schema: &Schema) -> Vec<usize> {
     schema.feature_of_columns()

@@ -5,6 +5,8 @@
 
 use multiversion::multiversion;
 
+pub use crate::network::exponential::exp as exp_of_negative;
+
 /// Which copy of a loop runs.
 #[derive(Debug, Clone, Copy)]
 pub enum Instructions {

@@ -25,7 +25,7 @@ const TAYLOR: [f64; 13] = {
 
 /// eˣ.
 #[inline(always)]
-pub(super) fn exp(x: f64) -> f64 {
+pub fn exp(x: f64) -> f64 {
     let (power, excess) = split(x);
     power * excess + power
 }

@@ -1,7 +1,7 @@
 //! Dense neural networks as plain data: `xai-models` reads them, and `xai-shap` explains them.
 
 mod activation;
-mod exponential;
+pub(crate) mod exponential;
 mod layer;
 mod model;
 
