@@ -36,7 +36,7 @@ enum Command {
     /// Find a few rules that together cover most decisions for a class
     #[command(mut_args = |flag| if Rules::has_no_use_for(flag.get_id().as_str()) { flag.hide(true) } else { flag })]
     Rules(Box<Rules>),
-    /// Draw stored explanations as a table, CSV, Parquet or an HTML page
+    /// Draw stored explanations as a table, CSV, Parquet, an HTML page or a plot
     Report(Box<Report>),
     /// Write a page about a model fitted to built-in data
     Demo(Demo),

@@ -8,6 +8,7 @@ mod arrays;
 mod errors;
 mod explainer;
 mod faithfulness;
+mod figure;
 mod fitted_line;
 mod fitted_network;
 mod fitted_trees;
@@ -32,6 +33,7 @@ mod _native {
         arrays::attribution_arrays,
         explainer::{Explainer, exact_records},
         faithfulness::Faithfulness,
+        figure::{Picture, picture},
         fitted_line::fitted_line,
         fitted_network::fitted_network,
         fitted_trees::fitted_trees,

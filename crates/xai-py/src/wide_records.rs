@@ -8,7 +8,7 @@ use xai_report::HtmlReport;
 use crate::{errors::Raises, json};
 
 /// Some features' names, and for each its cell, value, standard error and margin.
-type Features<'py> = (Vec<String>, PyReadonlyArray2<'py, f64>);
+pub type Features<'py> = (Vec<String>, PyReadonlyArray2<'py, f64>);
 
 /// The record of these features. `head` has the output's name, the scale and the run.
 #[pyfunction]
@@ -36,17 +36,22 @@ pub fn wide_html(
     let mut report = HtmlReport::new(title).top(top).note(note);
     for row in rows.try_iter()? {
         let (record, common): (String, Features<'_>) = row?.extract()?;
-        let mut record = Record::from_json(&record)?;
+        let record = Record::from_json(&record)?;
         report.push(&record)?;
-        let features = attribution(&common)?.features;
-        match &mut record.explanation {
-            Explanation::Attribution(shares) => shares.features = features,
-            Explanation::Surrogate(fitted) => fitted.attribution.features = features,
-            _ => continue,
-        }
-        report.summarise(&record)?;
+        report.summarise(&with_features(record, &common)?)?;
     }
     Ok(py.detach(|| report.render())?)
+}
+
+/// The record with the features that all rows share in place of its own.
+pub fn with_features(mut record: Record, common: &Features<'_>) -> Result<Record> {
+    let features = attribution(common)?.features;
+    match &mut record.explanation {
+        Explanation::Attribution(shares) => shares.features = features,
+        Explanation::Surrogate(fitted) => fitted.attribution.features = features,
+        _ => {}
+    }
+    Ok(record)
 }
 
 fn attribution((names, numbers): &Features<'_>) -> Result<Attribution> {

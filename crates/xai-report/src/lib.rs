@@ -5,6 +5,7 @@ mod card;
 mod check;
 mod csv_writer;
 mod draw;
+mod figure;
 mod html;
 mod lines;
 mod listed;
@@ -20,7 +21,7 @@ mod verdict;
 mod wording;
 
 pub use csv_writer::{CsvError, CsvWriter};
-pub use draw::Svg;
+pub use draw::{Svg, Theme};
 #[cfg(feature = "text")]
 pub use html::masked::HighlightedText;
 #[cfg(feature = "image")]
@@ -43,6 +44,7 @@ pub use xai_core::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
+        figure::{Figure, PlotKind},
         lines::{Cell, Line, Lines},
         listed::{FEATURES_SETTING, OTHER_FEATURES, without_rest},
         origin::{REFERENCE_SETTING, is_of_parts, reference_of},

@@ -1,10 +1,11 @@
-//! From records to a table, JSON lines, CSV, Parquet or a page.
+//! From records to a table, JSON lines, CSV, Parquet, a page or a plot.
 
 mod destination;
 #[cfg(feature = "onnx")]
 mod image;
 #[cfg(feature = "parquet")]
 mod parquet;
+pub mod plot;
 mod reasons;
 mod reference;
 mod text;
@@ -29,16 +30,16 @@ use crate::{
 #[derive(Args, Default)]
 #[command(next_help_heading = "Results")]
 pub struct OutputFlags {
-    /// How to write the results [default: as --out ends in .jsonl, .csv, .parquet or .html, else table]
+    /// How to write the results [default: as --out ends in .jsonl, .csv, .parquet, .html, .svg or .png, else table]
     #[arg(long)]
     format: Option<Format>,
     /// Write to this file, once the results are complete [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// table, html: how many features get a line of their own [default: 10]
+    /// table, html, svg, png: how many features get a line of their own [default: 10]
     #[arg(long, value_name = "N", value_parser = count())]
     top: Option<usize>,
-    /// html: the page's title
+    /// html, svg, png: the title
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
     /// html: how many explanations are shown one by one [default: 50]
@@ -50,6 +51,8 @@ pub struct OutputFlags {
     /// How many features each row keeps for --pick [default: 5]
     #[arg(long, value_name = "N", value_parser = count(), requires = "pick")]
     pick_features: Option<usize>,
+    #[command(flatten)]
+    plot: plot::PlotFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -60,6 +63,8 @@ pub enum Format {
     Html,
     #[cfg(feature = "parquet")]
     Parquet,
+    Svg,
+    Png,
 }
 
 impl OutputFlags {
@@ -90,10 +95,18 @@ impl OutputFlags {
     /// Refuses a flag that the format has no use for.
     fn check(&self, reasons: &ReasonFlags) -> Result<()> {
         let format = self.format();
+        let is_plot = matches!(format, Format::Svg | Format::Png);
+        let of_plot = self.plot.given();
         let flags = [
-            ("--top", self.top.is_some(), matches!(format, Format::Table | Format::Html)),
+            (of_plot.unwrap_or_default(), of_plot.is_some(), is_plot),
+            ("--reasons", reasons.are_wanted(), !is_plot),
+            (
+                "--top",
+                self.top.is_some(),
+                is_plot || matches!(format, Format::Table | Format::Html),
+            ),
             ("--pick", self.pick.is_some(), matches!(format, Format::Table | Format::Html)),
-            ("--title", self.title.is_some(), format == Format::Html),
+            ("--title", self.title.is_some(), is_plot || format == Format::Html),
             ("--row-sections", self.row_sections.is_some(), format == Format::Html),
         ];
         for (flag, given, applies) in flags {

@@ -5,12 +5,13 @@ use std::{io::Write, path::Path};
 use anyhow::Result;
 use indicatif::HumanCount;
 use xai_core::Record;
-use xai_report::{CsvError, CsvWriter, HtmlReport, ReasonCodes, Reasons};
+use xai_report::{CsvError, CsvWriter, HtmlReport, Plot, ReasonCodes, Reasons, internal::Figure};
 
 #[cfg(feature = "parquet")]
 use super::parquet::Parquet;
 use super::{
     Destination, Format, OutputFlags, ReasonFlags,
+    plot::{require_place_for_png, write_picture},
     reasons::{self, Request},
     require_known_extension,
     text::Text,
@@ -33,6 +34,12 @@ enum View {
     Jsonl(Destination),
     Csv(Box<CsvWriter<Destination>>),
     Html(Destination, Box<HtmlReport>),
+    Picture {
+        out: Destination,
+        figure: Box<Figure>,
+        plot: Plot,
+        is_png: bool,
+    },
     #[cfg(feature = "parquet")]
     Parquet(Box<Parquet>),
 }
@@ -54,6 +61,14 @@ impl Writer {
             Format::Csv => View::Csv(CsvWriter::new(out).into()),
             #[cfg(feature = "parquet")]
             Format::Parquet => View::Parquet(Parquet::new(out, flags.out.as_deref())?.into()),
+            format @ (Format::Svg | Format::Png) => {
+                let is_png = format == Format::Png;
+                if is_png {
+                    require_place_for_png(flags.out.as_deref())?;
+                }
+                let plot = flags.plot.look.plot(flags.top, flags.title.as_deref());
+                View::Picture { out, figure: flags.plot.figure()?.into(), plot, is_png }
+            }
             Format::Html => {
                 let report = HtmlReport::new(flags.title.as_deref().unwrap_or("Explanations"))
                     .with(flags.top, HtmlReport::top)
@@ -90,6 +105,7 @@ impl Writer {
                 .write_reasons_with_id(record.row, reasons, record.id.as_deref())
                 .map_err(unwrapped)?,
             (View::Html(_, page), _) => page.push(record)?,
+            (View::Picture { figure, .. }, _) => figure.push(record)?,
             #[cfg(feature = "parquet")]
             (View::Parquet(parquet), _) => parquet.write(record, reasons.as_ref())?,
         }
@@ -104,7 +120,7 @@ impl Writer {
         match &mut self.view {
             View::Table(out, _) | View::Jsonl(out) => Ok(out.flush()?),
             View::Csv(csv) => csv.flush().map_err(unwrapped),
-            View::Html(..) => Ok(()),
+            View::Html(..) | View::Picture { .. } => Ok(()),
             #[cfg(feature = "parquet")]
             View::Parquet(_) => Ok(()),
         }
@@ -118,6 +134,9 @@ impl Writer {
             View::Csv(csv) => csv.finish().map_err(unwrapped)?,
             #[cfg(feature = "parquet")]
             View::Parquet(parquet) => parquet.finish()?,
+            View::Picture { mut out, figure, plot, is_png } => {
+                write_picture(&mut out, &figure.draw(&plot, None)?, is_png).map(|()| out)?
+            }
             View::Html(mut out, page) => {
                 let page = console.notes().iter().fold(*page, |page, note| page.note(note));
                 out.write_all(page.render()?.as_bytes()).map(|()| out)?

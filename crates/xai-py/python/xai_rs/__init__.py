@@ -13,6 +13,7 @@ from ._errors import (
     XaiWarning,
 )
 from ._faithfulness import Audit, Curves, Faithfulness
+from ._figure import Figure
 from ._image import Image
 from ._lime import Lime, LimeResult
 from ._native import VERSION as __version__
@@ -30,6 +31,7 @@ __all__ = [
     "Curves",
     "DataError",
     "Faithfulness",
+    "Figure",
     "FormatError",
     "Image",
     "Lime",

@@ -20,6 +20,7 @@ __all__ = [
     "Masker",
     "Model",
     "ModelFile",
+    "Picture",
     "Preparation",
     "Request",
     "SparseModel",
@@ -42,6 +43,7 @@ __all__ = [
     "margin_outputs",
     "offered_scales",
     "pick",
+    "picture",
     "require_warning_kind",
     "row_label",
     "rule",
@@ -270,6 +272,18 @@ def require_warning_kind(kind: str) -> None: ...
 def rule(conditions: str) -> str: ...
 def rule_set_text(set: str) -> str: ...
 def rule_set_html(set: str, title: str) -> str: ...
+
+class Picture:
+    def svg(self) -> str: ...
+    def png(self) -> bytes: ...
+
+def picture(
+    records: Iterable[tuple[str, Any]],
+    kind: str | None,
+    feature: str | None,
+    look: tuple[int, tuple[int, int] | None, str | None, str],
+    note: str | None,
+) -> Picture: ...
 def svg(record: str, top: int) -> str: ...
 def html(records: Iterable[str], title: str, top: int) -> str: ...
 def settings(method: str) -> str: ...

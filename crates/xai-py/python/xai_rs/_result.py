@@ -15,6 +15,7 @@ from ._bad_rows import Skipped
 from ._deep_pixels import in_8_bits
 from ._errors import SettingError, UnsupportedError
 from ._exact_rows import ExactRows
+from ._figure import SLIDE, Figure, Size, Theme, look
 from ._frames import frame_of, is_frame, library_of, take_rows, text_column
 from ._ids import Ids, id_text
 from ._pickling import Versioned
@@ -24,6 +25,8 @@ from ._types import Floats, Record, Texts
 # One row's explanations: the JSON of one for each output, or its place among exact values.
 Source = list[str] | tuple[ExactRows, int]
 Sources = list[Source] | ExactRows
+# The records of a plot, each with the features that replace its own, and a note below the plot.
+Plotted = tuple[Iterator[tuple[str, Any]], str | None]
 R = TypeVar("R", bound="Result")
 
 ROWS_PRINTED = 3
@@ -169,6 +172,31 @@ class Result(Versioned):
         if len(self) != 1:
             raise UnsupportedError(f"a plot shows one row, not {len(self)}; use result[row]")
         return _native.svg(self._shown(0, target), whole("top", top))
+
+    def plot(
+        self,
+        kind: str | None = None,
+        *,
+        feature: str | None = None,
+        target: Any = None,
+        top: int = 10,
+        size: Size = SLIDE,
+        title: str | None = None,
+        theme: Theme = "auto",
+    ) -> Figure:
+        """One plot, to show in a notebook or to save as SVG or PNG.
+
+        The kinds for one row are `explanation` (the default), `waterfall` and `tree`. Those for many
+        rows are `summary` (the default), `beeswarm` and `dependence`, which is about `feature` or else
+        the most important one. `size` is in pixels; None gives the narrow shape that a page has.
+        """
+        settings = look(top, size, title, theme)
+        kind, feature = (None if name is None else str(name) for name in (kind, feature))
+        records, note = self._plotted(target, kind, feature)
+        return Figure(_native.picture(records, kind, feature, settings, note))
+
+    def _plotted(self, target: Any, kind: str | None, feature: str | None) -> Plotted:
+        return ((self._shown(row, target), None) for row in range(len(self))), None
 
     def __repr__(self) -> str:
         rows = islice(range(len(self)), ROWS_PRINTED)

@@ -10,6 +10,7 @@ import numpy as np
 from . import _native
 from ._attributions import Attributions
 from ._errors import UnsupportedError
+from ._result import Plotted
 from ._settings import whole
 from ._types import Floats, Positions, Record
 from ._wide_rows import WideRows
@@ -57,13 +58,25 @@ class WideAttributions(Attributions):
     def to_html(self, *, target: Any = None, title: str = "Explanations", top: int = 10) -> str:
         """A self-contained report, on the output `target` or else on each row's default output."""
         records = [self._shown(row, target) for row in range(len(self))]
+        note = f"{self._summary_note} Each row's own plot accounts for every feature."
+        return _native.wide_html(self._with_leading(records), title, note, whole("top", top))
+
+    def _plotted(self, target: Any, kind: str | None, feature: str | None) -> Plotted:
+        is_of_one_row = len(self) == 1 and kind is None and feature is None
+        if is_of_one_row or kind in ("explanation", "waterfall", "tree"):
+            return super()._plotted(target, kind, feature)
+        records = [self._shown(row, target) for row in range(len(self))]
+        return self._with_leading(records, feature), self._summary_note
+
+    @property
+    def _summary_note(self) -> str:
         note = (
             f"The summary covers the leading features of {len(self._block.names):,}, at most "
-            f"{SUMMARISED}. Each row's own plot accounts for them all."
+            f"{SUMMARISED}."
         )
         if not self._is_whole:
             note += " In the summary, a value that was too small to be kept counts as 0."
-        return _native.wide_html(self._with_leading(records), title, note, whole("top", top))
+        return note
 
     @property
     def _block(self) -> WideRows:
@@ -156,7 +169,7 @@ class WideAttributions(Attributions):
         array.flags.writeable = False
         return array
 
-    def _with_leading(self, records: list[str]) -> Iterator[tuple[str, tuple[list[str], Floats]]]:
+    def _with_leading(self, records: list[str], also: str | None = None) -> Iterator[tuple[str, tuple[list[str], Floats]]]:
         """Each record, with its row's numbers for the features that lead among that output's rows."""
         block = self._block
         shown = np.array([json.loads(record)["output"] for record in records], dtype=object)
@@ -166,6 +179,8 @@ class WideAttributions(Attributions):
             sizes = listing.sizes(rows, len(block.names))
             count = np.clip(np.count_nonzero(sizes), 1, SUMMARISED)
             columns = np.sort(np.argsort(-sizes, kind="stable")[:count])
+            if also in block.names:
+                columns = np.union1d(columns, [block.names.index(also)])
             names, numbers = [block.names[c] for c in columns], np.empty((len(rows), count, 4))
             numbers[..., 0] = block.cells(rows[:, np.newaxis], columns)
             for figure in range(3):

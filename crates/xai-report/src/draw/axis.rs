@@ -1,6 +1,6 @@
 //! From numbers to positions, with round ticks.
 
-use super::{Canvas, Font, Ink, Justify, LEFT, RIGHT};
+use super::{Canvas, Font, Ink, Justify, LEFT};
 
 /// A linear scale over a range of finite numbers.
 #[derive(Debug, Clone, Copy)]
@@ -109,7 +109,7 @@ impl Axis {
         canvas.y += Font::Small.line_height();
         for (x, label) in self.ticks() {
             let half = Font::Small.width(&label) / 2.0;
-            let centre = x.max(half + 2.0).min(RIGHT + LEFT - half - 2.0);
+            let centre = x.max(half + 2.0).min(canvas.right() + LEFT - half - 2.0);
             canvas.label((centre, canvas.y), style, f64::INFINITY, &label);
         }
         canvas.y += Font::Small.line_height();
@@ -129,26 +129,26 @@ impl Frame {
     /// Keeps the outermost points off the edges.
     pub const INSET: f64 = 8.0;
 
-    /// Adds an area of this height with a vertical axis that spans `values`.
+    /// Adds an area of this height, before stretching, with a vertical axis that spans `values`.
     pub fn draw(
         canvas: &mut Canvas,
         height: f64,
         values: impl IntoIterator<Item = f64>,
         title: &str,
     ) -> Self {
-        let top = canvas.y + 10.0;
+        let (top, height) = (canvas.y + 10.0, canvas.stretched(height));
         canvas.y = top + height;
         let y = Axis::spanning(values, canvas.y - Self::INSET, top + Self::INSET);
         let ticks = y.ticks();
         let widest = ticks.iter().map(|(_, label)| Font::Small.width(label)).fold(0.0, f64::max);
         let left = LEFT + 22.0 + widest;
         for (at, label) in ticks {
-            canvas.line(Ink::Grid, (left, at), (RIGHT, at));
+            canvas.line(Ink::Grid, (left, at), (canvas.right(), at));
             let style = (Font::Small, Ink::Muted, Justify::End);
             canvas.label((left - 4.0, at + 4.5), style, f64::INFINITY, &label);
         }
         canvas.line(Ink::Muted, (left, top), (left, canvas.y));
-        canvas.line(Ink::Muted, (left, canvas.y), (RIGHT, canvas.y));
+        canvas.line(Ink::Muted, (left, canvas.y), (canvas.right(), canvas.y));
         canvas.upright_label((LEFT + 9.0, top + height / 2.0), height, title);
         Self { y, top, left }
     }

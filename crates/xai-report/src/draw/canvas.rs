@@ -5,13 +5,16 @@ use std::{fmt, ops::Range};
 use xai_core::internal::text::printable;
 
 use super::{
-    Marker, Svg, fit,
+    Marker, Svg, Theme, fit,
     svg::{Px, Shape, WIDTH},
 };
 
-const MARGIN: f64 = 14.0;
+pub(super) const MARGIN: f64 = 14.0;
 pub(crate) const LEFT: f64 = MARGIN;
+/// The right edge of a picture on a page. A plot that can be given a size uses [`Canvas::right`].
 pub(crate) const RIGHT: f64 = WIDTH - MARGIN;
+/// From this width on, labels have room beside what they name.
+const WIDE: f64 = 620.0;
 
 /// A mark's style and place.
 pub(crate) type Point = ((Marker, Ink), (f64, f64));
@@ -134,26 +137,63 @@ impl Fill {
 
 pub(crate) struct Canvas {
     title: String,
-    shapes: Vec<Shape>,
+    width: f64,
+    stretch: f64,
+    pub(super) shapes: Vec<Shape>,
+    /// Where another column may start: the number of shapes before that place, and its height.
+    pub(super) breaks: Vec<(usize, f64)>,
     /// How far down the picture is used.
     pub y: f64,
 }
 
 impl Canvas {
+    /// A picture for a page, under this heading.
     pub fn new(title: &str) -> Self {
-        let mut canvas = Self { title: legal(title), shapes: Vec::new(), y: MARGIN - 6.0 };
-        canvas.paragraph(Font::Heading, Ink::Plain, title);
-        canvas.y += 2.0;
+        let mut canvas = Self { y: MARGIN - 6.0, ..Self::blank(WIDTH, 1.0) };
+        canvas.heading(title);
         canvas
     }
 
+    pub(super) fn blank(width: f64, stretch: f64) -> Self {
+        let (title, shapes, breaks) = Default::default();
+        Self { title, width, stretch, shapes, breaks, y: 0.0 }
+    }
+
+    pub fn heading(&mut self, title: &str) {
+        self.title = legal(title);
+        self.paragraph(Font::Heading, Ink::Plain, title);
+        self.y += 2.0;
+    }
+
     pub fn finish(self) -> Svg {
-        Svg { title: self.title, height: self.y + MARGIN, shapes: self.shapes }
+        let Self { title, width, shapes, y, .. } = self;
+        Svg { title, width, height: y + MARGIN, pixels: None, theme: Theme::Auto, shapes }
+    }
+
+    /// The right edge of what is drawn, as [`LEFT`] is the left one.
+    pub fn right(&self) -> f64 {
+        self.width - MARGIN
+    }
+
+    /// Whether labels go beside what they name, and not above it.
+    pub fn is_wide(&self) -> bool {
+        self.width >= WIDE
+    }
+
+    /// The height to give a frame or a line that would have `height` on a page. It is by these that
+    /// a plot fills the size that it was given.
+    pub fn stretched(&self, height: f64) -> f64 {
+        height * self.stretch
+    }
+
+    /// Lets what follows go into another column, if the picture is too high for its size.
+    pub fn allow_break(&mut self) {
+        self.breaks.push((self.shapes.len(), self.y));
     }
 
     /// Adds `text` below what is there, in as many lines as it needs.
     pub fn paragraph(&mut self, font: Font, ink: Ink, text: &str) {
-        self.lines(font, ink, LEFT..RIGHT, text);
+        self.lines(font, ink, LEFT..self.right(), text);
     }
 
     /// The same between two edges.
@@ -162,6 +202,24 @@ impl Canvas {
             self.y += font.line_height();
             self.label((edges.start, self.y), (font, ink, Justify::Start), f64::INFINITY, line);
         }
+    }
+
+    /// Where a column of labels of these widths ends. Longer ones wrap.
+    pub fn end_of_labels(&self, widths: impl IntoIterator<Item = f64>) -> f64 {
+        LEFT + (widths.into_iter().fold(0.0, f64::max) + 1.0).min(self.width * 0.36)
+    }
+
+    /// Adds a line of at least `height`, with `text` at its left up to `end`. Gives the baseline of
+    /// text in the line's middle.
+    pub fn side_label(&mut self, font: Font, end: f64, height: f64, text: &str) -> f64 {
+        let count = fit::wrap(&legal(text), end - LEFT, |text| font.width(text)).len().max(1);
+        let (top, needed) = (self.y, count as f64 * font.line_height());
+        let height = height.max(needed + if count > 1 { 4.0 } else { 0.0 });
+        let descent = font.line_height() * 0.25;
+        self.y += (height - needed) / 2.0 - descent;
+        self.lines(font, Ink::Plain, LEFT..end, text);
+        self.y = top + height;
+        top + (height + font.line_height()) / 2.0 - descent
     }
 
     /// Draws with `first`, then puts what `behind` draws underneath it.
@@ -244,11 +302,11 @@ impl Canvas {
     /// Adds a key below what is there, in as many lines as it needs.
     pub fn legend(&mut self, entries: impl IntoIterator<Item = ((Marker, Ink), String)>) {
         const INDENT: f64 = 13.0;
-        let (font, room) = (Font::Small, RIGHT - LEFT - INDENT);
+        let (font, room) = (Font::Small, self.right() - LEFT - INDENT);
         let mut x = f64::INFINITY;
         for (style, name) in entries {
             let width = INDENT + font.width(&legal(&name)).min(room);
-            if x + width > RIGHT {
+            if x + width > self.right() {
                 (x, self.y) = (LEFT, self.y + font.line_height());
             }
             self.marks(style, true, [(x + 4.0, self.y - 4.5)]);

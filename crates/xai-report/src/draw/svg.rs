@@ -4,22 +4,26 @@ use std::fmt;
 
 use askama::Template;
 
-use super::{Fill, Font, Ink, Justify, Marker};
+use super::{Fill, Font, Ink, Justify, Marker, Theme};
 
 /// Narrow enough that its text can still be read when it is shrunk to a phone's width.
 pub(super) const WIDTH: f64 = 460.0;
 
-/// A picture. `Display` gives a complete SVG file, which has its own background and follows the
-/// viewer's light or dark scheme.
+/// A picture. `Display` gives a complete SVG file, which has its own background.
 #[derive(Debug, Clone, PartialEq)]
 #[must_use]
 pub struct Svg {
     pub(super) title: String,
+    pub(super) width: f64,
     pub(super) height: f64,
+    /// The size that was asked for, to which the picture is scaled.
+    pub(super) pixels: Option<(u32, u32)>,
+    pub(super) theme: Theme,
     pub(super) shapes: Vec<Shape>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Template)]
+#[template(path = "shape.svg")]
 pub(super) enum Shape {
     Text {
         x: Px,
@@ -55,6 +59,10 @@ pub(super) enum Shape {
         large: bool,
         path: String,
     },
+    Group {
+        shift: (Px, Px),
+        shapes: Vec<Shape>,
+    },
 }
 
 /// A coordinate, written to a tenth of a pixel.
@@ -75,6 +83,15 @@ struct Markup<'a> {
 }
 
 impl Svg {
+    pub(crate) fn with_theme(self, theme: Theme) -> Self {
+        Self { theme, ..self }
+    }
+
+    fn shown_size(&self) -> (Px, Px) {
+        let natural = (Px(self.width * 1.25), Px(self.height * 1.25));
+        self.pixels.map_or(natural, |(across, down)| (Px(across.into()), Px(down.into())))
+    }
+
     /// The markup without its style sheet, for a page that has one copy for all its pictures.
     pub(crate) fn embedded(&self) -> impl fmt::Display {
         Markup { svg: self, standalone: false }

@@ -1,47 +1,83 @@
-//! Bars with their labels above them, which leaves a long name the whole width.
+//! Bars. On narrow paper their labels go above them, which leaves a long name the whole width.
 
 use crate::{
     card::{Bar, BarKind, Bars},
-    draw::{Axis, Canvas, Fill, Font, Ink, Justify, LEFT, RIGHT},
+    draw::{Axis, Canvas, Fill, Font, Ink, Justify, LEFT},
 };
 
 const THICKNESS: f64 = 11.0;
+/// The height of a bar's line where its label is beside it.
+const LINE: f64 = 24.0;
+const GAP: f64 = 12.0;
 
 pub(super) fn draw(canvas: &mut Canvas, bars: &Bars, unsound: bool) {
-    let axis = Axis::spanning(bars.extent(), LEFT + 2.0, RIGHT - 2.0);
     canvas.y += 7.0;
-    for bar in &bars.bars {
-        draw_caption(canvas, bar);
-        // The grid is drawn only behind the bars, where it cannot strike through a label.
-        let top = canvas.y + 3.0;
-        canvas.y = top + THICKNESS + 4.0;
-        let middle = (top + canvas.y) / 2.0;
-        canvas.line(Ink::Grid, (LEFT, middle), (RIGHT, middle));
-        axis.draw_grid(canvas, top);
-        draw_bar(canvas, bar, &axis, middle, unsound);
-        if bar.kind != BarKind::Level {
-            let start = axis.at(bar.from);
-            canvas.line(Ink::Muted, (start, top - 1.0), (start, canvas.y + 1.0));
-        }
-        // More than above it, so that a bar is not read with the next one's label.
-        canvas.y += 6.0;
-    }
-    canvas.y -= 6.0;
+    let axis = match canvas.is_wide() {
+        true => beside_labels(canvas, bars, unsound),
+        false => below_labels(canvas, bars, unsound),
+    };
     axis.draw_labels(canvas, &bars.axis_title);
     canvas.y += 4.0;
 }
 
+fn below_labels(canvas: &mut Canvas, bars: &Bars, unsound: bool) -> Axis {
+    let axis = Axis::spanning(bars.extent(), LEFT + 2.0, canvas.right() - 2.0);
+    // More than above a bar, so that it is not read with the next one's label.
+    let (below, thickness) = (canvas.stretched(6.0), canvas.stretched(THICKNESS));
+    for bar in &bars.bars {
+        draw_caption(canvas, bar);
+        // The grid is drawn only behind the bars, where it cannot strike through a label.
+        let top = canvas.y + 3.0;
+        canvas.y = top + thickness + 4.0;
+        draw_line(canvas, bar, &axis, (LEFT, top), thickness, unsound);
+        canvas.y += below;
+    }
+    canvas.y -= below;
+    axis
+}
+
+fn beside_labels(canvas: &mut Canvas, bars: &Bars, unsound: bool) -> Axis {
+    let label_end = canvas.end_of_labels(bars.bars.iter().map(|bar| font(bar).width(&bar.label)));
+    let figures = bars.bars.iter().map(|bar| font(bar).width(&bar.figure)).fold(0.0, f64::max);
+    let figure_end = label_end + GAP + figures;
+    let axis = Axis::spanning(bars.extent(), figure_end + GAP + 2.0, canvas.right() - 2.0);
+    let height = canvas.stretched(LINE);
+    for bar in &bars.bars {
+        let top = canvas.y;
+        let baseline = canvas.side_label(font(bar), label_end, height, &bar.label);
+        let style = (font(bar), Ink::Plain, Justify::End);
+        canvas.label((figure_end, baseline), style, f64::INFINITY, &bar.figure);
+        draw_line(canvas, bar, &axis, (figure_end + GAP, top), height * 0.6, unsound);
+    }
+    axis
+}
+
+fn font(bar: &Bar) -> Font {
+    if bar.kind == BarKind::Level { Font::Strong } else { Font::Body }
+}
+
 fn draw_caption(canvas: &mut Canvas, bar: &Bar) {
-    let font = if bar.kind == BarKind::Level { Font::Strong } else { Font::Body };
-    let label_end = RIGHT - font.width(&bar.figure) - 12.0;
+    let (font, right) = (font(bar), canvas.right());
+    let label_end = right - font.width(&bar.figure) - GAP;
     let first_line = canvas.y + font.line_height();
     canvas.lines(font, Ink::Plain, LEFT..label_end, &bar.label);
     canvas.y = canvas.y.max(first_line);
-    canvas.label((RIGHT, canvas.y), (font, Ink::Plain, Justify::End), f64::INFINITY, &bar.figure);
+    canvas.label((right, canvas.y), (font, Ink::Plain, Justify::End), f64::INFINITY, &bar.figure);
 }
 
-fn draw_bar(canvas: &mut Canvas, bar: &Bar, axis: &Axis, middle: f64, unsound: bool) {
-    let (from, to, half) = (axis.at(bar.from), axis.at(bar.to), THICKNESS / 2.0);
+/// Draws a bar with its grid, from the corner down to the canvas's end.
+fn draw_line(
+    canvas: &mut Canvas,
+    bar: &Bar,
+    axis: &Axis,
+    (left, top): (f64, f64),
+    thickness: f64,
+    unsound: bool,
+) {
+    let middle = (top + canvas.y) / 2.0;
+    canvas.line(Ink::Grid, (left, middle), (canvas.right(), middle));
+    axis.draw_grid(canvas, top);
+    let (from, to, half) = (axis.at(bar.from), axis.at(bar.to), thickness / 2.0);
     let fill = if unsound { Fill::Hollow } else { Fill::Solid };
     let ink = match bar.kind {
         BarKind::Level => {
@@ -60,4 +96,5 @@ fn draw_bar(canvas: &mut Canvas, bar: &Bar, axis: &Axis, middle: f64, unsound: b
             canvas.line(Ink::Plain, (end, middle - 3.5), (end, middle + 3.5));
         }
     }
+    canvas.line(Ink::Muted, (from, top - 1.0), (from, canvas.y + 1.0));
 }

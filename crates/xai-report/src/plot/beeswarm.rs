@@ -3,7 +3,7 @@
 use xai_core::{Result, Value};
 
 use super::{
-    sheet,
+    Plot, sheet,
     swarm::{self, Swarm},
 };
 use crate::{
@@ -16,8 +16,8 @@ use crate::{
 pub(super) const CATEGORY: (Marker, Ink) = (Marker::Dot, Ink::Class(2));
 pub(super) const MISSING: (Marker, Ink) = (Marker::Cross, Ink::Muted);
 
-pub(super) fn draw(summary: &Summary, top: usize) -> Result<Svg> {
-    let subject = summary.subject()?;
+pub(super) fn draw(plot: &Plot, summary: &Summary) -> Result<Svg> {
+    let (subject, top) = (summary.subject()?, plot.top);
     let importances = summary.importances();
     let mut swarms = Vec::new();
     for feature in importances.iter().take(top) {
@@ -25,11 +25,6 @@ pub(super) fn draw(summary: &Summary, top: usize) -> Result<Svg> {
         swarms.push(Swarm { label: wording::name(&feature.name), points });
     }
 
-    let mut canvas = sheet::begin(&format!("Row by row: {subject}"), summary.verdict().as_ref());
-    canvas.y += 3.0;
-    canvas.legend(legend(&swarms));
-    canvas.y += 4.0;
-    swarm::draw(&mut canvas, &swarms, "Attribution");
     let mut note = summary.sample_note()?;
     if importances.len() > top {
         let rest = counted((importances.len() - top) as u64, "feature");
@@ -38,8 +33,13 @@ pub(super) fn draw(summary: &Summary, top: usize) -> Result<Svg> {
     if importances.iter().take(top).any(|feature| feature.mean_margin_of_error != Some(0.0)) {
         note += " Sampling error is not drawn.";
     }
-    sheet::note(&mut canvas, &note);
-    Ok(canvas.finish())
+    plot.figure(&format!("Row by row: {subject}"), summary.verdict().as_ref(), |canvas| {
+        canvas.y += 3.0;
+        canvas.legend(legend(&swarms));
+        canvas.y += 4.0;
+        swarm::draw(canvas, &swarms, "Attribution");
+        sheet::note(canvas, &note);
+    })
 }
 
 fn legend(swarms: &[Swarm]) -> Vec<((Marker, Ink), String)> {

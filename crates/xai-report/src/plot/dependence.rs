@@ -5,13 +5,14 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use xai_core::{Result, Value};
 
 use super::{
+    Plot,
     beeswarm::{CATEGORY, MISSING},
     sheet,
     swarm::{self, Swarm},
 };
 use crate::{
     Summary, Svg,
-    draw::{Axis, Canvas, Font, Frame, Ink, Justify, Marker, RIGHT},
+    draw::{Axis, Canvas, Font, Frame, Ink, Justify, Marker},
     summary::Cell,
     wording::{self, counted},
 };
@@ -19,26 +20,29 @@ use crate::{
 /// The width of the strip beside the axis where missing values go.
 const MISSING_STRIP: f64 = 64.0;
 
-pub(super) fn draw(summary: &Summary, feature: &str, top: usize) -> Result<Svg> {
+pub(super) fn draw(plot: &Plot, summary: &Summary, feature: &str) -> Result<Svg> {
     let title = format!("How {} moves {}", wording::name(feature), summary.subject()?);
     let cells = summary.sampled(feature)?;
-    let mut canvas = sheet::begin(&title, summary.verdict().as_ref());
     let mut note = summary.sample_note()?;
     let sampled = cells.iter().any(|cell| cell.margin.is_some_and(|margin| margin > 0.0));
     let has_levels = cells.iter().any(|cell| matches!(cell.value, Value::Text(_)));
-    if has_levels || cells.iter().all(|cell| cell.number().is_none()) {
-        canvas.y += 4.0;
-        swarm::draw(&mut canvas, &by_level(&cells, top), "Attribution");
-        note.extend(sampled.then_some(" Sampling error is not drawn."));
-    } else {
-        against_value(&mut canvas, &cells, &wording::name(feature));
-        note.extend(sampled.then_some(" Whiskers: 95% interval of the sampling error."));
-    }
+    let is_by_level = has_levels || cells.iter().all(|cell| cell.number().is_none());
+    note.extend(sampled.then_some(match is_by_level {
+        true => " Sampling error is not drawn.",
+        false => " Whiskers: 95% interval of the sampling error.",
+    }));
     if cells.iter().any(|cell| cell.margin.is_none()) {
         note += " The sampling error is not known.";
     }
-    sheet::note(&mut canvas, &note);
-    Ok(canvas.finish())
+    plot.figure(&title, summary.verdict().as_ref(), |canvas| {
+        if is_by_level {
+            canvas.y += 4.0;
+            swarm::draw(canvas, &by_level(&cells, plot.top), "Attribution");
+        } else {
+            against_value(canvas, &cells, &wording::name(feature));
+        }
+        sheet::note(canvas, &note);
+    })
 }
 
 fn against_value(canvas: &mut Canvas, cells: &[&Cell], feature: &str) {
@@ -47,15 +51,15 @@ fn against_value(canvas: &mut Canvas, cells: &[&Cell], feature: &str) {
     let reach = cells.iter().flat_map(|cell| interval(cell)).chain([0.0]);
     let frame = Frame::draw(canvas, 240.0, reach, "Attribution");
     let any_missing = cells.iter().any(|cell| cell.number().is_none());
-    let edge = if any_missing { RIGHT - MISSING_STRIP } else { RIGHT };
+    let edge = if any_missing { canvas.right() - MISSING_STRIP } else { canvas.right() };
     let values = cells.iter().filter_map(|cell| cell.number());
     let inset = if any_missing { 3.0 * Frame::INSET } else { Frame::INSET };
     let across = Axis::spanning(values, frame.left + Frame::INSET, edge - inset);
     across.draw_grid(canvas, frame.top);
-    canvas.line(Ink::Muted, (frame.left, frame.y.at(0.0)), (RIGHT, frame.y.at(0.0)));
+    canvas.line(Ink::Muted, (frame.left, frame.y.at(0.0)), (canvas.right(), frame.y.at(0.0)));
     if any_missing {
         canvas.line(Ink::Muted, (edge, frame.top), (edge, canvas.y));
-        let at = (RIGHT, canvas.y + Font::Small.line_height());
+        let at = (canvas.right(), canvas.y + Font::Small.line_height());
         canvas.label(at, (Font::Small, Ink::Plain, Justify::End), MISSING_STRIP, "missing");
     }
     across.draw_labels(canvas, feature);

@@ -2,7 +2,7 @@
 
 use crate::{
     card::Staircase,
-    draw::{Canvas, Fill, Font, Frame, Ink, Justify, Marker, RIGHT},
+    draw::{Canvas, Fill, Font, Frame, Ink, Justify, Marker},
 };
 
 /// A lower frame may have room for only one tick, and would then show no scale.
@@ -12,9 +12,9 @@ const GAP: f64 = 8.0;
 
 pub(super) fn draw(canvas: &mut Canvas, curve: &Staircase, unsound: bool) {
     let frame = Frame::draw(canvas, HEIGHT, curve.reach.iter().copied().chain([0.0]), "Adds");
-    let (bottom, width) = (canvas.y, (RIGHT - frame.left) / curve.stairs.len() as f64);
+    let (bottom, width) = (canvas.y, (canvas.right() - frame.left) / curve.stairs.len() as f64);
     let start = |stair: usize| frame.left + width * stair as f64;
-    canvas.line(Ink::Muted, (frame.left, frame.y.at(0.0)), (RIGHT, frame.y.at(0.0)));
+    canvas.line(Ink::Muted, (frame.left, frame.y.at(0.0)), (canvas.right(), frame.y.at(0.0)));
     let band = if unsound { Fill::Hollow } else { Fill::Tint };
     for (at, stair) in curve.stairs.iter().enumerate() {
         let (left, right, y) = (start(at), start(at + 1), frame.y.at(stair.value));
@@ -37,13 +37,13 @@ pub(super) fn draw(canvas: &mut Canvas, curve: &Staircase, unsound: bool) {
 
     // The labels are placed from the right, so that the one for missing values always has room.
     canvas.y += Font::Small.line_height();
-    let mut free_until = RIGHT + GAP;
+    let mut free_until = canvas.right() + GAP;
     for (at, stair) in curve.stairs.iter().enumerate().rev() {
         let (text, middle) = match &stair.edge {
             Some(edge) => (&edge[..], start(at + 1)),
             None if stair.is_missing => (
                 "missing",
-                (start(at) + width / 2.0).min(RIGHT - Font::Small.width("missing") / 2.0),
+                (start(at) + width / 2.0).min(canvas.right() - Font::Small.width("missing") / 2.0),
             ),
             None => continue,
         };
@@ -58,7 +58,7 @@ pub(super) fn draw(canvas: &mut Canvas, curve: &Staircase, unsound: bool) {
         }
     }
     canvas.y += Font::Small.line_height();
-    let (centre, room) = ((frame.left + RIGHT) / 2.0, RIGHT - frame.left);
+    let (centre, room) = ((frame.left + canvas.right()) / 2.0, canvas.right() - frame.left);
     let style = (Font::Small, Ink::Plain, Justify::Middle);
     canvas.label((centre, canvas.y), style, room, &curve.axis_title);
     canvas.y += 4.0;

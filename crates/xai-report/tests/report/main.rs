@@ -4,6 +4,7 @@ mod bad_records;
 mod browser;
 mod cards;
 mod csv_files;
+mod export;
 mod fixtures;
 mod global_plots;
 mod hard_cases;

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Each interval reaches two standard errors.
-fn coefficients(unit: f64) -> Coefficients {
+pub fn coefficients(unit: f64) -> Coefficients {
     let estimate = |value: f64, error: f64| Estimate::new(value * unit, error * unit, 2.0, 0.5);
     let terms = vec![
         Coefficient::new(MARKUP, None, estimate(0.1, 0.2)),
@@ -33,7 +33,7 @@ fn booster(nodes: Vec<Node>) -> TreeEnsemble {
     TreeEnsemble::new(schema, outputs, link, vec![0.0], trees).unwrap()
 }
 
-fn small_tree() -> TreeEnsemble {
+pub fn small_tree() -> TreeEnsemble {
     let branch = |split, left, cover| Node::Branch { split, left, right: left + 1, cover };
     let leaf = |value, cover| Node::Leaf { values: vec![value], cover };
     booster(vec![

@@ -7,14 +7,14 @@ use xai_core::{
 
 use super::Outline;
 use crate::{
-    Svg,
+    Plot, Svg,
     wording::{self, percent},
 };
 
 /// The levels of a question, or the values of a leaf, that are written out.
 const MOST_LISTED: usize = 12;
 
-pub(in crate::plot) fn draw(model: &TreeEnsemble, index: usize) -> Result<Svg> {
+pub(in crate::plot) fn draw(plot: &Plot, model: &TreeEnsemble, index: usize) -> Result<Svg> {
     let count = model.trees().len();
     require(index < count, "the tree's index", index, format_args!("below {count}"))?;
     let (tree, margins) = (&model.trees()[index], model.margins());
@@ -61,7 +61,7 @@ pub(in crate::plot) fn draw(model: &TreeEnsemble, index: usize) -> Result<Svg> {
     };
     let note = format!("{leaves} A missing value answers no, unless the question names it.");
     let outline = Outline { children: children.collect(), describe, path: Vec::new() };
-    Ok(outline.draw(&title, None, &note))
+    outline.draw(plot, &title, None, &note)
 }
 
 /// The question whose yes goes left.

@@ -1,4 +1,5 @@
-//! A small tree, drawn as boxes that are indented by depth, which leaves a long question room.
+//! A small tree, drawn as boxes. On narrow paper they are indented by depth, which leaves a long
+//! question room. On wide paper each depth has a column.
 
 mod ensemble;
 mod surrogate;
@@ -7,10 +8,12 @@ pub(super) use self::{
     ensemble::draw as of_ensemble,
     surrogate::{draw as of_surrogate, draw_global as of_global_surrogate},
 };
-use super::sheet;
+use xai_core::Result;
+
+use super::{Plot, sheet};
 use crate::{
     Svg,
-    draw::{Canvas, Fill, Font, Ink, LEFT, RIGHT},
+    draw::{Canvas, Fill, Font, Ink, LEFT},
     verdict::Verdict,
     wording::{counted, grouped},
 };
@@ -18,6 +21,8 @@ use crate::{
 const MOST_BOXES: usize = 40;
 const MOST_DEPTH: usize = 8;
 const INDENT: f64 = 22.0;
+/// A box that is narrower than this would break most questions into many lines.
+const NARROWEST_BOX: f64 = 150.0;
 
 /// A tree of any origin.
 struct Outline<F> {
@@ -30,45 +35,58 @@ struct Outline<F> {
 }
 
 impl<F: Fn(usize) -> [String; 2]> Outline<F> {
-    fn draw(&self, title: &str, verdict: Option<&Verdict>, note: &str) -> Svg {
-        let mut canvas = sheet::begin(title, verdict);
+    fn draw(&self, plot: &Plot, title: &str, verdict: Option<&Verdict>, note: &str) -> Result<Svg> {
         let ((deepest, drawn), all) = (self.extent(), self.children.len());
-        if drawn < all {
-            let (depth, all) = (counted(deepest as u64, "split"), grouped(all as u64));
-            canvas.y += 3.0;
-            canvas.paragraph(
-                Font::Strong,
-                Ink::Plain,
-                &format!("Cut after {depth}: {drawn} of {all} nodes are drawn."),
-            );
-        }
-        canvas.y += 4.0;
-        // The bottom of the latest box at each depth, which is where its children's lines start.
-        let mut bottoms = [0.0; MOST_DEPTH + 1];
-        let mut waiting = vec![(0, 0, "")];
-        while let Some((node, depth, answer)) = waiting.pop() {
-            let (left, top) = (LEFT + depth as f64 * INDENT, canvas.y + 6.0);
-            if depth > 0 {
-                let corner = (left - INDENT / 2.0, top + 14.0);
-                canvas.line(Ink::Muted, (corner.0, bottoms[depth - 1]), corner);
-                canvas.line(Ink::Muted, corner, (left, corner.1));
+        plot.figure(title, verdict, |canvas| {
+            if drawn < all {
+                let (depth, all) = (counted(deepest as u64, "split"), grouped(all as u64));
+                let cut = format!("Cut after {depth}: {drawn} of {all} nodes are drawn.");
+                canvas.y += 3.0;
+                canvas.paragraph(Font::Strong, Ink::Plain, &cut);
             }
-            self.draw_box(&mut canvas, node, (left, top), answer, depth == deepest);
-            bottoms[depth] = canvas.y;
-            if let Some([yes, no]) = self.children[node].filter(|_| depth < deepest) {
-                waiting.extend([(no, depth + 1, "No: "), (yes, depth + 1, "Yes: ")]);
-            }
+            canvas.y += 4.0;
+            let column = (canvas.right() - LEFT + INDENT) / (deepest + 1) as f64;
+            let column = (canvas.is_wide() && column - INDENT >= NARROWEST_BOX).then_some(column);
+            self.draw_branch(canvas, (0, ""), (0, deepest), column);
+            canvas.y += 2.0;
+            sheet::note(canvas, note);
+        })
+    }
+
+    /// Adds a node, after the `answer` that leads to it, and all that is below it.
+    fn draw_branch(
+        &self,
+        canvas: &mut Canvas,
+        (node, answer): (usize, &str),
+        (depth, deepest): (usize, usize),
+        column: Option<f64>,
+    ) {
+        let (before, top) = (canvas.y, canvas.y + canvas.stretched(6.0));
+        let step = column.unwrap_or(INDENT);
+        let left = LEFT + depth as f64 * step;
+        let right = column.map_or(canvas.right(), |column| left + column - INDENT);
+        self.draw_box(canvas, node, ((left, top), right), answer, depth == deepest);
+        let Some([yes, no]) = self.children[node].filter(|_| depth < deepest) else { return };
+        let (bottom, trunk) = (canvas.y, left + step - INDENT / 2.0);
+        let mut start = bottom;
+        if column.is_some() {
+            (canvas.y, start) = (before, top + 14.0);
+            canvas.line(Ink::Muted, (right, start), (trunk, start));
         }
-        canvas.y += 2.0;
-        sheet::note(&mut canvas, note);
-        canvas.finish()
+        for child in [(yes, "Yes: "), (no, "No: ")] {
+            let corner = (trunk, canvas.y + canvas.stretched(6.0) + 14.0);
+            canvas.line(Ink::Muted, (trunk, start), corner);
+            canvas.line(Ink::Muted, corner, (left + step, corner.1));
+            self.draw_branch(canvas, child, (depth + 1, deepest), column);
+        }
+        canvas.y = canvas.y.max(bottom);
     }
 
     fn draw_box(
         &self,
         canvas: &mut Canvas,
         node: usize,
-        corner: (f64, f64),
+        (corner, right): ((f64, f64), f64),
         answer: &str,
         is_deepest: bool,
     ) {
@@ -80,14 +98,14 @@ impl<F: Fn(usize) -> [String; 2]> Outline<F> {
         let font = if is_leaf { Font::Strong } else { Font::Body };
         let ink = if on_path { Ink::Raises } else { Ink::Neutral };
         let fill = if is_cut { Fill::Hollow } else { Fill::Tint };
-        let edges = corner.0 + 7.0..RIGHT - 7.0;
+        let edges = corner.0 + 7.0..right - 7.0;
         canvas.y = corner.1;
         let text = |canvas: &mut Canvas| {
             canvas.lines(font, Ink::Plain, edges.clone(), &format!("{answer}{heading}"));
             canvas.lines(Font::Small, Ink::Plain, edges.clone(), &detail);
             canvas.y += 7.0;
         };
-        canvas.layered(text, |canvas| canvas.rect((ink, fill), corner, (RIGHT, canvas.y)));
+        canvas.layered(text, |canvas| canvas.rect((ink, fill), corner, (right, canvas.y)));
     }
 
     /// The greatest depth down to which every node has room, and the number of those nodes.
@@ -95,7 +113,7 @@ impl<F: Fn(usize) -> [String; 2]> Outline<F> {
         let (mut level, mut drawn) = (vec![0], 1);
         for depth in 0..MOST_DEPTH {
             level = level.iter().filter_map(|&node| self.children[node]).flatten().collect();
-            if drawn + level.len() > MOST_BOXES {
+            if level.is_empty() || drawn + level.len() > MOST_BOXES {
                 return (depth, drawn);
             }
             drawn += level.len();

@@ -4,27 +4,37 @@ use xai_core::{Error, Explanation, Result, TreeSurrogate};
 
 use super::Outline;
 use crate::{
-    Svg, check,
+    Plot, Svg, check,
     verdict::Verdict,
     wording::{self, Digits, percent},
 };
 
-pub(in crate::plot) fn draw(explanation: &Explanation) -> Result<Svg> {
+pub(in crate::plot) fn draw(plot: &Plot, explanation: &Explanation) -> Result<Svg> {
     check::explanation(explanation)?;
     if let Explanation::Surrogate(fitted) = explanation
         && let Some(tree) = fitted.model.as_tree()
     {
         let (output, verdict) = (wording::output(&fitted.attribution), Verdict::of(explanation));
-        return draw_nodes(tree, &format!("Tree surrogate of {output} near this row"), verdict);
+        return draw_nodes(
+            plot,
+            tree,
+            &format!("Tree surrogate of {output} near this row"),
+            verdict,
+        );
     }
     Err(Error::Unsupported("this plot needs a tree surrogate".into()))
 }
 
-pub(in crate::plot) fn draw_global(tree: &TreeSurrogate, output: &str) -> Result<Svg> {
-    draw_nodes(tree, &format!("Tree surrogate of {}", wording::name(output)), None)
+pub(in crate::plot) fn draw_global(plot: &Plot, tree: &TreeSurrogate, output: &str) -> Result<Svg> {
+    draw_nodes(plot, tree, &format!("Tree surrogate of {}", wording::name(output)), None)
 }
 
-fn draw_nodes(tree: &TreeSurrogate, title: &str, verdict: Option<Verdict>) -> Result<Svg> {
+fn draw_nodes(
+    plot: &Plot,
+    tree: &TreeSurrogate,
+    title: &str,
+    verdict: Option<Verdict>,
+) -> Result<Svg> {
     let (nodes, children) = (&tree.nodes, checked_children(tree)?);
     check::numbers("a value in the tree", nodes.iter().map(|node| node.value))?;
     check::within("a weight in the tree", nodes.iter().map(|node| node.weight), 0.0, 1.0 + 1e-9)?;
@@ -47,7 +57,7 @@ fn draw_nodes(tree: &TreeSurrogate, title: &str, verdict: Option<Verdict>) -> Re
     };
     let note = "A leaf is the surrogate's value, not the model's. A missing value answers no, \
                 unless the question names it.";
-    Ok(Outline { children, describe, path }.draw(title, verdict.as_ref(), note))
+    Outline { children, describe, path }.draw(plot, title, verdict.as_ref(), note)
 }
 
 /// The fields are public and may come from a file, so they must be shown to be a tree.
