@@ -3,10 +3,12 @@
 use xai_anchors::Anchors;
 use xai_core::{
     Decision, Error, ExplainOptions, Explainer, Explanation, Result, RowCheck, Run, Table, Warning,
-    WarningKind, internal::weights, predict,
+    WarningKind,
+    internal::{medians::medians, weights},
+    predict,
 };
 
-use crate::{Exact, Method, SharedModel, subject::Cutoff};
+use crate::{Answer, Exact, Method, SharedModel, subject::Cutoff};
 
 /// With fewer reference rows, a result says more about them than about the explained row.
 const FEWEST_REFERENCE_ROWS: usize = 10;
@@ -35,6 +37,7 @@ pub struct Prepared {
     /// The model's own labels, if the target is the predicted class and the scores do not show it.
     decision: Option<SharedModel>,
     cutoff: Option<Cutoff>,
+    medians: Vec<Option<f64>>,
 }
 
 /// What is said of one row, whatever the method.
@@ -82,12 +85,14 @@ impl Prepared {
     ) -> Self {
         let few_reference_rows =
             few_rows_warning(reference.rows).filter(|_| method.uses_reference());
+        let gives_reasons = method.answer() == Answer::Shapley;
         Self {
             engine,
             check: RowCheck::new(reference.source),
             few_reference_rows,
             decision,
             cutoff,
+            medians: if gives_reasons { medians(reference.rows) } else { Vec::new() },
         }
     }
 
@@ -112,6 +117,12 @@ impl Prepared {
     /// What is wrong with the reference data. It bears on what [`Prepared::anchors`] finds, too.
     pub fn reference_warning(&self) -> Option<Warning> {
         self.few_reference_rows.clone()
+    }
+
+    /// Each feature's median among the reference rows, which a record needs for reason codes. It is
+    /// empty for a method that gives no reasons.
+    pub fn medians(&self) -> &[Option<f64>] {
+        &self.medians
     }
 
     /// Whether [`Prepared::row_notes`] asks the model about the rows.
@@ -175,6 +186,12 @@ impl Explainer for Prepared {
         }
         for (explanations, notes) in explained.iter_mut().zip(self.row_notes(rows)?) {
             explanations.iter_mut().for_each(|explanation| notes.add_to(explanation.run_mut()));
+        }
+        for explanation in explained.iter_mut().flatten() {
+            if let Explanation::Attribution(shares) = explanation {
+                let features = shares.features.iter_mut().zip(&self.medians);
+                features.for_each(|(feature, &median)| feature.reference_median = median);
+            }
         }
         Ok(explained)
     }

@@ -59,6 +59,11 @@ impl Explainer {
         self.exact_run.as_ref().map(json::write)
     }
 
+    #[getter]
+    fn medians(&self) -> Vec<Option<f64>> {
+        self.prepared.medians().to_vec()
+    }
+
     /// Each row's records: one for every output, or that of the target alone.
     fn explain(
         &self,
@@ -143,6 +148,7 @@ pub fn exact_records(
     outputs: &str,
     first: usize,
     numbers: Vec<(f64, f64, Vec<f64>)>,
+    medians: Vec<Option<f64>>,
 ) -> Raises<Vec<String>> {
     let (run, outputs): (Run, Outputs) = (json::read(run)?, json::read(outputs)?);
     let cells = row.0.rows().next().ok_or(Error::NoRows { what: "the table of a record" })?;
@@ -151,7 +157,8 @@ pub fn exact_records(
         let mut shares =
             Attribution::new(row.0.schema(), cells, name, outputs.scale(), base, &values)?;
         (shares.prediction, shares.run) = (prediction, run.clone());
-        for feature in &mut shares.features {
+        for (index, feature) in shares.features.iter_mut().enumerate() {
+            feature.reference_median = medians.get(index).copied().flatten();
             (feature.std_error, feature.margin_of_error) = (Some(0.0), Some(0.0));
         }
         records.push(json::record(shares));

@@ -19,6 +19,7 @@ mod model;
 mod model_file;
 mod pick;
 mod preparation;
+mod reasons;
 mod request;
 mod rows;
 mod table;
@@ -42,12 +43,13 @@ mod _native {
         model_file::{ModelFile, find_onnx_runtime_in},
         pick::pick,
         preparation::{Admission, Preparation},
+        reasons::{ReasonCodes, reason_columns, reasons_text},
         request::{Request, default_output, margin_outputs, offered_scales, settings},
         rows::{failing_rows, joined_id, row_label},
         table::Table,
         views::{
-            highlighted_text, html, image_overlay, require_warning_kind, rule, rule_set_html,
-            rule_set_text, svg, text,
+            checked_record, highlighted_text, html, image_overlay, require_warning_kind, rule,
+            rule_set_html, rule_set_text, svg, text,
         },
         wide::{SparseModel, SparseRows, WideExplainer},
         wide_records::{listed_record, wide_html},

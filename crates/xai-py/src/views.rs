@@ -16,6 +16,14 @@ pub fn text(record: &str, top: usize) -> Raises<String> {
     Ok(Terminal::new().top(top).explanation(&Record::from_json(record)?.explanation)?)
 }
 
+/// A stored record as this release writes it, unless it is malformed.
+#[pyfunction]
+pub fn checked_record(record: &str) -> Raises<String> {
+    let record = Record::from_json(record)?;
+    xai_report::internal::check_explanation(&record.explanation)?;
+    Ok(record.to_json())
+}
+
 /// A rule's conditions as text.
 #[pyfunction]
 pub fn rule(conditions: &str) -> Raises<String> {

@@ -71,3 +71,7 @@ def test_the_sparse_example_prints_what_it_shows(run):
 
 def test_the_page_on_rules_prints_what_it_shows(run):
     run("rules.md")
+
+
+def test_the_example_of_reason_codes_prints_what_it_shows(run):
+    run("reports.md", since="## Reason codes")

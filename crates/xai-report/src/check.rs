@@ -18,7 +18,8 @@ pub(crate) fn top(top: usize) -> Result<()> {
     require(top > 0, "top", top, "at least 1")
 }
 
-pub(crate) fn explanation(explanation: &Explanation) -> Result<()> {
+/// Fails if the explanation is malformed.
+pub fn explanation(explanation: &Explanation) -> Result<()> {
     if let Some(decision) = &explanation.run().decision {
         within("the cut-off", [decision.cutoff], f64::MIN_POSITIVE, 1.0_f64.next_down())?;
         numbers("the decision's probability", [decision.probability])?;
@@ -41,6 +42,12 @@ pub(crate) fn attribution(attribution: &Attribution) -> Result<()> {
         numbers(format_args!("the attribution of {name:?}"), [feature.attribution])?;
         let errors = [feature.std_error, feature.margin_of_error].into_iter().flatten();
         within(format_args!("the error of {name:?}"), errors, 0.0, LARGEST)?;
+        within(
+            format_args!("the median of {name:?}"),
+            feature.reference_median,
+            f64::MIN,
+            f64::MAX,
+        )?;
         if let Value::Number(value) = feature.value {
             within(format_args!("the value of {name:?}"), [value], f64::MIN, f64::MAX)?;
         }

@@ -28,7 +28,7 @@ pub use html::masked::HighlightedText;
 pub use html::masked::ImageOverlay;
 pub use html::{HtmlReport, rule_set::rule_set_page};
 pub use plot::Plot;
-pub use reasons::{Adverse, Doubt, Reason, ReasonCodes, Reasons};
+pub use reasons::{Adverse, Doubt, Reason, ReasonCodes, Reasons, Withheld};
 pub use summary::{Importance, Summary};
 pub use terminal::Terminal;
 #[cfg(feature = "image")]
@@ -44,11 +44,13 @@ pub use xai_core::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
+        check::explanation as check_explanation,
         figure::{Figure, PlotKind},
         lines::{Cell, Line, Lines},
         listed::{FEATURES_SETTING, OTHER_FEATURES, without_rest},
         origin::{REFERENCE_SETTING, is_of_parts, reference_of},
         plot::Scatter,
+        reasons::shapley_reasons,
         text_table::{Align, TextTable},
     };
 }

@@ -170,14 +170,21 @@ fn anchor_line(record: &Record, anchor: &Anchor) -> Line {
 fn reason_line(row: u64, reasons: &Reasons, index: usize) -> Line {
     let reason = reasons.reasons.get(index);
     let features = reason.iter().flat_map(|reason| &reason.features).map(|(name, _)| &**name);
-    let values =
-        reason.iter().flat_map(|reason| &reason.features).map(|(name, value)| match value {
+    let values = reason.iter().flat_map(|reason| {
+        reason.features.iter().map(|(name, value)| match value {
             Value::Missing => format!("{name} is missing"),
-            value => format!("{name} = {value}"),
-        });
+            value => format!("{name} = {value}{}", reason.median_note(name)),
+        })
+    });
+    let withheld = Vec::from_iter(reasons.withheld.iter().map(|withheld| &*withheld.wording));
     let mut warnings = warning_kinds(&reasons.warnings);
-    if reasons.no_worse_than_reference {
-        warnings = format!("{warnings} no_worse_than_reference").trim_start().into();
+    let of_the_list = [
+        (reasons.no_worse_than_reference, "no_worse_than_reference"),
+        (reasons.is_decided_favourably(), "decided_favourably"),
+        (reasons.is_flagged(), "withheld_reason"),
+    ];
+    for (_, name) in of_the_list.into_iter().filter(|(applies, _)| *applies) {
+        warnings = format!("{warnings} {name}").trim_start().into();
     }
     vec![
         ("row", count(row)),
@@ -196,6 +203,7 @@ fn reason_line(row: u64, reasons: &Reasons, index: usize) -> Line {
         ("doubts", tags(reason.iter().flat_map(|reason| &reason.doubts))),
         ("contenders", text(&reasons.contenders.join(" | "))),
         ("warnings", text(&warnings)),
+        ("withheld", text(&withheld.join(" | "))),
     ]
 }
 

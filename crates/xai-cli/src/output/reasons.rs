@@ -1,14 +1,20 @@
 //! Reason codes from flags and a file of wordings.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use xai_core::{Explanation, Value};
 use xai_datasets::{CsvReader, Kind, Source};
-use xai_report::{Adverse, ReasonCodes, Reasons};
+use xai_report::{Adverse, ReasonCodes};
 
-use crate::{flag_values::count, input::without_options};
+use crate::{
+    flag_values::{With, count},
+    input::without_options,
+};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Reason codes")]
@@ -19,9 +25,12 @@ pub struct ReasonFlags {
     /// The direction of the explained class or output that is bad for the person
     #[arg(long, value_name = "DIRECTION", requires = "reasons")]
     adverse: Option<Direction>,
-    /// A table with the columns feature and reason; features with one reason are added up
+    /// A table with the columns feature and reason, and perhaps high and low; features with one reason are added up
     #[arg(long, value_name = "FILE", requires = "reasons")]
     wording: Option<PathBuf>,
+    /// Never give this feature as a reason, and flag each row where it would have been one; may be repeated
+    #[arg(long, value_name = "FEATURE", requires = "reasons")]
+    withhold: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -34,8 +43,16 @@ enum Direction {
 pub struct Request {
     top: usize,
     adverse: Adverse,
-    /// Each feature and its reason.
-    wordings: Vec<[String; 2]>,
+    wordings: Vec<Wording>,
+    withheld: Vec<String>,
+}
+
+/// One entry of the file of wordings.
+struct Wording {
+    feature: Arc<str>,
+    reason: Option<Arc<str>>,
+    high: Option<Arc<str>>,
+    low: Option<Arc<str>>,
 }
 
 impl ReasonFlags {
@@ -54,49 +71,52 @@ impl ReasonFlags {
             Direction::Lower => Adverse::Lower,
         };
         let wordings = self.path().map(read_wordings).transpose().context("--wording")?;
-        Ok(Some(Request { top, adverse, wordings: wordings.unwrap_or_default() }))
+        Ok(Some(Request {
+            top,
+            adverse,
+            wordings: wordings.unwrap_or_default(),
+            withheld: self.withhold.clone(),
+        }))
     }
 }
 
-fn read_wordings(path: &Path) -> Result<Vec<[String; 2]>> {
-    let reader = CsvReader::new()
-        .only(["feature", "reason"])
-        .kind("feature", Kind::Categorical)
-        .kind("reason", Kind::Categorical)
-        .missing_markers([""; 0])
-        .match_case(true);
-    let (read, _) =
-        Source::open(path).and_then(|file| file.read(&reader)).map_err(without_options)?;
+fn read_wordings(path: &Path) -> Result<Vec<Wording>> {
+    let file = Source::open(path).map_err(without_options)?;
+    let mut reader = CsvReader::new().missing_markers([""; 0]).match_case(true);
+    // A header that cannot be read is reported below, with the columns that are needed.
+    let header = file.header(&reader).unwrap_or_default();
+    let is_there = |name: &&str| header.iter().any(|own| own.trim().eq_ignore_ascii_case(name));
+    let forms = ["high", "low"].into_iter().filter(is_there);
+    let names = Vec::from_iter(["feature", "reason"].into_iter().chain(forms));
+    reader = names.iter().fold(reader.only(&names), |r, name| r.kind(name, Kind::Categorical));
+    let (read, _) = file.read(&reader).map_err(without_options)?;
     let columns = read.table.schema().columns();
-    let pair = |(index, row): (usize, &[f64])| match [0, 1].map(|c| columns[c].value(row[c])) {
-        [Value::Text(feature), Value::Text(reason)] => {
-            Ok([feature.to_string(), reason.to_string()])
-        }
-        _ => {
-            bail!("{}: entry {} lacks its feature or its reason", path.display(), index + 1)
+    let wording = |(index, row): (usize, &[f64])| {
+        let [feature, reason, high, low] = ["feature", "reason", "high", "low"].map(|name| {
+            let column = names.iter().position(|own| *own == name)?;
+            let Value::Text(text) = columns[column].value(row[column]) else { return None };
+            Some(text)
+        });
+        match feature.filter(|_| reason.is_some() || high.is_some() || low.is_some()) {
+            Some(feature) => Ok(Wording { feature, reason, high, low }),
+            None => {
+                bail!("{}: entry {} lacks its feature or its reason", path.display(), index + 1)
+            }
         }
     };
-    read.table.rows().map(|row| row.cells()).enumerate().map(pair).collect()
+    read.table.rows().map(|row| row.cells()).enumerate().map(wording).collect()
 }
 
 impl Request {
     /// Reason codes for the output of `first`.
     pub fn codes(&self, first: &Explanation) -> ReasonCodes {
         let output = first.attribution().map_or("", |shares| &shares.output);
-        let codes = ReasonCodes::new(output, self.adverse).top(self.top);
-        self.wordings.iter().fold(codes, |codes, [feature, reason]| codes.reason(reason, [feature]))
-    }
-}
-
-pub fn reasons(codes: &ReasonCodes, explanation: &Explanation) -> Result<Reasons> {
-    match (explanation, &*explanation.run().method) {
-        (Explanation::Attribution(shares), method)
-            if !["tree-path", "deep-shap"].contains(&method) =>
-        {
-            Ok(codes.reasons(shares)?)
-        }
-        (_, method) => bail!(
-            "reasons need Shapley values against a reference group, which {method} does not give"
-        ),
+        let codes = ReasonCodes::new(output, self.adverse).top(self.top).withhold(&self.withheld);
+        self.wordings.iter().fold(codes, |codes, Wording { feature, reason, high, low }| {
+            codes
+                .with(reason.as_deref(), |codes, text| codes.reason(text, [feature]))
+                .with(high.as_deref(), |codes, text| codes.high(text, [feature]))
+                .with(low.as_deref(), |codes, text| codes.low(text, [feature]))
+        })
     }
 }

@@ -5,14 +5,17 @@ use std::{io::Write, path::Path};
 use anyhow::Result;
 use indicatif::HumanCount;
 use xai_core::Record;
-use xai_report::{CsvError, CsvWriter, HtmlReport, Plot, ReasonCodes, Reasons, internal::Figure};
+use xai_report::{
+    CsvError, CsvWriter, HtmlReport, Plot, ReasonCodes, Reasons,
+    internal::{Figure, shapley_reasons},
+};
 
 #[cfg(feature = "parquet")]
 use super::parquet::Parquet;
 use super::{
     Destination, Format, OutputFlags, ReasonFlags,
     plot::{require_place_for_png, write_picture},
-    reasons::{self, Request},
+    reasons::Request,
     require_known_extension,
     text::Text,
 };
@@ -27,6 +30,7 @@ pub struct Writer {
     codes: Option<ReasonCodes>,
     written: u64,
     doubtful: u64,
+    flagged: u64,
 }
 
 enum View {
@@ -78,7 +82,14 @@ impl Writer {
                 View::Html(out, report.into())
             }
         };
-        Ok(Self { view, request: reasons.request()?, codes: None, written: 0, doubtful: 0 })
+        Ok(Self {
+            view,
+            request: reasons.request()?,
+            codes: None,
+            written: 0,
+            doubtful: 0,
+            flagged: 0,
+        })
     }
 
     /// Adds a line under a page's title. The other formats have no place for it.
@@ -95,7 +106,7 @@ impl Writer {
         let reasons = self
             .codes
             .as_ref()
-            .map(|codes| reasons::reasons(codes, &record.explanation))
+            .map(|codes| shapley_reasons(codes, &record.explanation))
             .transpose()?;
         match (&mut self.view, &reasons) {
             (View::Table(out, text), _) => text.write(out, record, reasons.as_ref())?,
@@ -111,6 +122,7 @@ impl Writer {
         }
         let warned = !record.explanation.run().warnings.is_empty();
         self.written += 1;
+        self.flagged += u64::from(reasons.as_ref().is_some_and(Reasons::is_flagged));
         self.doubtful += u64::from(warned || reasons.is_some_and(|reasons| !reasons.is_settled()));
         Ok(())
     }
@@ -143,6 +155,14 @@ impl Writer {
             }
         };
         out.complete()?;
+        if self.flagged > 0 {
+            let (flagged, written) = (HumanCount(self.flagged), HumanCount(self.written));
+            let what = "a withheld reason would or could have been listed";
+            console::say(
+                "warning",
+                format_args!("{flagged} of {written} rows are flagged: {what}"),
+            );
+        }
         if self.doubtful > 0 {
             let (doubtful, written) = (HumanCount(self.doubtful), HumanCount(self.written));
             let what = if self.codes.is_some() { "warnings or doubts" } else { "warnings" };

@@ -109,3 +109,71 @@ fn what_people_read() {
     };
     insta::assert_snapshot!(["", "--method sampling-shap --budget 200"].map(text).join("\n"));
 }
+
+#[test]
+fn a_form_follows_the_median_of_the_chosen_group_in_fresh_and_in_stored_records() {
+    let folder = with_wording();
+    folder.write("wording.csv", "feature,reason,High,low\nage,Age,Old,Young\ndebt,,Much debt,\n");
+    let flags = "--class-names repaid,default --class default --reference-predicted repaid";
+    let reasons = "--reasons 5 --adverse higher --wording wording.csv";
+    let records = folder.records(&format!("{flags} {reasons}"));
+    let repaid = Vec::from_iter(records.iter().filter(|r| number(&r["prediction"]) < 0.0));
+    let mut seen = std::collections::BTreeSet::new();
+    for (index, [high, low, plain]) in
+        [(0, ["Old", "Young", "Age"]), (4, ["Much debt", "debt", "debt"])]
+    {
+        let mut values =
+            Vec::from_iter(repaid.iter().filter_map(|r| r["features"][index]["value"].as_f64()));
+        values.sort_by(f64::total_cmp);
+        let median = values[(values.len() - 1) / 2].midpoint(values[values.len() / 2]);
+        for record in &records {
+            let feature = &record["features"][index];
+            assert_eq!(feature["reference_median"], median);
+            let mut given = list(&record["reason_codes"]["reasons"]).iter();
+            let Some(reason) = given.find(|r| r["features"][0][0] == feature["name"]) else {
+                continue;
+            };
+            let expected = match feature["value"].as_f64() {
+                Some(value) if value > median => high,
+                Some(value) if value < median => low,
+                _ => plain,
+            };
+            assert_eq!(reason["wording"], expected);
+            seen.insert(expected);
+        }
+    }
+    assert!(seen.len() >= 3, "{seen:?}");
+
+    folder.explain(&format!("{flags} --out stored.jsonl")).succeeded();
+    let again =
+        folder.xai(&format!("report stored.jsonl --class default {reasons} --format jsonl"));
+    for (line, fresh) in again.succeeded().stdout.lines().zip(&records) {
+        let stored: serde_json::Value = serde_json::from_str(line).unwrap();
+        assert_eq!(stored["reason_codes"], fresh["reason_codes"]);
+    }
+}
+
+#[test]
+fn a_withheld_feature_is_never_given_and_flags_its_rows() {
+    let folder = with_wording();
+    let (open, closed) =
+        (folder.records(REASONS), folder.records(&format!("{REASONS} --withhold age")));
+    let rank = |record: &serde_json::Value| {
+        list(&record["reason_codes"]["reasons"]).iter().position(|r| r["wording"] == "age")
+    };
+    for (open, closed) in open.iter().zip(&closed) {
+        assert_eq!(rank(closed), None);
+        let flagged = closed["reason_codes"]["withheld"][0]["rank"].as_u64();
+        assert_eq!(flagged, rank(open).map(|index| index as u64 + 1));
+    }
+    let count = open.iter().filter_map(rank).count();
+    let outcome = folder.explain(&format!("{REASONS} --withhold age --format csv")).succeeded();
+    assert!(
+        count > 0
+            && outcome.stderr.contains(&format!("{count} of {} rows are flagged", open.len()))
+    );
+    assert!(outcome.stdout.contains("withheld_reason,age"));
+    folder
+        .explain(&format!("{REASONS} --withhold Age"))
+        .assert_fails(1, "\"Age\" is withheld, but");
+}

@@ -45,6 +45,10 @@ pub struct FeatureAttribution {
     /// Where it stands in an explained text or image, as ranges of bytes or of pixels.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<Range<usize>>,
+    /// The weighted median of the feature among the reference rows, by which a reason calls its value
+    /// high or low. The command line and Python store it with the Shapley values of a column of numbers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference_median: Option<f64>,
 }
 
 impl FeatureAttribution {
@@ -93,6 +97,7 @@ impl Attribution {
             std_error: None,
             margin_of_error: None,
             spans: Vec::new(),
+            reference_median: None,
         });
         Self { output, scale, prediction: 0.0, base: 0.0, features: features.collect(), run }
     }

@@ -16,6 +16,7 @@ pub mod lanes;
 pub mod linalg;
 pub mod lottery;
 pub mod masked;
+pub mod medians;
 mod merging;
 pub mod pick;
 pub mod predicate;

@@ -19,9 +19,11 @@ from ._lime import Lime, LimeResult
 from ._native import VERSION as __version__
 from ._pick import Pick, submodular_pick
 from ._progress import Progress
+from ._reasons import ReasonCodes, Reasons
 from ._rule_set import RuleSet
 from ._shap import Shap, ShapResult
 from ._spark import explain_spark
+from ._stored_results import read_records
 from ._text import Text
 
 __all__ = [
@@ -40,6 +42,8 @@ __all__ = [
     "NumericError",
     "Pick",
     "Progress",
+    "ReasonCodes",
+    "Reasons",
     "RuleSet",
     "SettingError",
     "Shap",
@@ -51,5 +55,6 @@ __all__ = [
     "XaiWarning",
     "__version__",
     "explain_spark",
+    "read_records",
     "submodular_pick",
 ]

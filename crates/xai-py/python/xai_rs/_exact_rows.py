@@ -1,7 +1,7 @@
 """Exact Shapley values, which stay in arrays until a record is asked for."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,8 @@ class ExactRows:
     predictions: Floats
     # By row, the runs that differ from `run` in their warnings or their decision.
     warned_runs: dict[int, str] | None = None
+    # Each feature's median among the reference rows. An older pickle has none.
+    medians: Sequence[float | None] = ()
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -43,7 +45,9 @@ class ExactRows:
             zip(self.predictions[row], self.base, self.values[row].T.tolist(), strict=True)
         )
         table = self.layout.table(self.cells[row : row + 1])
-        return _native.exact_records(table, self.run_of(row), self.outputs, self.first, numbers)
+        return _native.exact_records(
+            table, self.run_of(row), self.outputs, self.first, numbers, self.medians
+        )
 
     def feature_values(self, rows: Positions) -> Any:
         return json.loads(self.layout.table(self.cells[rows]).feature_values())

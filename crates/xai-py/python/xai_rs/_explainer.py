@@ -143,7 +143,9 @@ class Explainer(Versioned):
             first = Outputs.from_json(outputs).names.index(str(self._target))
         predictions = predictions[:, first : first + len(base)]
         numbers = values, np.array(base), predictions
-        return ExactRows(binding.layout, cells, run, outputs, first, *numbers, warned_runs)
+        return ExactRows(
+            binding.layout, cells, run, outputs, first, *numbers, warned_runs, engine.medians
+        )
 
     def _engine(self, binding: Binding) -> _native.Explainer:
         if binding.engine is None:

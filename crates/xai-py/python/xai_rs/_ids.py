@@ -48,6 +48,18 @@ class Ids:
         return [id_text(values) for values in zip(*columns, strict=True)]
 
 
+class StoredIds(Ids):
+    """The IDs of stored records. `frame` is an array of their texts, as no library is needed to read them."""
+
+    def columns(self) -> dict[Any, Any]:
+        import pandas as pd
+
+        return {"id": pd.Series(self.texts())}
+
+    def texts(self) -> list[str]:
+        return list(self.frame)
+
+
 def id_text(values: Any) -> str:
     """One value, or a tuple of them, as the command line writes it."""
     values = values if isinstance(values, tuple) else (values,)

@@ -55,13 +55,14 @@ class LimeResult(Attributions):
         `adds` and `std_error`. A curve's first line has `at_row` set: it is for exactly the explained
         row's value, and what it adds is the feature's attribution.
         """
-        lines = []
-        for record in self.to_records():
+        lines, owners = [], []
+        for row, record in ((r, own) for r in range(len(self)) for own in self._records(r)):
             if "additive" not in record["surrogate"]:
                 raise UnsupportedError('only surrogate="additive" has curves')
             for curve in record["surrogate"]["additive"]["curves"]:
                 for step in (curve["at_row"], *curve["steps"]):
                     rule = _native.rule(json.dumps(step["rule"])) if step["rule"] else "any other"
+                    owners.append(row)
                     names = (record["output"], curve["feature"], rule)
                     lines.append(
                         (*names, step is curve["at_row"], step["value"], step["std_error"])
@@ -75,8 +76,7 @@ class LimeResult(Attributions):
             "adds": np.array(values, dtype=float),
             "std_error": np.array(errors, dtype=float),
         }
-        # The steps depend on the reference rows alone, so every explained row has equally many.
-        return self._frame(columns, len(lines) // len(self))
+        return self._frame(columns, np.bincount(owners, minlength=len(self)))
 
     def to_frame(self) -> Any:
         """The lines of `ShapResult.to_frame`, with `local_prediction` and `held_out_r2`."""

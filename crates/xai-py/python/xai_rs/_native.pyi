@@ -22,12 +22,14 @@ __all__ = [
     "ModelFile",
     "Picture",
     "Preparation",
+    "ReasonCodes",
     "Request",
     "SparseModel",
     "SparseRows",
     "Table",
     "WideExplainer",
     "attribution_arrays",
+    "checked_record",
     "default_output",
     "exact_records",
     "failing_rows",
@@ -44,6 +46,8 @@ __all__ = [
     "offered_scales",
     "pick",
     "picture",
+    "reason_columns",
+    "reasons_text",
     "require_warning_kind",
     "row_label",
     "rule",
@@ -145,10 +149,26 @@ class Request:
     def default_scale(self, offered: Sequence[Scale], is_boosted: bool) -> Scale | None: ...
 
 @final
+class ReasonCodes:
+    def __new__(
+        cls,
+        output: str,
+        adverse: str,
+        top: int,
+        wordings: Sequence[Sequence[tuple[str, str]]],
+        withhold: Sequence[str],
+        reference: str | None,
+    ) -> ReasonCodes: ...
+    def reasons(self, record: str) -> tuple[str, bool, bool]: ...
+    def html(self, records: Iterable[str], title: str, top: int) -> str: ...
+
+@final
 class Explainer:
     def __new__(cls, host: Host, request: Request, model: Model, data: Table) -> Explainer: ...
     @property
     def exact_run(self) -> str | None: ...
+    @property
+    def medians(self) -> list[float | None]: ...
     def explain(self, host: Host, rows: Table, all_outputs: bool, check: bool) -> list[list[str]]: ...
     def score(self, host: Host, rule: str, label: str) -> str: ...
     def rule_set(self, host: Host, label: str, max_rules: int) -> str: ...
@@ -265,8 +285,11 @@ def fitted_trees(
     trees: Sequence[TreeArrays],
 ) -> Model: ...
 def exact_records(
-    row: Table, run: str, outputs: str, first: int, numbers: Sequence[tuple[float, float, Any]]
+    row: Table, run: str, outputs: str, first: int, numbers: Sequence[tuple[float, float, Any]], medians: Sequence[float | None]
 ) -> list[str]: ...
+def checked_record(record: str) -> str: ...
+def reasons_text(reasons: str) -> str: ...
+def reason_columns(reasons: Sequence[str]) -> list[tuple[str, bool, list[Any]]]: ...
 def text(record: str, top: int) -> str: ...
 def require_warning_kind(kind: str) -> None: ...
 def rule(conditions: str) -> str: ...

@@ -91,6 +91,9 @@ class Result(Versioned):
 
     def by_id(self: R, id: Any) -> R:
         """The rows that have this ID: a value, a tuple of several, or one of the texts in `ids`."""
+        return self[self._rows_with_id(id)]
+
+    def _rows_with_id(self, id: Any) -> list[int]:
         wanted = id_text(id)
         rows = [row for row, text in enumerate(self.ids) if text == wanted]
         if not rows:
@@ -103,7 +106,7 @@ class Result(Versioned):
                 "",
             )
             raise KeyError(f"no row has the ID {wanted!r}{why}")
-        return self[rows]
+        return rows
 
     @cached_property
     def ids(self) -> list[str]:
@@ -226,7 +229,7 @@ class Result(Versioned):
     def _label(self, row: int) -> str:
         return _native.row_label(self._numbers[row], None if self._ids is None else self.ids[row])
 
-    def _frame(self, columns: dict[str, Any], lines_per_row: int) -> Any:
+    def _frame(self, columns: dict[str, Any], lines_per_row: int | NDArray[Any]) -> Any:
         """A frame in the library of the explained rows, and by default pandas. It has their IDs too."""
         library, ids = library_of(self._data) or "pandas", self._ids
         rows = np.repeat(np.arange(len(self)), lines_per_row)
@@ -239,7 +242,8 @@ class Result(Versioned):
             own = {label: c.array if library == "pandas" else c for label, c in own.items()}
             columns = {**own, **columns}
         if "decision" in self._runs(0)[0]:
-            decided = (self._runs(row)[0]["decision"]["class"] for row in range(len(self)))
+            runs = (self._runs(row)[0] for row in range(len(self)))
+            decided = (run.get("decision", {}).get("class", "") for run in runs)
             columns = {**columns, "decision": self._texts(decided, rows)}
         frame = frame_of(library, columns)
         if library != "pandas":

@@ -22,6 +22,8 @@ struct Tally {
     poorly_fitted: u64,
     without_reasons: u64,
     no_worse: u64,
+    flagged: u64,
+    withheld: BTreeMap<Arc<str>, u64>,
     reasons: BTreeMap<Arc<str>, Counts>,
 }
 
@@ -39,6 +41,10 @@ impl ReasonCounts {
         tally.poorly_fitted += u64::from(reasons.rest_on_a_poor_fit());
         tally.unsettled += u64::from(!reasons.is_settled());
         tally.no_worse += u64::from(reasons.no_worse_than_reference);
+        tally.flagged += u64::from(reasons.is_flagged());
+        for withheld in &reasons.withheld {
+            *tally.withheld.entry(withheld.wording.clone()).or_default() += 1;
+        }
         tally.without_reasons += u64::from(reasons.reasons.is_empty());
         for (index, reason) in reasons.reasons.iter().enumerate() {
             let counts = tally.reasons.entry(reason.wording.clone()).or_default();
@@ -91,6 +97,18 @@ impl Tally {
                 format!("POOR FIT in {} of the rows", part_of(self.poorly_fitted, self.rows));
             let detail = "Their reasons cannot be relied on, and are counted here.";
             parts.push(Part::Banner(Verdict::new(Tone::Unsound, &headline, detail)));
+        }
+        if self.flagged > 0 {
+            let headline = format!("FLAGGED: {} of the rows", part_of(self.flagged, self.rows));
+            let each = self.withheld.iter().take(LISTED_REASONS).map(|(reason, &rows)| {
+                format!("{} in {}", wording::name(reason), counted(rows, "row"))
+            });
+            let detail = format!(
+                "A withheld reason would or could have been listed: {}. The model still uses these \
+                 features.",
+                Vec::from_iter(each).join("; ")
+            );
+            parts.push(Part::Banner(Verdict::new(Tone::Caution, &headline, &detail)));
         }
         if self.no_worse > 0 {
             let headline = format!(

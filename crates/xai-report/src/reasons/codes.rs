@@ -5,9 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use xai_core::{Attribution, Error, FeatureAttribution, Result};
+use xai_core::{Attribution, Error, Explanation, Result, Table, internal::medians::medians};
 
-use super::{Adverse, Reason, Reasons, ranking};
+use super::{Adverse, Reason, Reasons, Withheld, groups::Forms, ranking};
 use crate::{check, margin, origin::reference_of};
 
 /// Turns attributions into [`Reasons`].
@@ -18,17 +18,30 @@ use crate::{check, margin, origin::reference_of};
 #[must_use]
 pub struct ReasonCodes {
     pub(crate) output: Arc<str>,
-    adverse: Adverse,
+    pub(super) adverse: Adverse,
     top: usize,
     reference: Option<String>,
-    wordings: Vec<(Arc<str>, Vec<String>)>,
+    pub(super) wordings: Vec<(Arc<str>, Vec<String>)>,
+    pub(super) forms: BTreeMap<Arc<str>, Forms>,
+    pub(super) withheld: BTreeSet<Arc<str>>,
+    /// The medians are kept as bits, because this type has promised to be `Eq`.
+    pub(super) median_bits: BTreeMap<Arc<str>, u64>,
 }
 
 impl ReasonCodes {
     /// Reasons why `output` is adversely high or low. The output is named because the direction
     /// that is adverse for one class is favourable for another.
     pub fn new(output: &str, adverse: Adverse) -> Self {
-        Self { output: output.into(), adverse, top: 4, reference: None, wordings: Vec::new() }
+        Self {
+            output: output.into(),
+            adverse,
+            top: 4,
+            reference: None,
+            wordings: Vec::new(),
+            forms: BTreeMap::new(),
+            withheld: BTreeSet::new(),
+            median_bits: BTreeMap::new(),
+        }
     }
 
     /// The most reasons to give. Default 4; at least 1.
@@ -52,11 +65,55 @@ impl ReasonCodes {
         self
     }
 
+    /// The wording to use in place of the plain one where these features are above their medians in
+    /// the reference group. A reason takes a form only if all its adverse features call for that form.
+    ///
+    /// The medians come from the attribution, or else from [`ReasonCodes::medians_of`]. Without
+    /// one, the reason keeps its plain wording and has [`Doubt::UnknownMedian`](super::Doubt).
+    pub fn high(self, wording: &str, features: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.with_form(wording, features, |forms| &mut forms.high)
+    }
+
+    /// As [`ReasonCodes::high`], for values below their medians.
+    pub fn low(self, wording: &str, features: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.with_form(wording, features, |forms| &mut forms.low)
+    }
+
+    /// Takes the medians from the rows that the explainer was built on, for attributions that
+    /// do not carry their own.
+    pub fn medians_of(mut self, reference: &Table) -> Self {
+        let features = reference.schema().features().iter().zip(medians(reference));
+        let known = features.filter_map(|(f, median)| Some((f.name().into(), median?.to_bits())));
+        self.median_bits = known.collect();
+        self
+    }
+
+    /// Adds features that must not be given as reasons. Other reasons take their places, and
+    /// [`Reasons::withheld`] flags each row in which that happened.
+    pub fn withhold(mut self, features: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.withheld.extend(features.into_iter().map(|name| name.as_ref().into()));
+        self
+    }
+
+    fn with_form(
+        mut self,
+        wording: &str,
+        features: impl IntoIterator<Item: AsRef<str>>,
+        side: fn(&mut Forms) -> &mut BTreeSet<Arc<str>>,
+    ) -> Self {
+        for name in features {
+            side(self.forms.entry(name.as_ref().into()).or_default()).insert(wording.into());
+        }
+        self
+    }
+
     /// The reasons for one row.
     ///
     /// # Errors
     /// If the attribution is of another output or is malformed; if a wording has no features,
     /// names one that is unknown or has another wording, or is the name of a feature that has none.
+    /// Also if a feature that is withheld or has a form is unknown; if a form is for a feature that
+    /// is not a number, or is shared by two reasons; or if only a part of a reason is withheld.
     pub fn reasons(&self, attribution: &Attribution) -> Result<Reasons> {
         check::top(self.top)?;
         check::attribution(attribution)?;
@@ -66,18 +123,12 @@ impl ReasonCodes {
                 self.output, attribution.output
             )));
         }
-        let candidates = self.groups(attribution)?.into_iter().map(|(wording, features)| Reason {
-            wording,
-            features: features.iter().map(|f| (f.name.clone(), f.value.clone())).collect(),
-            attribution: features.iter().map(|feature| feature.attribution).sum(),
-            margin_of_error: margin::of_sum(features),
-            doubts: Vec::new(),
-        });
         let rounding = margin::rounding(attribution);
-        let (reasons, contenders) =
-            ranking::choose(candidates.collect(), self.adverse, self.top, rounding);
-        let rise = attribution.prediction - attribution.base;
-        let harm = if self.adverse == Adverse::Higher { rise } else { -rise };
+        let mut candidates = self.candidates(attribution)?;
+        let withheld = self.would_have_ranked(&candidates, rounding);
+        candidates.retain(|reason| !self.withholds(reason));
+        let (reasons, contenders) = ranking::choose(candidates, self.adverse, self.top, rounding);
+        let harm = self.adverse.harm(attribution.prediction - attribution.base);
         let reference = self.reference.as_deref().or(reference_of(&attribution.run));
         Ok(Reasons {
             output: self.output.clone(),
@@ -87,46 +138,46 @@ impl ReasonCodes {
             adverse: self.adverse,
             reference: reference.map(Into::into),
             reasons,
-            contenders,
+            contenders: contenders.into_iter().map(|reason| reason.wording).collect(),
+            withheld,
             no_worse_than_reference: harm <= rounding,
             warnings: attribution.run.warnings.clone(),
             decision: attribution.run.decision.clone(),
         })
     }
 
-    /// Sorted by name throughout, so that no sum depends on the order of columns or of calls.
-    fn groups<'a>(
-        &self,
-        attribution: &'a Attribution,
-    ) -> Result<BTreeMap<Arc<str>, Vec<&'a FeatureAttribution>>> {
-        let listed =
-            attribution.features.iter().filter(|f| !crate::listed::is_rest(attribution, f));
-        let features: BTreeMap<_, _> = listed.map(|f| (&*f.name, f)).collect();
-        let mut wording_of = BTreeMap::new();
-        for (wording, names) in &self.wordings {
-            let fault = |fault: String| Err(Error::Schema(format!("reason {wording:?} {fault}")));
-            if names.is_empty() {
-                return fault("has no features".into());
-            }
-            for name in names {
-                if !features.contains_key(&**name) {
-                    return fault(format!("names {name:?}, which is not a feature"));
-                }
-                if let Some(other) = wording_of.insert(&**name, wording).filter(|&w| w != wording) {
-                    return fault(format!("names {name:?}, which is already under {other:?}"));
-                }
-            }
+    /// The withheld reasons that are, or could be, in the list that nothing is withheld from.
+    fn would_have_ranked(&self, candidates: &[Reason], rounding: f64) -> Vec<Withheld> {
+        if self.withheld.is_empty() {
+            return Vec::new();
         }
-        let taken: BTreeSet<_> = wording_of.values().copied().collect();
-        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (name, feature) in features {
-            let wording = wording_of.get(name).copied();
-            if wording.is_none() && taken.contains(&feature.name) {
-                let cause = format!("reason {name:?} has the name of a feature that is not in it");
-                return Err(Error::Schema(cause));
-            }
-            groups.entry(wording.unwrap_or(&feature.name).clone()).or_default().push(feature);
+        let (listed, contenders) =
+            ranking::choose(candidates.to_vec(), self.adverse, self.top, rounding);
+        let ranked = listed.into_iter().zip((1..).map(Some));
+        (ranked.chain(contenders.into_iter().map(|reason| (reason, None))))
+            .filter(|(reason, _)| self.withholds(reason))
+            .map(|(Reason { wording, attribution, .. }, rank)| Withheld {
+                wording,
+                rank,
+                attribution,
+            })
+            .collect()
+    }
+}
+
+/// The reasons that a front end gives for an explanation.
+///
+/// # Errors
+/// As [`ReasonCodes::reasons`]. Also unless it holds Shapley values against a reference group.
+pub fn shapley_reasons(codes: &ReasonCodes, explanation: &Explanation) -> Result<Reasons> {
+    match (explanation, &*explanation.run().method) {
+        (Explanation::Attribution(shares), method)
+            if !["tree-path", "deep-shap"].contains(&method) =>
+        {
+            codes.reasons(shares)
         }
-        Ok(groups)
+        (_, method) => Err(Error::Unsupported(format!(
+            "reasons need Shapley values against a reference group, which {method} does not give"
+        ))),
     }
 }

@@ -1,6 +1,7 @@
 //! Reason codes: the features that count most against a row, in the user's own words.
 
 mod codes;
+mod groups;
 mod ranking;
 
 use std::{fmt, sync::Arc};
@@ -8,7 +9,7 @@ use std::{fmt, sync::Arc};
 use serde::{Deserialize, Serialize};
 use xai_core::{Decision, Scale, Value, Warning, internal::text::printable};
 
-pub use self::codes::ReasonCodes;
+pub use self::codes::{ReasonCodes, shapley_reasons};
 use crate::{
     text_table::{Align, TextTable},
     verdict::is_misfit,
@@ -23,6 +24,13 @@ pub enum Adverse {
     Higher,
     /// As for a credit score.
     Lower,
+}
+
+impl Adverse {
+    /// How far a change of the output goes against the person.
+    fn harm(self, change: f64) -> f64 {
+        if self == Self::Higher { change } else { -change }
+    }
 }
 
 /// One row's reasons. `Display` gives a table for the terminal.
@@ -45,6 +53,9 @@ pub struct Reasons {
     pub reasons: Vec<Reason>,
     /// The wordings of reasons that are not listed, but within their error could be.
     pub contenders: Vec<Arc<str>>,
+    /// The withheld reasons that would have been listed, or within their error could have been.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<Withheld>,
     /// Whether the row's output is no more adverse than the reference's mean. Its reasons are then
     /// offset by what favours it, and do not explain an adverse decision.
     pub no_worse_than_reference: bool,
@@ -59,16 +70,31 @@ pub struct Reasons {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reason {
-    /// The user's wording, or the feature's name if it has none.
+    /// The user's wording, in its high or low form if one fits, or the feature's name if it has none.
     pub wording: Arc<str>,
     /// Its features and their values in the row, in the order of their names.
     pub features: Vec<(Arc<str>, Value)>,
+    /// The reference group's medians of those that have a high or a low form.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub medians: Vec<(Arc<str>, f64)>,
     /// The sum of their attributions, with the output's own sign.
     pub attribution: f64,
     /// The sum of their 95% margins of error; `None` if any is not known.
     pub margin_of_error: Option<f64>,
     /// What is not settled about it. Empty if nothing.
     pub doubts: Vec<Doubt>,
+}
+
+/// A reason that was kept off a row's list by [`ReasonCodes::withhold`]. The model still used it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Withheld {
+    /// The wording that it would have had.
+    pub wording: Arc<str>,
+    /// Its place, from 1, had nothing been withheld. `None` if only its sampling error could list it.
+    pub rank: Option<usize>,
+    /// The sum of its features' attributions, with the output's own sign.
+    pub attribution: f64,
 }
 
 /// A way in which a [`Reason`] or its place could be wrong.
@@ -86,6 +112,9 @@ pub enum Doubt {
     OrderUncertain,
     /// One of its features has no value, so a wording such as "too low" may be untrue.
     MissingValue,
+    /// It has a high or a low form, but the reference group's median is not known, as in a record of
+    /// release 0.1.0. It keeps its plain wording.
+    UnknownMedian,
 }
 
 impl fmt::Display for Doubt {
@@ -96,11 +125,22 @@ impl fmt::Display for Doubt {
             Self::MayNotBeInTop => "may not belong in the list",
             Self::OrderUncertain => "order uncertain",
             Self::MissingValue => "a value is missing",
+            Self::UnknownMedian => "not known if high or low",
         })
     }
 }
 
 impl Reason {
+    /// What follows the value of the feature `name`, so that a reader can check a high or a low form.
+    pub(crate) fn median_note(&self, name: &str) -> String {
+        let Some(&(_, median)) = self.medians.iter().find(|(own, _)| &**own == name) else {
+            return String::new();
+        };
+        // Halfway between two short decimals there may be a long one, which this shortens again.
+        let shown = format!("{median:.11e}").parse().unwrap_or(median);
+        format!(" (median {})", Value::Number(shown))
+    }
+
     fn lacks_a_value(&self) -> bool {
         self.features.iter().any(|(_, value)| match value {
             Value::Missing => true,
@@ -115,8 +155,14 @@ impl Reasons {
     /// Whether the list and its order stand whatever the sampling error, with no warning.
     pub fn is_settled(&self) -> bool {
         let no_doubts = self.reasons.iter().all(|reason| reason.doubts.is_empty());
-        let warned = self.no_worse_than_reference || !self.warnings.is_empty();
+        let warned = self.no_worse_than_reference || self.is_flagged() || !self.warnings.is_empty();
         no_doubts && self.contenders.is_empty() && !warned && !self.is_decided_favourably()
+    }
+
+    /// Whether a withheld reason would or could have been listed, so that the list is not the whole
+    /// story of the decision.
+    pub fn is_flagged(&self) -> bool {
+        !self.withheld.is_empty()
     }
 
     /// Whether the row is on the good side of a cut-off, so that there is no adverse decision for
@@ -156,9 +202,16 @@ impl Reasons {
             // Every other doubt about its place follows from an unknown error.
             let unknown = reason.doubts.contains(&Doubt::UnknownError);
             let is_shown = |doubt: &&Doubt| {
-                !unknown || matches!(doubt, Doubt::UnknownError | Doubt::MissingValue)
+                !unknown
+                    || matches!(
+                        doubt,
+                        Doubt::UnknownError | Doubt::MissingValue | Doubt::UnknownMedian
+                    )
             };
-            let values = reason.features.iter().map(|(name, value)| wording::cell(name, value));
+            let values = reason
+                .features
+                .iter()
+                .map(|(name, value)| wording::cell(name, value) + &reason.median_note(name));
             let values = values.collect::<Vec<_>>().join("; ");
             let doubts = reason
                 .doubts
@@ -178,13 +231,20 @@ impl Reasons {
         if self.rest_on_a_poor_fit() {
             remarks.push("POOR FIT: do not rely on these reasons.".into());
         }
+        remarks.extend(self.withheld.iter().map(|withheld| {
+            let place = withheld.rank.map_or("could belong in the list".into(), |rank| {
+                format!("would have been reason {rank}")
+            });
+            format!("FLAGGED: {} is withheld, and {place}.", wording::name(&withheld.wording))
+        }));
         if self.is_decided_favourably() {
             remarks.push("Warning: the decision at the cut-off is not adverse, so these are not reasons for a refusal.".into());
         } else if self.no_worse_than_reference {
             remarks.push("Warning: this row is no worse off than the reference's mean, so the comparison does not explain an adverse decision.".into());
         }
         if self.reasons.is_empty() {
-            remarks.push("No reason is estimated to be adverse.".into());
+            let other = if self.is_flagged() { "other " } else { "" };
+            remarks.push(format!("No {other}reason is estimated to be adverse."));
         }
         if !self.contenders.is_empty() {
             let mut named: Vec<_> =

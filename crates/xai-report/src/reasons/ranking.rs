@@ -1,7 +1,5 @@
 //! Which reasons are listed, in what order, and how sure that is.
 
-use std::sync::Arc;
-
 use super::{Adverse, Doubt, Reason};
 
 /// How adverse a reason is, and the least and the most that it could be.
@@ -19,9 +17,9 @@ pub(super) fn choose(
     adverse: Adverse,
     top: usize,
     rounding: f64,
-) -> (Vec<Reason>, Vec<Arc<str>>) {
+) -> (Vec<Reason>, Vec<Reason>) {
     let harm = |reason: &Reason| {
-        let estimate = reason.attribution * if adverse == Adverse::Higher { 1.0 } else { -1.0 };
+        let estimate = adverse.harm(reason.attribution);
         let margin = reason.margin_of_error.unwrap_or(f64::INFINITY);
         Harm { estimate, least: estimate - margin, most: estimate + margin }
     };
@@ -44,7 +42,7 @@ pub(super) fn choose(
         could_be_adverse(&own)
             && harms.iter().filter(|h| !could_pass(&own, h)).nth(top - 1).is_none()
     };
-    let contenders = unlisted.into_iter().filter(contends).map(|reason| reason.wording).collect();
+    let contenders = unlisted.into_iter().filter(contends).collect();
 
     for (index, (reason, own)) in reasons.iter_mut().zip(&harms).enumerate() {
         let others = || harms[..index].iter().chain(&harms[index + 1..]);
@@ -56,7 +54,7 @@ pub(super) fn choose(
             (rivals().any(|rival| could_pass(own, rival)), Doubt::OrderUncertain),
             (reason.lacks_a_value(), Doubt::MissingValue),
         ];
-        reason.doubts = doubts.into_iter().filter_map(|(is, doubt)| is.then_some(doubt)).collect();
+        reason.doubts.extend(doubts.into_iter().filter_map(|(is, doubt)| is.then_some(doubt)));
     }
     (reasons, contenders)
 }

@@ -15,6 +15,7 @@ mod pick;
 mod picture;
 mod pooling;
 mod real_explanations;
+mod reason_wordings;
 mod reasons;
 mod scatter;
 mod terminal;
