@@ -28,7 +28,7 @@ const SLIDE: (u32, u32) = (1280, 720);
 pub struct LookFlags {
     /// svg, png: the size in pixels, or `page` for the narrow shape that a page has [default: 1280x720]
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
-    size: Option<Size>,
+    plot_size: Option<Size>,
     /// svg, png: the colours; auto follows the viewer, and is light in a PNG [default: auto]
     #[arg(long, value_parser = PossibleValuesParser::new(["auto", "light", "dark"]).try_map(|word| word.parse::<Theme>()))]
     theme: Option<Theme>,
@@ -64,11 +64,11 @@ fn size(text: &str) -> Result<Size, &'static str> {
 impl LookFlags {
     /// The name of a flag that was given.
     pub fn given(&self) -> Option<&'static str> {
-        self.size.map(|_| "--size").or(self.theme.map(|_| "--theme"))
+        self.plot_size.map(|_| "--plot-size").or(self.theme.map(|_| "--theme"))
     }
 
     pub fn plot(&self, top: Option<usize>, title: Option<&str>) -> Plot {
-        let size = self.size.map_or(Some(SLIDE), |size| size.0);
+        let size = self.plot_size.map_or(Some(SLIDE), |size| size.0);
         Plot::new()
             .with(top, Plot::top)
             .with(title, Plot::title)
