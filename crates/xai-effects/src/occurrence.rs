@@ -1,0 +1,179 @@
+//! Which made-up rows do not occur in the data.
+//!
+//! Each column is cut into a few bins. Two bins of different columns are *apart* if far fewer rows lie
+//! in both than would if the columns were independent. A row is unrealistic if it has two values that
+//! are apart. So this sees what any two columns rule out, and not what only three or more do.
+
+use std::collections::HashMap;
+
+use xai_core::internal::simd::Instructions;
+
+use crate::{
+    bits::{self, Bits},
+    distinct::{Distinct, evened_ranks},
+    study::Shared,
+};
+
+/// Bins are apart if they share less than this part of the rows that independence would give them.
+const APART: f64 = 0.1;
+/// About the chance that a bin is called apart from any other although the columns are independent.
+const FALSE_ALARM: f64 = 0.01;
+/// Numbers get so many bins that two independent ones share at least about this many rows.
+const ROWS_PER_CELL: f64 = 15.0;
+const MOST_BINS_OF_NUMBERS: f64 = 16.0;
+/// The rarest levels beyond these share one bin.
+const MOST_BINS_OF_LEVELS: usize = 31;
+
+/// One column's bins.
+pub struct Bins {
+    /// The bin of each [distinct](Distinct) value.
+    pub of_code: Vec<usize>,
+    /// The rows in each bin.
+    rows: Vec<Bits>,
+    counts: Vec<f64>,
+    pub has_levels: bool,
+}
+
+impl Bins {
+    pub fn new(distinct: &Distinct, has_levels: bool) -> Self {
+        let mut of_code = vec![0; distinct.weights.len()];
+        if has_levels {
+            let common = distinct.heaviest(MOST_BINS_OF_LEVELS);
+            of_code.fill(common.len());
+            common.iter().enumerate().for_each(|(bin, &code)| of_code[code] = bin);
+        } else {
+            let most = (distinct.codes.len() as f64 / ROWS_PER_CELL).sqrt();
+            let most = most.clamp(2.0, MOST_BINS_OF_NUMBERS) as usize;
+            let present = &distinct.weights[..distinct.missing().unwrap_or(of_code.len())];
+            of_code.fill(most.min(present.len()));
+            if present.len() <= most {
+                (0..present.len()).for_each(|code| of_code[code] = code);
+            } else {
+                let mut start = 0.0;
+                for (bin, end) in of_code.iter_mut().zip(evened_ranks(present, most)) {
+                    *bin = (((start + end) / 2.0 * most as f64) as usize).min(most - 1);
+                    start = end;
+                }
+            }
+        }
+        let count = of_code.iter().max().map_or(0, |last| last + 1);
+        let rows = Bits::of_classes(count, distinct.codes.iter().map(|&c| of_code[c as usize]));
+        let counts = rows.iter().map(|rows| bits::count(rows.0.as_flattened()) as f64).collect();
+        Self { of_code, rows, counts, has_levels }
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The bin of a `cell`. There is none if no row has such a level or gap, or if it is a number
+    /// beyond all those of the data.
+    fn of_cell(&self, distinct: &Distinct, cell: f64) -> Option<usize> {
+        let code = match distinct.values.binary_search_by(|value| value.total_cmp(&cell)) {
+            Ok(code) => code,
+            Err(above) => {
+                let is_between = above > 0 && distinct.values.get(above).is_some_and(|x| *x > cell);
+                (is_between && !self.has_levels).then_some(above)?
+            }
+        };
+        Some(self.of_code[code])
+    }
+}
+
+/// How unrealistic the rows are that some points ask about.
+pub struct Realism {
+    /// For each point, the share of the rows that it makes unrealistic.
+    pub shares: Vec<f64>,
+    /// The points that have a value unlike any in the data.
+    pub unseen: Vec<usize>,
+    /// The other column that most often has the value which does not go with a point's.
+    pub culprit: Option<usize>,
+}
+
+/// Judges the rows of the data with these `columns` set to each of the `points`.
+pub fn judge(shared: &Shared, columns: &[usize], points: &[Vec<f64>]) -> Realism {
+    let mut judge = Judge {
+        shared,
+        columns,
+        misfits: HashMap::new(),
+        blame: vec![0.0; shared.data.schema().columns().len()],
+    };
+    let (mut shares, mut unseen, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+    for (point, cells) in points.iter().enumerate() {
+        let bin_of = |(&column, &cell)| {
+            Some((column, shared.bins(column).of_cell(shared.distinct(column), cell)?))
+        };
+        shares.push(match columns.iter().zip(cells).map(bin_of).collect::<Option<Vec<_>>>() {
+            Some(bins) => *known.entry(bins).or_insert_with_key(|bins| judge.share(bins)),
+            None => {
+                unseen.push(point);
+                1.0
+            }
+        });
+    }
+    let blamed = (0..judge.blame.len()).rev().filter(|&column| judge.blame[column] > 0.0);
+    let culprit = blamed.max_by(|&a, &b| judge.blame[a].total_cmp(&judge.blame[b]));
+    Realism { shares, unseen, culprit }
+}
+
+/// A column, and one of its bins.
+type Bin = (usize, usize);
+
+struct Judge<'a> {
+    shared: &'a Shared,
+    /// The columns that are set.
+    columns: &'a [usize],
+    /// By bin, the rows that have a value in another column which is apart from it.
+    misfits: HashMap<Bin, Bits>,
+    /// By column, the pairs of rows that its values keep apart.
+    blame: Vec<f64>,
+}
+
+impl Judge<'_> {
+    fn share(&mut self, bins: &[Bin]) -> f64 {
+        let mut pairs = (0..bins.len()).flat_map(|a| (0..a).map(move |b| (bins[a], bins[b])));
+        if pairs.any(|(first, second)| self.are_apart(first, second)) {
+            return 1.0;
+        }
+        let mut rows = Bits::none(self.shared.data.len());
+        for &bin in bins {
+            if !self.misfits.contains_key(&bin) {
+                let misfits = self.find_misfits(bin);
+                self.misfits.insert(bin, misfits);
+            }
+            rows.add(&self.misfits[&bin]);
+        }
+        let weight = bits::weigh(rows.0.as_flattened(), self.shared.data.weights());
+        (weight / xai_core::internal::weights::total(&self.shared.data)).min(1.0)
+    }
+
+    fn find_misfits(&mut self, own: Bin) -> Bits {
+        let (shared, mut rows) = (self.shared, Bits::none(self.shared.data.len()));
+        for column in (0..self.blame.len()).filter(|column| !self.columns.contains(column)) {
+            let bins = shared.bins(column);
+            for bin in 0..bins.count() {
+                if self.are_apart(own, (column, bin)) {
+                    rows.add(&bins.rows[bin]);
+                    self.blame[column] += bins.counts[bin] * shared.bins(own.0).counts[own.1];
+                }
+            }
+        }
+        rows
+    }
+
+    fn are_apart(&self, first: Bin, second: Bin) -> bool {
+        let (a, b) = (self.shared.bins(first.0), self.shared.bins(second.0));
+        let expected = a.counts[first.1] * b.counts[second.1] / self.shared.data.len() as f64;
+        let needed = (self.blame.len() as f64 / FALSE_ALARM).ln();
+        if expected < needed {
+            return false;
+        }
+        let found = Instructions::Widest.run(
+            #[inline(always)]
+            || a.rows[first.1].count_common(&b.rows[second.1]) as f64,
+        );
+        // Chernoff's bound on the chance of so few rows is e to the minus this.
+        let surprise = expected - found * (1.0 + (expected / found.max(1.0)).ln());
+        found < APART * expected && surprise >= needed
+    }
+}
