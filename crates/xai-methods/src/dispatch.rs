@@ -93,7 +93,11 @@ impl Request {
         let follows_decision = !self.method.explains_decision()
             && construct::target_index(&self.get("target"), subject.outputs())?.is_none();
         let decision = subject.decision().filter(|_| follows_decision);
-        Ok(Prepared::new(engine, self.method, reference, decision, subject.cutoff().cloned()))
+        let prepared =
+            Prepared::new(engine, self.method, reference, decision, subject.cutoff().cloned());
+        let is_log_odds =
+            !self.method.explains_decision() && subject.is_log_odds(self.link(subject));
+        Ok(prepared.with_log_odds(is_log_odds))
     }
 
     /// Explains one text or image.

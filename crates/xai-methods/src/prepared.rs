@@ -1,10 +1,16 @@
 //! Any method's explainer, with the warnings that every front end gives about a row.
 
+use std::sync::Arc;
+
 use xai_anchors::Anchors;
 use xai_core::{
     Decision, Error, ExplainOptions, Explainer, Explanation, Result, RowCheck, Run, Table, Warning,
     WarningKind,
-    internal::{medians::medians, weights},
+    internal::{
+        medians::medians,
+        settings::{LOG_ODDS, MARGIN_SETTING},
+        weights,
+    },
     predict,
 };
 
@@ -32,6 +38,7 @@ impl<'a> From<&'a Table> for Reference<'a> {
 /// An explainer that is ready for rows.
 pub struct Prepared {
     engine: Engine,
+    is_log_odds: bool,
     check: RowCheck,
     few_reference_rows: Option<Warning>,
     /// The model's own labels, if the target is the predicted class and the scores do not show it.
@@ -88,11 +95,28 @@ impl Prepared {
         let gives_reasons = method.answer() == Answer::Shapley;
         Self {
             engine,
+            is_log_odds: false,
             check: RowCheck::new(reference.source),
             few_reference_rows,
             decision,
             cutoff,
             medians: if gives_reasons { medians(reference.rows) } else { Vec::new() },
+        }
+    }
+
+    pub(crate) fn with_log_odds(self, is_log_odds: bool) -> Self {
+        Self { is_log_odds, ..self }
+    }
+
+    /// Adds what is known of the scale to the settings of runs, which are all alike.
+    pub fn state_scale<'a>(&self, runs: impl IntoIterator<Item = &'a mut Run>) {
+        let mut stated = None;
+        for run in runs.into_iter().filter(|_| self.is_log_odds) {
+            run.settings = Arc::clone(stated.get_or_insert_with(|| {
+                let mut settings = run.settings.clone();
+                Arc::make_mut(&mut settings).insert(MARGIN_SETTING.into(), LOG_ODDS.into());
+                settings
+            }));
         }
     }
 
@@ -179,6 +203,7 @@ impl Explainer for Prepared {
             Engine::Calling(explainer) => explainer.explain_rows(rows, options)?,
             Engine::Rules(explainer) => explainer.explain_rows(rows, options)?,
         };
+        self.state_scale(explained.iter_mut().flatten().map(Explanation::run_mut));
         if let Some(decision) = decision {
             for (outputs, label) in explained.iter_mut().zip(predict(decision, rows)?.labels()) {
                 *outputs = vec![outputs.swap_remove(label)];

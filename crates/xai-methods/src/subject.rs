@@ -65,6 +65,8 @@ pub struct Subject {
     /// The class that the model decides on, where that need not be the one with the highest score.
     decision: Option<SharedModel>,
     cutoff: Option<Cutoff>,
+    /// Whether it was seen to be the log-odds of two classes, so that a view may give probabilities.
+    is_log_odds: bool,
 }
 
 /// The same function as the model, in a form that an explainer can read.
@@ -98,7 +100,14 @@ impl Subject {
         let structure =
             trees.map_or(Structure::Unknown, |trees| Structure::Trees { trees, has_covers: true });
         let model = Arc::new(model);
-        Self { model, structure, link: Link::Identity, decision: None, cutoff: None }
+        Self {
+            model,
+            structure,
+            link: Link::Identity,
+            decision: None,
+            cutoff: None,
+            is_log_odds: false,
+        }
     }
 
     /// The same, deciding at `cutoff` on the `probabilities` of the same model.
@@ -111,6 +120,27 @@ impl Subject {
         let decision = probabilities.through(vec![Step::Keep(1), Step::AtLeast(cutoff)], labels)?;
         let cutoff = Cutoff { value: cutoff, probabilities: probabilities.model() };
         Ok(Self { decision: Some(decision.model), cutoff: Some(cutoff), ..self })
+    }
+
+    /// The same, having seen the `margins` and the `probabilities` of its last class for some rows.
+    /// If the former are log-odds, its records will say so.
+    #[must_use]
+    pub fn with_link_seen(self, margins: &[f64], probabilities: &[f64]) -> Self {
+        let agree = |(margin, p): (&f64, &f64)| (1.0 / (1.0 + (-margin).exp()) - p).abs() < 1e-5;
+        // Near 0 and far from it, other links agree with this one by chance.
+        let tells = margins.iter().any(|margin| (0.01..8.0).contains(&margin.abs()));
+        let is_log_odds =
+            self.may_be_log_odds() && tells && margins.iter().zip(probabilities).all(agree);
+        Self { is_log_odds, ..self }
+    }
+
+    /// Whether it is the margin of two classes.
+    pub fn may_be_log_odds(&self) -> bool {
+        self.outputs().scale() == Scale::Margin && self.outputs().names().len() == 2
+    }
+
+    pub(crate) fn is_log_odds(&self, link: Link) -> bool {
+        self.is_log_odds || (link == Link::Logit && self.outputs().names().len() == 2)
     }
 
     /// The same, with the model's own labels if it has them apart from its scores.
@@ -158,7 +188,14 @@ impl Subject {
     pub(crate) fn of_layers(layers: Layers) -> Self {
         let model = layers.model();
         let structure = Structure::Network(layers);
-        Self { model, structure, link: Link::Identity, decision: None, cutoff: None }
+        Self {
+            model,
+            structure,
+            link: Link::Identity,
+            decision: None,
+            cutoff: None,
+            is_log_odds: false,
+        }
     }
 
     /// The same, with a way to `read` it as a network unless its structure is known already. The

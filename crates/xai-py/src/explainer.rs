@@ -45,6 +45,7 @@ impl Explainer {
                 let first = data.select([0])?;
                 let explained = exact.explain_rows(&first, &ExplainOptions::default())?;
                 exact_run = Some(explained[0][0].run().clone());
+                prepared.state_scale(&mut exact_run);
                 if is_brief {
                     // Tree SHAP's tables are built here, where there are threads.
                     exact.values(&first, monitor)?;

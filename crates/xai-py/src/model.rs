@@ -86,6 +86,17 @@ impl Model {
         Ok(Self { subject, is_hosted: self.is_hosted })
     }
 
+    /// The same model, having seen its last class's `margins` and `probabilities` for some rows.
+    fn with_link_seen(&self, margins: Vec<f64>, probabilities: Vec<f64>) -> Self {
+        let subject = self.subject.clone().with_link_seen(&margins, &probabilities);
+        Self { subject, is_hosted: self.is_hosted }
+    }
+
+    #[getter]
+    fn may_be_log_odds(&self) -> bool {
+        self.subject.may_be_log_odds()
+    }
+
     #[getter]
     fn is_exact(&self) -> bool {
         self.subject.is_exact()

@@ -3,7 +3,7 @@
 use numpy::PyReadonlyArray3;
 use pyo3::prelude::*;
 use xai_core::{Record, Rule, WarningKind};
-use xai_report::{HighlightedText, HtmlReport, ImageOverlay, Plot, Terminal, rule_set_page};
+use xai_report::{HighlightedText, HtmlReport, ImageOverlay, Terminal, rule_set_page};
 
 use crate::{
     errors::{Raises, SettingError},
@@ -49,16 +49,35 @@ pub fn require_warning_kind(kind: &str) -> PyResult<()> {
     known.map(drop).map_err(|cause| SettingError::new_err(format!("kind is {kind:?}: {cause}")))
 }
 
-/// One record as a picture.
+/// A sentence about those of `all` the outputs that are not `shown`, if one is needed.
 #[pyfunction]
-pub fn svg(record: &str, top: usize) -> Raises<String> {
-    Ok(Plot::new().top(top).explanation(&Record::from_json(record)?.explanation)?.to_string())
+pub fn left_out(all: Vec<String>, scale: &str, shown: Vec<String>) -> Raises<Option<String>> {
+    let is_shown = |name: &str| shown.iter().any(|own| own == name);
+    Ok(xai_report::internal::outputs_left_out(
+        &all,
+        json::word(scale)?,
+        is_shown,
+        "choose with target=",
+    ))
+}
+
+/// A page that has no record yet.
+pub fn blank_page(title: &str, top: usize, notes: &[String], brief: bool) -> HtmlReport {
+    let page = notes.iter().fold(HtmlReport::new(title).top(top), |page, note| page.note(note));
+    if brief { page.brief() } else { page }
 }
 
 /// A page about any number of records, which are taken one at a time.
 #[pyfunction]
-pub fn html(py: Python<'_>, records: &Bound<'_, PyAny>, title: &str, top: usize) -> Raises<String> {
-    let mut report = HtmlReport::new(title).top(top);
+pub fn html(
+    py: Python<'_>,
+    records: &Bound<'_, PyAny>,
+    title: &str,
+    top: usize,
+    notes: Vec<String>,
+    brief: bool,
+) -> Raises<String> {
+    let mut report = blank_page(title, top, &notes, brief);
     for record in records.try_iter()? {
         report.push(&Record::from_json(&record?.extract::<String>()?)?)?;
     }

@@ -3,9 +3,8 @@
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use xai_core::{Attribution, Column, Explanation, Record, Result, Schema};
-use xai_report::HtmlReport;
 
-use crate::{errors::Raises, json};
+use crate::{errors::Raises, json, views::blank_page};
 
 /// Some features' names, and for each its cell, value, standard error and margin.
 pub type Features<'py> = (Vec<String>, PyReadonlyArray2<'py, f64>);
@@ -30,10 +29,11 @@ pub fn wide_html(
     py: Python<'_>,
     rows: &Bound<'_, PyAny>,
     title: &str,
-    note: &str,
     top: usize,
+    notes: Vec<String>,
+    brief: bool,
 ) -> Raises<String> {
-    let mut report = HtmlReport::new(title).top(top).note(note);
+    let mut report = blank_page(title, top, &notes, brief);
     for row in rows.try_iter()? {
         let (record, common): (String, Features<'_>) = row?.extract()?;
         let record = Record::from_json(&record)?;

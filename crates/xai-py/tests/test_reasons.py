@@ -68,7 +68,7 @@ def test_reasons_keep_the_ids_and_the_decisions_at_the_cutoff(credit):
     assert one.wordings == [reasons.wordings[7]]
     assert "A-7" in repr(one)
     assert "the cut-off of 0.3" in repr(one)
-    assert "Reasons that raise declined" in reasons.to_html()
+    assert "Reasons that raise the margin of declined" in reasons.to_html()
 
 
 def test_a_polars_frame_gives_a_polars_frame_with_its_id_column(credit):

@@ -1,12 +1,14 @@
 #![doc = include_str!("../README.md")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod bidi;
 mod card;
 mod check;
 mod csv_writer;
 mod draw;
 mod figure;
 mod html;
+mod left_out;
 mod lines;
 mod listed;
 mod margin;
@@ -46,6 +48,7 @@ pub mod internal {
     pub use crate::{
         check::explanation as check_explanation,
         figure::{Figure, PlotKind},
+        left_out::outputs_left_out,
         lines::{Cell, Line, Lines},
         listed::{FEATURES_SETTING, OTHER_FEATURES, without_rest},
         origin::{REFERENCE_SETTING, is_of_parts, reference_of},

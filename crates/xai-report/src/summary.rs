@@ -50,7 +50,7 @@ impl Subject {
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", wording::name(&self.output), self.scale)
+        f.write_str(&wording::quantity(&self.output, self.scale))
     }
 }
 

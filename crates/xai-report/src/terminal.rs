@@ -7,11 +7,13 @@ use xai_core::{
 };
 
 use crate::{
+    bidi::in_order,
     card::{self, Bar, BarKind, Bars, Block, Card},
     draw::{Axis, fit},
     summary::Summary,
     text_table::{Align, pad},
     verdict::{Tone, Verdict},
+    wording::UNKNOWN_ERROR,
 };
 
 /// Writes explanations for a terminal, as plain text without colour codes or a final newline.
@@ -96,7 +98,7 @@ impl Terminal {
                 Block::Staircase(_) => Vec::new(),
             });
         }
-        Ok(lines.join("\n"))
+        Ok(in_order(&lines.join("\n")).into())
     }
 
     fn verdict(&self, verdict: &Verdict) -> Vec<String> {
@@ -149,7 +151,8 @@ impl Terminal {
 }
 
 fn split_figure(bar: &Bar) -> (&str, &str) {
-    bar.figure.split_at(bar.figure.find(" ±").unwrap_or(bar.figure.len()))
+    let error = bar.figure.find(" ±").or(bar.figure.find(UNKNOWN_ERROR));
+    bar.figure.split_at(error.unwrap_or(bar.figure.len()))
 }
 
 /// The bar's end and its interval's, were it to start at zero.

@@ -87,7 +87,7 @@ impl fmt::Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lines = self.padded(&self.lines, 0, |width, _| "─".repeat(width));
         let lines = lines.iter().map(|cells| cells.join("  ").trim_end().to_owned());
-        f.write_str(&lines.collect::<Vec<_>>().join("\n"))
+        f.write_str(&crate::bidi::in_order(&lines.collect::<Vec<_>>().join("\n")))
     }
 }
 

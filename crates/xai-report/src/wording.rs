@@ -1,11 +1,21 @@
 //! Numbers and names as people read them, the same in every view.
 
+use rand::Rng;
 use xai_core::{
-    Attribution, Run, Stop, Value, WarningKind,
-    internal::text::{decimals_for, printable, row_label, short_value},
+    Attribution, Run, Scale, Stop, Value, WarningKind,
+    internal::{
+        random::StreamKey,
+        text::{decimals_for, printable, row_label, short_value},
+    },
 };
 
 use crate::draw::fit;
+
+/// The most columns of a name that are shown.
+const LONGEST_NAME: f64 = 160.0;
+
+/// What follows a figure whose sampling error is not known.
+pub(crate) const UNKNOWN_ERROR: &str = " (error unknown)";
 
 /// One precision for a set of figures that are read together.
 #[derive(Debug, Clone, Copy)]
@@ -98,9 +108,25 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-/// A user's text, cut only where it would fill several lines.
+/// A user's text, cut only where it would fill several lines. A text that is cut ends in a tag that
+/// depends on all of it, so that two which differ only in the middle still look different.
 pub(crate) fn name(text: &str) -> String {
-    fit::shorten(&printable(text), 100.0, fit::cells)
+    let whole = printable(text);
+    if fit::cells(&whole) <= LONGEST_NAME {
+        return whole.into();
+    }
+    let key = text.bytes().fold(StreamKey::new(0, "name"), |key, byte| key.with(byte.into()));
+    format!("{} #{:06x}", fit::shorten(&whole, 100.0, fit::cells), key.stream().next_u64() >> 40)
+}
+
+/// `declined`, or `class 1` for a name that would be read as a figure or an answer.
+pub(crate) fn class(label: &str) -> String {
+    let is_bare = is_number(label) || ["true", "false"].contains(&&*label.to_ascii_lowercase());
+    format!("{}{}", if is_bare { "class " } else { "" }, name(label))
+}
+
+fn is_number(text: &str) -> bool {
+    text.parse().is_ok_and(f64::is_finite)
 }
 
 /// `Row 7`, or `Row 7 (id A-113)`.
@@ -112,13 +138,42 @@ pub(crate) fn row(row: u64, id: Option<&str>) -> String {
 pub(crate) fn cell(feature: &str, value: &Value) -> String {
     match value {
         Value::Missing => format!("{} is missing", name(feature)),
-        value => format!("{} = {}", name(feature), name(&short_value(value))),
+        value => format!("{} = {}", name(feature), level(feature, &short_value(value))),
     }
 }
 
-/// `declined (probability)`.
+/// A feature's value. That of a group of one-hot columns is stored as the name of the column that is
+/// set, such as `cat__purpose_used car`, of which only the level is shown.
+pub(crate) fn level(feature: &str, value: &str) -> String {
+    let starts = [0].into_iter().chain(value.match_indices("__").map(|(at, _)| at + 2));
+    let after_name = |start: usize| value[start..].strip_prefix(feature)?.strip_prefix(['_', '=']);
+    name(starts.filter_map(after_name).find(|level| !level.is_empty()).unwrap_or(value))
+}
+
+/// What an attribution is about, as [`quantity`] has it.
 pub(crate) fn output(attribution: &Attribution) -> String {
-    format!("{} ({})", name(&attribution.output), attribution.scale)
+    quantity(&attribution.output, attribution.scale)
+}
+
+/// An output on its scale, to go inside a sentence: `the probability of declined`, `the margin of
+/// class 1`, `the predicted price`.
+pub(crate) fn quantity(output: &str, scale: Scale) -> String {
+    match scale {
+        Scale::Label => format!("the decision for {}", class(output)),
+        Scale::Value => match output.strip_suffix(" (margin)") {
+            Some(output) => format!("the margin of {}", quantity(output, scale)),
+            None if ["value", "prediction", "output"].contains(&output) => "the prediction".into(),
+            None if is_number(output) => format!("output {}", name(output)),
+            None => format!("the predicted {}", name(output)),
+        },
+        _ => format!("the {scale} of {}", class(output)),
+    }
+}
+
+/// A phrase as the title of an axis or a section: `Probability of declined`.
+pub(crate) fn heading(phrase: &str) -> String {
+    let mut letters = phrase.strip_prefix("the ").unwrap_or(phrase).chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// The method, its cost and why it stopped.

@@ -75,6 +75,7 @@ impl Explain {
         let inputs = self.input.load(&self.id, console)?;
         let shipped = method::with_graph(inputs.shipped.clone(), &inputs);
         let subject = method::on_scale(&shipped, self.output)?;
+        let subject = method::with_link_seen(subject, &shipped, &inputs.reference)?;
         let request = self.settings.request(self.method, &self.target(&subject, &inputs)?)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
         let monitor = console.progress("Explaining", self.selection.count(count));
@@ -82,6 +83,9 @@ impl Explain {
             .map_err(|error| inputs.blame(error))?;
         self.note_surprises(&subject, &explainer, console);
         self.state_facts(&inputs, &mut writer);
+        if !self.method.explains_decision() {
+            writer.expect_outputs(subject.outputs(), self.class.is_some());
+        }
 
         let size = self.chunk_rows(&inputs, &subject, &explainer);
         self.explain_all(&inputs, size, &explainer, &mut writer, console)?;

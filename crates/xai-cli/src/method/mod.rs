@@ -7,7 +7,7 @@ use clap::{
     ValueEnum,
     builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
 };
-use xai_core::{Error, Monitor, Scale};
+use xai_core::{Error, Monitor, Scale, Table, predict};
 use xai_methods::{
     FrontEnd, Method, Prepared, Reference, Request, Subject, default_scale, offered_scales,
 };
@@ -85,4 +85,20 @@ pub fn with_flag_named(error: Error) -> anyhow::Error {
         ));
     }
     error.into()
+}
+
+/// The `subject`, knowing whether its margins are the log-odds of the probabilities of `shipped`.
+pub fn with_link_seen(subject: Subject, shipped: &Subject, reference: &Table) -> Result<Subject> {
+    if !subject.may_be_log_odds() || shipped.scale() != Scale::Probability {
+        return Ok(subject);
+    }
+    let rows =
+        reference.select((0..reference.len()).step_by(reference.len().div_ceil(16).max(1)))?;
+    let second =
+        |model: &Subject| predict(&model.model(), &rows).map(|p| p.scores().column(1).to_vec());
+    // A model that fails here fails again when it is explained, with an error that names the row.
+    Ok(match (second(&subject), second(shipped)) {
+        (Ok(margins), Ok(probabilities)) => subject.with_link_seen(&margins, &probabilities),
+        _ => subject,
+    })
 }

@@ -1,13 +1,13 @@
 //! Writing records one at a time in the chosen format.
 
-use std::{io::Write, path::Path};
+use std::{io::Write, path::Path, sync::Arc};
 
 use anyhow::Result;
 use indicatif::HumanCount;
-use xai_core::Record;
+use xai_core::{Outputs, Record, Scale};
 use xai_report::{
     CsvError, CsvWriter, HtmlReport, Plot, ReasonCodes, Reasons,
-    internal::{Figure, shapley_reasons},
+    internal::{Figure, outputs_left_out, shapley_reasons},
 };
 
 #[cfg(feature = "parquet")]
@@ -28,6 +28,8 @@ pub struct Writer {
     view: View,
     request: Option<Request>,
     codes: Option<ReasonCodes>,
+    /// The model's outputs if they are known, and those of them that were written.
+    outputs: Option<(Outputs, Vec<Arc<str>>)>,
     written: u64,
     doubtful: u64,
     flagged: u64,
@@ -86,6 +88,7 @@ impl Writer {
             view,
             request: reasons.request()?,
             codes: None,
+            outputs: None,
             written: 0,
             doubtful: 0,
             flagged: 0,
@@ -95,6 +98,15 @@ impl Writer {
     /// Adds a line under a page's title. The other formats have no place for it.
     pub fn fact(&mut self, name: &str, value: impl ToString) {
         self.edit_page(|page| page.fact(name, value));
+    }
+
+    /// Has the results say which of these outputs they leave out. A page or a plot always does, since
+    /// its reader did not see the flags. A terminal does if a regression's output was not `chosen`.
+    pub fn expect_outputs(&mut self, outputs: &Outputs, chosen: bool) {
+        let is_for_others = matches!(self.view, View::Html(..) | View::Picture { .. });
+        if is_for_others || (outputs.scale() == Scale::Value && !chosen) {
+            self.outputs = Some((outputs.clone(), Vec::new()));
+        }
     }
 
     pub fn write(&mut self, record: &Record) -> Result<()> {
@@ -120,6 +132,12 @@ impl Writer {
             #[cfg(feature = "parquet")]
             (View::Parquet(parquet), _) => parquet.write(record, reasons.as_ref())?,
         }
+        if let Some(((_, shown), shares)) =
+            self.outputs.as_mut().zip(record.explanation.attribution())
+            && !shown.contains(&shares.output)
+        {
+            shown.push(shares.output.clone());
+        }
         let warned = !record.explanation.run().warnings.is_empty();
         self.written += 1;
         self.flagged += u64::from(reasons.as_ref().is_some_and(Reasons::is_flagged));
@@ -140,6 +158,13 @@ impl Writer {
 
     pub fn finish(self, console: &Console) -> Result<()> {
         console.end_progress();
+        let left_out = self.outputs.as_ref().and_then(|(all, shown)| {
+            let is_shown = |name: &str| shown.iter().any(|own| **own == *name);
+            outputs_left_out(all.names(), all.scale(), is_shown, "see --class and --all-classes")
+        });
+        if !matches!(self.view, View::Html(..) | View::Picture { .. }) {
+            left_out.iter().for_each(|note| console::say("note", note));
+        }
         let out = match self.view {
             View::Table(mut out, text) => text.finish(&mut out).map(|()| out)?,
             View::Jsonl(out) => out,
@@ -147,10 +172,14 @@ impl Writer {
             #[cfg(feature = "parquet")]
             View::Parquet(parquet) => parquet.finish()?,
             View::Picture { mut out, figure, plot, is_png } => {
-                write_picture(&mut out, &figure.draw(&plot, None)?, is_png).map(|()| out)?
+                write_picture(&mut out, &figure.draw(&plot, left_out)?, is_png).map(|()| out)?
             }
             View::Html(mut out, page) => {
-                let page = console.notes().iter().fold(*page, |page, note| page.note(note));
+                let page = console
+                    .notes()
+                    .iter()
+                    .chain(&left_out)
+                    .fold(*page, |page, note| page.note(note));
                 out.write_all(page.render()?.as_bytes()).map(|()| out)?
             }
         };

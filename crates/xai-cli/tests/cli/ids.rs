@@ -81,5 +81,8 @@ fn picked_rows_and_a_pages_warnings_have_their_identifiers() {
         |flags| folder.explain(&format!("--rows rows.csv --id case {flags}")).succeeded().stdout;
     assert!(shown("--pick 1").contains("Row 0 (id A-7): "));
     let page = shown("--pick 1 --row-sections 0 --format html");
-    assert!(page.contains("Row 0 (id A-7): age is 999") && page.contains("Row 0 (id A-7): 1"));
+    assert!(
+        page.contains("Row 0 (id A-7): age is 999")
+            && page.contains("Row 0 (id A-7): the margin of class 1")
+    );
 }

@@ -69,7 +69,9 @@ fn a_page_shows_the_overlay_and_says_what_was_done_to_the_image() {
     let flags = format!("{LOGITS} --class-names red,blue,none --fill 0,0,0 --out page.html");
     explain(&folder, "image.jpg", &flags).succeeded();
     let page = folder.read("page.html");
-    for text in ["data:image/png", "For red (margin)", "from 96x64 to 12x8", "the colour 0,0,0"] {
+    for text in
+        ["data:image/png", "Raises the margin of red", "from 96x64 to 12x8", "the colour 0,0,0"]
+    {
         assert!(page.contains(text), "{text}");
     }
 }

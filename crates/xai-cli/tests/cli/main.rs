@@ -16,6 +16,7 @@ mod ids;
 mod images;
 mod model_files;
 mod pick;
+mod plots;
 mod reasons;
 mod refusals;
 mod released_commands;

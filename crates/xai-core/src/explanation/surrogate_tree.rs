@@ -4,7 +4,10 @@ use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Condition, Error, Result, Row, Table, internal::predicate::Predicate};
+use crate::{
+    Condition, Error, Result, Row, Table,
+    internal::{predicate::Predicate, text::path_step},
+};
 
 /// A small regression tree fitted to the model's outputs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -57,7 +60,7 @@ pub struct PathStep {
 
 impl fmt::Display for PathStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.holds { self.condition.fmt(f) } else { f.pad(&format!("not {}", self.condition)) }
+        f.pad(&path_step(self, None))
     }
 }
 

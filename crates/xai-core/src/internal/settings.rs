@@ -21,6 +21,11 @@ pub fn require(
     if valid { Ok(()) } else { Err(out_of_range(name, value, allowed)) }
 }
 
+/// The setting of a run that says what its margin is, where that is known.
+pub const MARGIN_SETTING: &str = "margin";
+/// Its value where the margin is the log-odds of one of two classes.
+pub const LOG_ODDS: &str = "log-odds";
+
 /// Requires `least <= value <= most`.
 pub fn require_between<T: PartialOrd + Display>(
     name: &'static str,

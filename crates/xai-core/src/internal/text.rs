@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Schema, Value};
+use crate::{Condition, Op, PathStep, Schema, Value};
 
 /// The most cells of one row that a message spells out.
 const MOST_NAMED_CELLS: usize = 50;
@@ -43,6 +43,32 @@ pub fn named_cells<'a>(schema: &Schema, cells: impl IntoIterator<Item = &'a f64>
         0 => named,
         more => format!("{named} and {more} more"),
     }
+}
+
+/// What is true of a row that takes this step: `age > 30` where `age <= 30` does not hold.
+///
+/// A missing value fails every comparison. So unless the row's `own` value is given, the text has
+/// to allow for one.
+pub fn path_step(step: &PathStep, own: Option<&Value>) -> String {
+    let Condition { feature, op, value } = &step.condition;
+    if step.holds {
+        return step.condition.to_string();
+    }
+    if own == Some(&Value::Missing) || *op == Op::NotMissing {
+        return Condition::missing(feature).to_string();
+    }
+    let name = printable(feature);
+    let opposite = match op {
+        Op::Missing | Op::NotMissing => return Condition::not_missing(feature).to_string(),
+        Op::Equals => return format!("{name} is not {value}"),
+        Op::OneOf => return format!("{name} not in {value}"),
+        Op::NoneOf => "in",
+        Op::AtMost => ">",
+        Op::Above => "<=",
+        Op::AtLeast => "<",
+        Op::Below => ">=",
+    };
+    format!("{name} {opposite} {value}{}", if own.is_some() { "" } else { " or missing" })
 }
 
 /// What a message or a heading calls a row, after the word "row": `7`, or `7 (id A-113)`.

@@ -25,12 +25,12 @@ from ._types import Floats, Record, Texts
 # One row's explanations: the JSON of one for each output, or its place among exact values.
 Source = list[str] | tuple[ExactRows, int]
 Sources = list[Source] | ExactRows
-# The records of a plot, each with the features that replace its own, and a note below the plot.
-Plotted = tuple[Iterator[tuple[str, Any]], str | None]
+# The records of a plot, each with the features that replace its own, and notes below the plot.
+Plotted = tuple[Iterator[tuple[str, Any]], list[str]]
 R = TypeVar("R", bound="Result")
 
 ROWS_PRINTED = 3
-ROWS_IN_A_NOTEBOOK = 1000
+ROWS_IN_A_NOTEBOOK = 300
 
 
 class Explained(NamedTuple):
@@ -167,14 +167,33 @@ class Result(Versioned):
             if isinstance(given, str):
                 return _native.highlighted_text(given, record, title, top)
             return _native.image_overlay(in_8_bits(given), record, title, top)
+        return self._page(target, title, whole("top", top), self._left_out(target), brief=False)
+
+    def _page(self, target: Any, title: str, top: int, notes: list[str], brief: bool) -> str:
         records = (self._shown(row, target) for row in range(len(self)))
-        return _native.html(records, title, whole("top", top))
+        return _native.html(records, title, top, notes, brief)
+
+    def _left_out(self, target: Any, rows: int | None = None) -> list[str]:
+        """A sentence, if one is needed, about the outputs that a view of the first `rows` omits."""
+        records = self._records(0)
+        if len(records) == 1:
+            return []
+        names, scale = [record["output"] for record in records], records[0]["scale"]
+        # Only among more than two classes does the output that is shown depend on the row.
+        varies = target is None and scale != "value" and len(names) > 2
+        shown: set[str] = set()
+        for row in range(min(len(self), rows or len(self)) if varies else 1):
+            shown.add(json.loads(self._shown(row, target))["output"])
+            if len(shown) == len(names):
+                break
+        note = _native.left_out(names, scale, list(shown))
+        return [] if note is None else [note]
 
     def to_svg(self, *, target: Any = None, top: int = 10) -> str:
         """The plot of a result of one row."""
         if len(self) != 1:
             raise UnsupportedError(f"a plot shows one row, not {len(self)}; use result[row]")
-        return _native.svg(self._shown(0, target), whole("top", top))
+        return self.plot(target=target, top=top, size=None).to_svg()
 
     def plot(
         self,
@@ -196,10 +215,11 @@ class Result(Versioned):
         settings = look(top, size, title, theme)
         kind, feature = (None if name is None else str(name) for name in (kind, feature))
         records, note = self._plotted(target, kind, feature)
-        return Figure(_native.picture(records, kind, feature, settings, note))
+        notes = " ".join([*note, *self._left_out(target)])
+        return Figure(_native.picture(records, kind, feature, settings, notes or None))
 
     def _plotted(self, target: Any, kind: str | None, feature: str | None) -> Plotted:
-        return ((self._shown(row, target), None) for row in range(len(self))), None
+        return ((self._shown(row, target), None) for row in range(len(self))), []
 
     def __repr__(self) -> str:
         rows = islice(range(len(self)), ROWS_PRINTED)
@@ -207,6 +227,7 @@ class Result(Versioned):
         if len(self) > ROWS_PRINTED:
             doubted = sum(map(bool, self.warnings[ROWS_PRINTED:]))
             parts.append(f"and {len(self) - ROWS_PRINTED} more rows, {doubted} with warnings")
+        parts += self._left_out(None, ROWS_PRINTED)
         if self._skipped:
             parts.append(f"Rows that were skipped: {len(self._skipped)}; see .skipped")
         return "\n".join(parts)
@@ -214,13 +235,21 @@ class Result(Versioned):
     def _repr_html_(self) -> str:
         if len(self) == 1 and not self._is_masked:
             return self.to_svg()
-        shown = self[:ROWS_IN_A_NOTEBOOK]
-        title = (
-            f"The first {len(shown):,} of {len(self):,} rows" if len(shown) < len(self) else None
-        )
-        page = html.escape(shown.to_html(title=title or "Explanations"))
+        page = html.escape(self.to_html() if self._is_masked else self._brief_page())
         # A frame keeps the report's styles and the notebook's apart.
         return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40em;border:0"></iframe>'
+
+    def _brief_page(self) -> str:
+        """A small page about a random sample, since the first rows of sorted data are not typical."""
+        shown, notes = self, ["to_html() gives the whole report, and plot() gives one plot."]
+        if len(self) > ROWS_IN_A_NOTEBOOK:
+            drawn = np.random.default_rng(0).choice(len(self), ROWS_IN_A_NOTEBOOK, replace=False)
+            shown, doubted = self[np.sort(drawn)], sum(map(bool, self.warnings))
+            sample = f"This sums up a random {len(shown):,} of the {len(self):,} rows."
+            notes.insert(0, f"{sample} Rows with warnings, among them all: {doubted:,}.")
+        if self._skipped:
+            notes.append(f"Rows that were skipped: {len(self._skipped):,}; see .skipped.")
+        return shown._page(None, "Explanations", 10, notes + shown._left_out(None), brief=True)
 
     @property
     def _is_masked(self) -> bool:

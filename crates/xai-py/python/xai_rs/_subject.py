@@ -27,6 +27,8 @@ from ._weights import rows_numbered_as_given, take_weights
 
 # About how many reference rows show what an undeclared model returns.
 TRIAL_ROWS = 500
+# About how many show whether its margins are log-odds.
+LINK_ROWS = 16
 # From this many rows on, sampling takes long enough for a quicker way to be worth a warning: where
 # Rust runs the model, and where Python does.
 ROWS_WORTH_ADVICE, CALLED_ROWS_WORTH_ADVICE = 200, 20
@@ -293,7 +295,7 @@ class Subject:
             cause = f"its {self._adapter.parts_name} cannot be used: {error}"
             self._refuse_to_call(cause)
             warn(f"the model is called, as {cause}")
-        return self._with_cutoff(replace(binding, weights=self._weights))
+        return self._with_cutoff(self._with_link_seen(replace(binding, weights=self._weights)))
 
     def _refuse_to_call(self, cause: str) -> None:
         """Raises if the method cannot do with a model that is called."""
@@ -351,6 +353,24 @@ class Subject:
         if found.scale != wanted.scale:
             raise SettingError(f"output is {scale!r}, but the stored model gives a {found.scale}")
         return model
+
+    def _with_link_seen(self, binding: Binding) -> Binding:
+        """Shows the model some of its probabilities, so that a plot of a margin can give them too."""
+        own = self._own
+        if own.scale != "probability" or not binding.model.may_be_log_odds:
+            return binding
+        cells = self._cells[:: -(-len(self._cells) // LINK_ROWS)]
+        rows = binding.data.with_cells(cells)
+        try:
+            if self._adapter.is_callable or binding.reader is None:
+                probabilities = self._called(binding.layout, binding.data, own.scale).predict(rows)
+            else:
+                probabilities = binding.reader.model(own, own.scale).predict(binding.host, rows)
+            seen = [scores[:, -1].tolist() for scores in (binding.predict(rows), probabilities)]
+        except Exception:  # noqa: BLE001
+            # Margins can be explained without probabilities, and their own faults are named later.
+            return binding
+        return replace(binding, model=binding.model.with_link_seen(*seen))
 
     def _with_cutoff(self, binding: Binding) -> Binding:
         if (cutoff := self.cutoff) is None:

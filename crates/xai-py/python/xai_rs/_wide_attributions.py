@@ -11,7 +11,6 @@ from . import _native
 from ._attributions import Attributions
 from ._errors import UnsupportedError
 from ._result import Plotted
-from ._settings import whole
 from ._types import Floats, Positions, Record
 from ._wide_rows import WideRows
 
@@ -55,18 +54,17 @@ class WideAttributions(Attributions):
         counts: Any = np.bincount(self._lines[0] // len(self._block.listings))
         return self._frame(self._columns(), counts)
 
-    def to_html(self, *, target: Any = None, title: str = "Explanations", top: int = 10) -> str:
-        """A self-contained report, on the output `target` or else on each row's default output."""
+    def _page(self, target: Any, title: str, top: int, notes: list[str], brief: bool) -> str:
         records = [self._shown(row, target) for row in range(len(self))]
-        note = f"{self._summary_note} Each row's own plot accounts for every feature."
-        return _native.wide_html(self._with_leading(records), title, note, whole("top", top))
+        notes = [*notes, f"{self._summary_note} Each row's own plot accounts for every feature."]
+        return _native.wide_html(self._with_leading(records), title, top, notes, brief)
 
     def _plotted(self, target: Any, kind: str | None, feature: str | None) -> Plotted:
         is_of_one_row = len(self) == 1 and kind is None and feature is None
         if is_of_one_row or kind in ("explanation", "waterfall", "tree"):
             return super()._plotted(target, kind, feature)
         records = [self._shown(row, target) for row in range(len(self))]
-        return self._with_leading(records, feature), self._summary_note
+        return self._with_leading(records, feature), [self._summary_note]
 
     @property
     def _summary_note(self) -> str:
@@ -169,7 +167,9 @@ class WideAttributions(Attributions):
         array.flags.writeable = False
         return array
 
-    def _with_leading(self, records: list[str], also: str | None = None) -> Iterator[tuple[str, tuple[list[str], Floats]]]:
+    def _with_leading(
+        self, records: list[str], also: str | None = None
+    ) -> Iterator[tuple[str, tuple[list[str], Floats]]]:
         """Each record, with its row's numbers for the features that lead among that output's rows."""
         block = self._block
         shown = np.array([json.loads(record)["output"] for record in records], dtype=object)
@@ -181,7 +181,10 @@ class WideAttributions(Attributions):
             columns = np.sort(np.argsort(-sizes, kind="stable")[:count])
             if also in block.names:
                 columns = np.union1d(columns, [block.names.index(also)])
-            names, numbers = [block.names[c] for c in columns], np.empty((len(rows), count, 4))
+            names, numbers = (
+                [block.names[c] for c in columns],
+                np.empty((len(rows), len(columns), 4)),
+            )
             numbers[..., 0] = block.cells(rows[:, np.newaxis], columns)
             for figure in range(3):
                 listing.write(numbers[..., 1 + figure], rows, columns, figure)

@@ -14,7 +14,7 @@ use crate::{
 const NOTABLE_FALL: f64 = 0.1;
 
 pub(super) fn describe(anchor: &Anchor, top: usize) -> (String, Vec<Block>) {
-    let label = wording::name(&anchor.label);
+    let label = wording::class(&anchor.label);
     let proxies = anchor.effects.iter().filter(|effect| effect.is_proxy);
     let mut blocks =
         rule_lines(&anchor.rule, &Vec::from_iter(proxies.map(|own| own.feature.clone())));
@@ -114,6 +114,6 @@ fn precisions(anchor: &Anchor, top: usize) -> Bars {
         bar(format!("Without {}", wording::name(&effect.feature)), effect.precision_without)
     }));
     bars.push(bar("With no rule (base rate)".into(), Some(anchor.base_rate)));
-    let title = format!("% predicted {}", wording::name(&anchor.label));
+    let title = format!("% predicted {}", wording::class(&anchor.label));
     Bars { reach: vec![0.0, 100.0], ..Bars::from_zero(bars, title) }
 }

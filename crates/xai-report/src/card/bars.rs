@@ -18,6 +18,8 @@ pub(crate) struct Bar {
     pub to: f64,
     /// Where `to` could be.
     pub interval: Option<(f64, f64)>,
+    /// Whether `to` is marked on every line, so that each bar can be read against it.
+    pub is_threshold: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +35,7 @@ pub(crate) enum BarKind {
 impl Bar {
     pub(super) fn new(kind: BarKind, label: impl Into<String>, figure: String, to: f64) -> Self {
         let from = if kind == BarKind::Level { to } else { 0.0 };
-        Self { label: label.into(), figure, kind, from, to, interval: None }
+        Self { label: label.into(), figure, kind, from, to, interval: None, is_threshold: false }
     }
 
     pub(super) fn with_margin(self, margin: Option<f64>) -> Self {

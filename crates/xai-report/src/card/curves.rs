@@ -76,12 +76,15 @@ pub(super) fn describe(
             Vec::from_iter(curve.steps.iter().filter(|step| step.rule != curve.at_row.rule));
         let (common, rare) = super::split_top(&others, top.div_ceil(2));
         let bar = |label, step: &CurveStep| change(label, step.value, margin(step), digits);
-        let mut bars = vec![bar(format!("{} (this row)", level(&curve.at_row)), &curve.at_row)];
-        bars.extend(common.iter().map(|step| bar(level(step), step)));
+        let mut bars = vec![bar(
+            format!("{} (this row)", level(&curve.feature, &curve.at_row)),
+            &curve.at_row,
+        )];
+        bars.extend(common.iter().map(|step| bar(level(&curve.feature, step), step)));
         bars.sort_by(|a, b| b.to.total_cmp(&a.to));
         blocks.push(Block::Bars(Bars {
             bars,
-            axis_title: wording::output(&surrogate.attribution),
+            axis_title: wording::heading(&wording::output(&surrogate.attribution)),
             reach: reach.clone(),
         }));
         blocks
@@ -98,15 +101,18 @@ fn steps_of(curve: &Curve) -> impl Iterator<Item = &CurveStep> {
     curve.steps.iter().chain([&curve.at_row])
 }
 
-/// A step's level. That of a group of one-hot columns is the name of the column that is set.
-fn level(step: &CurveStep) -> String {
+/// A step's level. That of a group of one-hot columns is taken from the column that is set.
+fn level(feature: &str, step: &CurveStep) -> String {
     let is = |condition: &Condition, number| condition.value == Value::Number(number);
     let conditions = step.rule.conditions();
     let set = Vec::from_iter(conditions.iter().filter(|condition| !is(condition, 0.0)));
-    wording::name(&match (conditions, &set[..]) {
-        ([], _) => "any other value".into(),
-        ([only], _) => short_value(&only.value),
-        (_, [only]) if is(only, 1.0) => only.feature.to_string(),
-        _ => step.rule.to_string(),
-    })
+    wording::level(
+        feature,
+        &match (conditions, &set[..]) {
+            ([], _) => "any other value".into(),
+            ([only], _) => short_value(&only.value),
+            (_, [only]) if is(only, 1.0) => only.feature.to_string(),
+            _ => step.rule.to_string(),
+        },
+    )
 }

@@ -15,9 +15,11 @@ pub(crate) fn importance(summary: &Summary, top: usize) -> Result<Card> {
     let importances = summary.importances();
     let digits = Digits::of(importances.iter().map(|feature| feature.mean_absolute));
     let (shown, rest) = split_top(&importances, top);
+    let any_known = shown.iter().any(|feature| feature.mean_margin_of_error.is_some());
     let bar = |feature: &Importance| {
         let (size, margin) = (feature.mean_absolute, feature.mean_margin_of_error);
-        let figure = digits.level(size) + &margin.map_or(" ± ?".into(), |_| digits.margin(margin));
+        let unknown = if margin.is_none() && any_known { wording::UNKNOWN_ERROR } else { "" };
+        let figure = digits.level(size) + &digits.margin(margin) + unknown;
         let bar = Bar::new(BarKind::Size, wording::name(&feature.name), figure, size);
         let bar = bar.with_margin(margin);
         Bar { interval: bar.interval.map(|(low, high)| (low.max(0.0), high)), ..bar }
@@ -35,7 +37,7 @@ pub(crate) fn importance(summary: &Summary, top: usize) -> Result<Card> {
         note += " ± and whiskers: the mean of the rows' 95% margins of error.";
     }
     if shown.iter().any(|feature| feature.mean_margin_of_error.is_none()) {
-        note += " ± ?: the sampling error is not known for every row.";
+        note += " The sampling error is not known for every row.";
     }
     blocks.push(Block::Note(note));
     Ok(Card { title: format!("What moves {subject}"), verdict: summary.verdict(), blocks })

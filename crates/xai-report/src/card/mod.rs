@@ -4,6 +4,7 @@
 mod anchor;
 mod bars;
 mod curves;
+mod cutoff;
 mod importance;
 mod pick;
 mod rule_set;
@@ -85,7 +86,7 @@ impl Card {
         check::explanation(explanation)?;
         let (title, mut blocks) = describe()?;
         if let Some(decision) = &explanation.run().decision {
-            blocks.insert(0, Block::Text(decision.to_string()));
+            blocks.insert(0, Block::Text(cutoff::decision(decision)));
         }
         blocks.push(Block::Note(wording::run(explanation.run())));
         Ok(Self { title, verdict: Verdict::of(explanation), blocks })

@@ -58,8 +58,7 @@ fn row(pick: &Pick, picked: &PickedRow) -> Result<Card> {
         "a picked row's figure",
         shares.clone().chain(margins).chain([picked.prediction]),
     )?;
-    let (digits, output) =
-        (Digits::of(shares), format!("{} ({})", wording::name(&picked.output), pick.scale));
+    let (digits, output) = (Digits::of(shares), wording::quantity(&picked.output, pick.scale));
     let bars = (picked.features.iter())
         .map(|f| change(wording::cell(&f.name, &f.value), f.attribution, margin::of(f), digits));
     let adds: Vec<_> = picked.adds.iter().map(|name| wording::name(name)).collect();

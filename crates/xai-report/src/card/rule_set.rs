@@ -20,7 +20,7 @@ pub(crate) fn rule_set(set: &RuleSet) -> Result<Vec<Card>> {
         0.0,
         1.0,
     )?;
-    let label = wording::name(&set.label);
+    let label = wording::class(&set.label);
     let rules = set.rules.iter().zip(1..).map(|(listed, number)| rule(listed, number, &label));
     Ok([whole(set, &label)].into_iter().chain(rules).collect())
 }

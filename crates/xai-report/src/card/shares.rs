@@ -1,11 +1,11 @@
 //! The way from a base value to a prediction, a feature at a time.
 
-use xai_core::{Attribution, FeatureAttribution, Scale, Surrogate, WarningKind};
+use xai_core::{Attribution, FeatureAttribution, Surrogate, WarningKind};
 
 use super::{
     Block,
     bars::{Bar, BarKind, Bars, change, level},
-    others, split_top, surrogate,
+    cutoff, others, split_top, surrogate,
 };
 use crate::{
     listed, margin,
@@ -16,8 +16,8 @@ pub(super) fn of_attribution(attribution: &Attribution, top: usize) -> (String, 
     let digits = Digits::of(attribution.values());
     let title =
         format!("Why {} is {}", wording::output(attribution), digits.level(attribution.prediction));
-    let mut bars = waterfall(attribution, top, ("Model's prediction", attribution.prediction));
-    bars.bars.extend(cutoff(attribution, digits));
+    let mut bars = waterfall(attribution, top, attribution.prediction);
+    bars.bars.extend(cutoff::marks(attribution, digits));
     (title, [Block::Bars(bars)].into_iter().chain(error_notes(attribution, top)).collect())
 }
 
@@ -30,35 +30,17 @@ pub(super) fn of_surrogate(fitted: &Surrogate, top: usize) -> (String, Vec<Block
 pub(super) fn up_to_surrogate(fitted: &Surrogate, top: usize) -> Vec<Block> {
     let attribution = &fitted.attribution;
     let digits = Digits::of(attribution.values());
-    let mut bars = waterfall(attribution, top, ("Surrogate's value", fitted.local_prediction));
-    bars.bars.push(level("Model's prediction", attribution.prediction, digits));
-    bars.bars.extend(cutoff(attribution, digits));
+    let mut bars = waterfall(attribution, top, fitted.local_prediction);
+    bars.bars.push(level("Surrogate's value", fitted.local_prediction, digits));
+    bars.bars.extend(cutoff::marks(attribution, digits));
     let sum = "The shares add up to the surrogate's value, not to the model's prediction.";
     let mut blocks = vec![Block::Bars(bars), Block::Note(sum.into())];
     blocks.extend(error_notes(attribution, top));
     blocks
 }
 
-/// The mark of the cut-off, where its place on the attribution's scale is known.
-fn cutoff(attribution: &Attribution, digits: Digits) -> Option<Bar> {
-    let decision = attribution.run.decision.as_ref()?;
-    let own = |second: f64| {
-        if attribution.output == decision.second_class { second } else { 1.0 - second }
-    };
-    let (cutoff, probability) = (own(decision.cutoff), own(decision.probability));
-    if attribution.scale == Scale::Probability {
-        return Some(level("Cut-off", cutoff, digits));
-    }
-    // Most margins are log-odds, and the row's own probability shows whether this one is. Near 0,
-    // other links agree with that one by chance.
-    let log_odds = |probability: f64| (probability / (1.0 - probability)).ln();
-    let gap = (log_odds(probability) - attribution.prediction).abs();
-    let is_log_odds = attribution.scale == Scale::LogOdds
-        || (attribution.scale == Scale::Margin && gap < 1e-3 * attribution.prediction.abs());
-    is_log_odds.then(|| level("Cut-off", log_odds(cutoff), digits))
-}
-
-fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64)) -> Bars {
+/// The base value and the steps from it to `end`.
+fn waterfall(attribution: &Attribution, top: usize, end: f64) -> Bars {
     let digits = Digits::of(attribution.values());
     let (ranked, top) = listed::ranked(attribution, top);
     let (shown, rest) = split_top(&ranked, top);
@@ -68,7 +50,7 @@ fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64
         let margin = margin::of_sum(features.iter().copied());
         let mut bar = change(label, amount, margin, digits);
         if margin.is_none() && any_known {
-            bar.figure += " ± ?";
+            bar.figure += wording::UNKNOWN_ERROR;
         }
         bar
     };
@@ -93,8 +75,7 @@ fn waterfall(attribution: &Attribution, top: usize, (end_label, end): (&str, f64
         reached = step.to;
         bars.push(step);
     }
-    bars.push(level(end_label, end, digits));
-    Bars { bars, axis_title: wording::output(attribution), reach: Vec::new() }
+    Bars { bars, axis_title: wording::heading(&wording::output(attribution)), reach: Vec::new() }
 }
 
 fn error_notes(attribution: &Attribution, top: usize) -> Option<Block> {
@@ -110,12 +91,10 @@ fn error_notes(attribution: &Attribution, top: usize) -> Option<Block> {
         notes.push("± and whiskers: 95% interval of the sampling error.");
     }
     if split_top(&margins, top).1.iter().any(sampled) {
-        notes.push("The other features' margins are added up, and not drawn.");
+        notes.push("The other features' margins of error are added up, and not drawn.");
     }
     if !margins.is_empty() && margins.iter().all(Option::is_none) {
         notes.push("The sampling error of these shares is not known.");
-    } else if margins.contains(&None) {
-        notes.push("± ?: the sampling error is not known.");
     }
     (!notes.is_empty()).then(|| Block::Note(notes.join(" ")))
 }

@@ -1,8 +1,12 @@
 //! A surrogate itself: a line's weights, a tree's path and importances, or a sum of curves' shares.
 
 use xai_core::{
-    Basis, LinearSurrogate, Surrogate, Term, TreeSurrogate, WarningKind,
-    internal::{kind::Family, stats::t_95, text::short_r2},
+    Attribution, Basis, LinearSurrogate, Surrogate, Term, TreeSurrogate, WarningKind,
+    internal::{
+        kind::Family,
+        stats::t_95,
+        text::{path_step, short_r2},
+    },
 };
 
 use super::{
@@ -16,7 +20,7 @@ pub(super) fn describe(surrogate: &Surrogate, top: usize) -> (String, Vec<Block>
     let output = wording::output(&surrogate.attribution);
     let (kind, blocks) = match Family::of(surrogate) {
         Family::Linear(linear) => ("Linear", weights(linear, surrogate, &output, top)),
-        Family::Tree(tree) => ("Tree", path_and_importances(tree, &output, top)),
+        Family::Tree(tree) => ("Tree", path_and_importances(tree, &surrogate.attribution, top)),
         Family::Additive(_) => ("Additive", shares::up_to_surrogate(surrogate, top)),
     };
     let blocks = [fit(surrogate)].into_iter().chain(blocks).collect();
@@ -88,16 +92,19 @@ fn term_label(term: &Term) -> String {
     }
 }
 
-fn path_and_importances(tree: &TreeSurrogate, output: &str, top: usize) -> Vec<Block> {
+fn path_and_importances(tree: &TreeSurrogate, row: &Attribution, top: usize) -> Vec<Block> {
     let root = tree.nodes.first().map_or(0.0, |root| root.value);
     let before = || [root].into_iter().chain(tree.path.iter().map(|step| step.value));
     let digits = Digits::of(before().zip(&tree.path).map(|(from, step)| step.value - from));
     let mut path = vec![level("All samples", root, digits)];
     path.extend(before().zip(&tree.path).map(|(from, step)| {
-        change(step.to_string(), step.value - from, None, digits).starting_at(from)
+        let own = row.features.iter().find(|feature| feature.name == step.condition.feature);
+        change(path_step(step, own.map(|feature| &feature.value)), step.value - from, None, digits)
+            .starting_at(from)
     }));
     path.push(level("Surrogate's value", before().last().unwrap_or(root), digits));
-    let path = Bars { bars: path, axis_title: output.into(), reach: Vec::new() };
+    let path =
+        Bars { bars: path, axis_title: wording::heading(&wording::output(row)), reach: Vec::new() };
     let mut blocks = vec![Block::Strong("This row's path".into()), Block::Bars(path)];
 
     let size =

@@ -4,6 +4,8 @@ use std::{fmt, ops::Range};
 
 use xai_core::internal::text::printable;
 
+use crate::bidi::in_order;
+
 use super::{
     Marker, Svg, Theme, fit,
     svg::{Px, Shape, WIDTH},
@@ -272,13 +274,14 @@ impl Canvas {
         let ((font, ink, justify), full) = (style, legal(text));
         let text = fit::shorten(&full, room, |text| font.width(text));
         let full = (text != full).then_some(full);
+        let text = in_order(&text).into_owned();
         self.shapes.push(Shape::Text { x: Px(at.0), y: Px(at.1), font, ink, justify, text, full });
     }
 
     /// Text that reads upwards, centred on `at`.
     pub fn upright_label(&mut self, at: (f64, f64), room: f64, text: &str) {
         let text = fit::shorten(&legal(text), room, |text| Font::Small.width(text));
-        self.shapes.push(Shape::Upright { x: Px(at.0), y: Px(at.1), text });
+        self.shapes.push(Shape::Upright { x: Px(at.0), y: Px(at.1), text: in_order(&text).into() });
     }
 
     pub fn line(&mut self, ink: Ink, from: (f64, f64), to: (f64, f64)) {

@@ -39,7 +39,8 @@ pub(crate) fn shorten(text: &str, room: f64, measure: impl Fn(&str) -> f64) -> S
     format!("{head}…{}", &text[text.len() - tail..])
 }
 
-/// `text` in lines no wider than `room`, broken at spaces where there are any.
+/// `text` in lines no wider than `room`, broken at spaces where there are any, or else after an
+/// underscore.
 pub(crate) fn wrap(text: &str, room: f64, measure: impl Fn(&str) -> f64) -> Vec<&str> {
     let mut lines = Vec::new();
     let mut rest = text.trim();
@@ -50,8 +51,10 @@ pub(crate) fn wrap(text: &str, room: f64, measure: impl Fn(&str) -> f64) -> Vec<
         let next_line_helps = |&space: &usize| {
             rest[space + 1..].split(' ').next().is_some_and(|word| measure(word) <= room)
         };
-        let end =
-            rest[..fits].rfind(' ').filter(|at| mid_word && next_line_helps(at)).unwrap_or(fits);
+        let space = rest[..fits].rfind(' ').filter(|at| mid_word && next_line_helps(at));
+        let underscore = rest[..fits].rfind('_').filter(|&at| mid_word && at > fits / 2);
+        let starts_a_letter = |&at: &usize| rest[at..].starts_with(char::is_alphanumeric);
+        let end = space.or(underscore.map(|at| at + 1).filter(starts_a_letter)).unwrap_or(fits);
         lines.push(rest[..end].trim_end());
         rest = rest[end..].trim_start();
     }

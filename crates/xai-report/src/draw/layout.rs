@@ -19,7 +19,7 @@ const SLIDE_AREA: f64 = 800.0 * 450.0;
 const LEAST_SCALE: f64 = 0.54;
 const MOST_COLUMNS: usize = 3;
 /// How far rows and frames may be squeezed, and how far they may be spread to fill the height.
-const STRETCHES: [f64; 2] = [0.8, 2.5];
+const STRETCHES: [f64; 2] = [0.8, 4.0];
 
 /// Draws `head` across the top of a picture of `size` pixels, and `body` below it.
 pub(crate) fn fitted(

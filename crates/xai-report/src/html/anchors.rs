@@ -99,7 +99,7 @@ impl Anchors {
             ));
         }
         for (label, class) in classes.iter().take(LISTED_CLASSES) {
-            let (name, rows) = (wording::name(label), rows_of(class));
+            let (name, rows) = (wording::class(label), rows_of(class));
             parts.push(Part::Heading(format!("Rules for {name}: {}", counted(rows, "row"))));
             let mut statuses = Grid::new(["Status", "Rows", "Mean coverage"], &[1, 2]);
             for ((tone, status), totals) in *class {

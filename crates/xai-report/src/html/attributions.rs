@@ -17,6 +17,7 @@ use crate::{
 };
 
 const PLOTTED_OUTPUTS: usize = 6;
+const BRIEFLY_PLOTTED_OUTPUTS: usize = 3;
 const LISTED_OUTPUTS: usize = 100;
 const DEPENDENCE_PLOTS: usize = 4;
 const LISTED_FEATURES: usize = 500;
@@ -44,7 +45,8 @@ impl Attributions {
         Ok(())
     }
 
-    pub fn parts(&self, plot: &Plot) -> Result<Vec<Part>> {
+    pub fn parts(&self, plot: &Plot, is_brief: bool) -> Result<Vec<Part>> {
+        let plotted = if is_brief { BRIEFLY_PLOTTED_OUTPUTS } else { PLOTTED_OUTPUTS };
         let mut outputs: Vec<_> = self.outputs.iter().collect();
         outputs.sort_by_key(|(subject, summary)| {
             (
@@ -63,13 +65,17 @@ impl Attributions {
             ));
         }
         if outputs.len() > 1 {
-            parts.extend(overview(&outputs));
+            parts.extend(overview(&outputs, plotted));
         }
-        for (subject, summary) in outputs.into_iter().take(PLOTTED_OUTPUTS) {
+        for (subject, summary) in outputs.into_iter().take(plotted) {
             let (method, rows) =
                 (wording::name(&subject.method), counted(summary.row_count(), "row"));
-            parts.push(Part::Heading(format!("{subject}: {rows}, by {method}")));
+            parts.push(Part::Heading(wording::heading(&format!("{subject}: {rows}, by {method}"))));
             let mut figures = vec![plot.summary(summary)?, plot.beeswarm(summary)?];
+            if is_brief {
+                parts.push(Part::Figures(figures));
+                continue;
+            }
             for feature in summary.importances().iter().take(DEPENDENCE_PLOTS) {
                 figures.push(plot.dependence(summary, &feature.name)?);
             }
@@ -79,7 +85,7 @@ impl Attributions {
     }
 }
 
-fn overview(outputs: &[&(Subject, Summary)]) -> [Part; 2] {
+fn overview(outputs: &[&(Subject, Summary)], plotted: usize) -> [Part; 2] {
     let mut grid = Grid::new(["Output", "Method", "Rows", "Leading features"], &[2]);
     for (subject, summary) in outputs.iter().take(LISTED_OUTPUTS) {
         let importances = summary.importances();
@@ -89,13 +95,13 @@ fn overview(outputs: &[&(Subject, Summary)]) -> [Part; 2] {
         leading.extend(verdict.as_ref().map(|verdict| format!(" ({})", verdict.headline)));
         let (method, rows) = (wording::name(&subject.method), grouped(summary.row_count()));
         let tone = verdict.map_or(Tone::Sound, |verdict| verdict.tone);
-        grid.push(tone, [subject.to_string(), method, rows, leading]);
+        grid.push(tone, [wording::heading(&subject.to_string()), method, rows, leading]);
     }
     let mut note = String::from(
         "Each output is summed up over its own rows, and never averaged with another. Where each \
          row's predicted class was explained, those are only the rows that got that class.",
     );
-    for (limit, done) in [(PLOTTED_OUTPUTS, "plotted"), (LISTED_OUTPUTS, "listed")] {
+    for (limit, done) in [(plotted, "plotted"), (LISTED_OUTPUTS, "listed")] {
         if outputs.len() > limit {
             note += &format!(" Of {} outputs, the {limit} commonest are {done}.", outputs.len());
         }
@@ -106,11 +112,12 @@ fn overview(outputs: &[&(Subject, Summary)]) -> [Part; 2] {
 fn every_feature(summary: &Summary) -> Part {
     let importances = summary.importances();
     let digits = Digits::of(importances.iter().map(|feature| feature.mean_absolute));
-    let mut grid = Grid::new(["Feature", "Mean absolute", "Mean", "Mean margin"], &[1, 2, 3]);
+    let mut grid =
+        Grid::new(["Feature", "Mean absolute", "Mean", "Mean margin of error"], &[1, 2, 3]);
     for feature in importances.iter().take(LISTED_FEATURES) {
         let margin = match feature.mean_margin_of_error {
-            None => "unknown".into(),
-            Some(0.0) => "none".into(),
+            None => "not known".into(),
+            Some(0.0) => "0 (exact)".into(),
             margin => digits.margin(margin),
         };
         let (size, mean) = (digits.level(feature.mean_absolute), digits.change(feature.mean));

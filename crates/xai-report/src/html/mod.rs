@@ -51,6 +51,7 @@ pub struct HtmlReport {
     facts: Vec<(String, String)>,
     notes: Vec<String>,
     top: usize,
+    is_brief: bool,
     reason_codes: Option<ReasonCodes>,
     pick_rows: Option<usize>,
     pick_features: usize,
@@ -75,6 +76,7 @@ impl HtmlReport {
             facts: Vec::new(),
             notes: Vec::new(),
             top: 10,
+            is_brief: false,
             reason_codes: None,
             pick_rows: None,
             pick_features: DEFAULT_TOP_FEATURES,
@@ -112,6 +114,12 @@ impl HtmlReport {
     pub fn row_sections(mut self, sections: usize) -> Self {
         self.rows = Rows::new(sections);
         self.noting_if_late("row_sections")
+    }
+
+    /// Keeps the page small enough for a notebook's cell: two plots for each output, and three rows.
+    #[doc(hidden)]
+    pub fn brief(self) -> Self {
+        Self { is_brief: true, ..self.row_sections(3) }
     }
 
     /// Gives reasons for each record that is about the codes' output, and counts them.
@@ -208,7 +216,7 @@ impl HtmlReport {
         lead.extend((!self.facts.is_empty()).then(|| Part::Facts(self.facts.clone())));
         lead.extend(self.notes.iter().cloned().map(Part::Text));
 
-        let mut summary = self.attributions.parts(&plot)?;
+        let mut summary = self.attributions.parts(&plot, self.is_brief)?;
         summary.extend(self.anchors.parts(self.top));
         let reasons = self.reason_codes.as_ref().map(|c| self.reason_counts.parts(c, self.records));
         let picked = self.picker.as_ref().map(|picker| picked::parts(picker, &plot)).transpose()?;
@@ -218,7 +226,7 @@ impl HtmlReport {
             ("Reasons", reasons.unwrap_or_default()),
             ("Warnings", self.warnings.parts(self.records)),
             ("Rows", self.rows.parts(&plot)?),
-            ("Settings", self.runs.parts()),
+            ("Settings", if self.is_brief { Vec::new() } else { self.runs.parts() }),
         ];
         let sections = sections.into_iter().filter(|(_, parts)| !parts.is_empty());
         let sections = sections.map(|(title, parts)| Section { title, parts }).collect();

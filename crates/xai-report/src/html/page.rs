@@ -6,6 +6,7 @@ use xai_core::internal::text::printable;
 
 use crate::{
     Svg,
+    bidi::in_order,
     verdict::{Tone, Verdict},
     wording::{grouped, percent},
 };
@@ -77,6 +78,10 @@ impl Grid {
 /// `1,234 (12.3%)`.
 pub(super) fn part_of(count: u64, whole: u64) -> String {
     format!("{} ({})", grouped(count), percent(count as f64 / whole as f64))
+}
+
+fn shown(text: &str) -> String {
+    in_order(&printable(text)).into()
 }
 
 fn class_of(tone: &Tone) -> &'static str {

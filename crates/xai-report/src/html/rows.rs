@@ -99,7 +99,7 @@ impl Row {
                 let prediction = Digits::of(shares.values()).level(shares.prediction);
                 format!("{} is {prediction}", wording::output(shares))
             }
-            Kind::Anchor(anchor) => format!("rule for {}", wording::name(&anchor.label)),
+            Kind::Anchor(anchor) => format!("rule for {}", wording::class(&anchor.label)),
         };
         format!("{}: {about}", wording::row(self.record.row, self.id.as_deref()))
     }

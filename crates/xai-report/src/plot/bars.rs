@@ -29,7 +29,7 @@ fn below_labels(canvas: &mut Canvas, bars: &Bars, unsound: bool) -> Axis {
         // The grid is drawn only behind the bars, where it cannot strike through a label.
         let top = canvas.y + 3.0;
         canvas.y = top + thickness + 4.0;
-        draw_line(canvas, bar, &axis, (LEFT, top), thickness, unsound);
+        draw_line(canvas, (bar, bars), &axis, (LEFT, top), thickness, unsound);
         canvas.y += below;
     }
     canvas.y -= below;
@@ -47,7 +47,14 @@ fn beside_labels(canvas: &mut Canvas, bars: &Bars, unsound: bool) -> Axis {
         let baseline = canvas.side_label(font(bar), label_end, height, &bar.label);
         let style = (font(bar), Ink::Plain, Justify::End);
         canvas.label((figure_end, baseline), style, f64::INFINITY, &bar.figure);
-        draw_line(canvas, bar, &axis, (figure_end + GAP, top), height * 0.6, unsound);
+        draw_line(
+            canvas,
+            (bar, bars),
+            &axis,
+            (figure_end + GAP, top),
+            (height * 0.6).min(32.0),
+            unsound,
+        );
     }
     axis
 }
@@ -68,7 +75,7 @@ fn draw_caption(canvas: &mut Canvas, bar: &Bar) {
 /// Draws a bar with its grid, from the corner down to the canvas's end.
 fn draw_line(
     canvas: &mut Canvas,
-    bar: &Bar,
+    (bar, all): (&Bar, &Bars),
     axis: &Axis,
     (left, top): (f64, f64),
     thickness: f64,
@@ -77,6 +84,9 @@ fn draw_line(
     let middle = (top + canvas.y) / 2.0;
     canvas.line(Ink::Grid, (left, middle), (canvas.right(), middle));
     axis.draw_grid(canvas, top);
+    for x in all.bars.iter().filter(|bar| bar.is_threshold).map(|bar| axis.at(bar.to)) {
+        canvas.line(Ink::Caution, (x, top), (x, canvas.y));
+    }
     let (from, to, half) = (axis.at(bar.from), axis.at(bar.to), thickness / 2.0);
     let fill = if unsound { Fill::Hollow } else { Fill::Solid };
     let ink = match bar.kind {

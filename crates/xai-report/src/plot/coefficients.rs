@@ -26,11 +26,13 @@ pub(super) fn draw(plot: &Plot, fit: &Coefficients, reading: Reading) -> Result<
         check::numbers(&what, [low, value, high, term.importance()])?;
         check::within(&what, [value], low, high)?;
     }
-    let output = wording::name(&fit.output);
+    let output = wording::class(&fit.output);
     let (title, axis_title, none) = match reading {
-        Reading::Weights => {
-            (format!("Weights on {output} ({})", fit.scale), "Change in the output", 0)
-        }
+        Reading::Weights => (
+            format!("Weights on {}", wording::quantity(&fit.output, fit.scale)),
+            "Change in the output",
+            0,
+        ),
         Reading::OddsRatios => {
             fit.odds_ratios()?;
             (format!("Odds ratios of {output}"), "Factor on the odds (logarithmic scale)", 1)

@@ -37,7 +37,7 @@ pub(super) fn draw(plot: &Plot, summary: &Summary, feature: &str) -> Result<Svg>
     plot.figure(&title, summary.verdict().as_ref(), |canvas| {
         if is_by_level {
             canvas.y += 4.0;
-            swarm::draw(canvas, &by_level(&cells, plot.top), "Attribution");
+            swarm::draw(canvas, &by_level(feature, &cells, plot.top), "Attribution");
         } else {
             against_value(canvas, &cells, &wording::name(feature));
         }
@@ -81,7 +81,7 @@ fn against_value(canvas: &mut Canvas, cells: &[&Cell], feature: &str) {
 }
 
 /// The `top` commonest levels, then the rest as one, then the missing.
-fn by_level(cells: &[&Cell], top: usize) -> Vec<Swarm> {
+fn by_level(feature: &str, cells: &[&Cell], top: usize) -> Vec<Swarm> {
     let mut levels: BTreeMap<String, Vec<_>> = BTreeMap::new();
     let mut missing = Vec::new();
     for cell in cells {
@@ -99,8 +99,8 @@ fn by_level(cells: &[&Cell], top: usize) -> Vec<Swarm> {
     levels.push((others, rest.into_iter().flat_map(|(_, points)| points).collect()));
     levels.push(("Value missing".into(), missing));
     let swarm = |(level, points): (String, Vec<_>)| {
-        let count = counted(points.len() as u64, "point");
-        Swarm { label: format!("{} ({count})", wording::name(&level)), points }
+        let count = counted(points.len() as u64, "row");
+        Swarm { label: format!("{} ({count})", wording::level(feature, &level)), points }
     };
     levels.into_iter().filter(|(_, points)| !points.is_empty()).map(swarm).collect()
 }

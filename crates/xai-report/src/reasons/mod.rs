@@ -178,10 +178,10 @@ impl Reasons {
 
     pub(crate) fn heading(&self) -> String {
         let against = self.reference.as_deref().unwrap_or("the reference data");
-        let (output, against) = (wording::name(&self.output), printable(against));
+        let (output, against) = (wording::quantity(&self.output, self.scale), printable(against));
         // Not "why it is higher": a row can have adverse reasons and still be better off.
         let moves = if self.adverse == Adverse::Higher { "raise" } else { "lower" };
-        format!("Reasons that {moves} {output} ({}), compared with {against}", self.scale)
+        format!("Reasons that {moves} {output}, compared with {against}")
     }
 
     fn outputs(&self) -> String {

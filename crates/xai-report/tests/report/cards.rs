@@ -59,7 +59,7 @@ fn a_trees_path_steps_from_its_root_to_its_leaf() {
     assert_near(&picture.bars("lowers"), &[[0.67, 0.8]], 1e-3);
     let widths: Vec<_> = picture.bars("neutral").iter().map(|[from, to]| to - from).collect();
     assert!((widths[0] / widths[1] - 3.0).abs() < 0.01);
-    assert!(picture.words().contains("not housing = rent -0.130"));
+    assert!(picture.words().contains("housing is not rent -0.130"));
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn dependence_on_a_category_names_the_commonest_levels_and_pools_the_rest() {
         picture.marks("dot").iter().filter(|p| (picture.read_x(p.0) - share).abs() < 0.01).count()
     };
     assert_eq!([at(-1.0), at(0.0), at(1.0)], [11, 10, 10]);
-    let expected = format!("low (11 points) {MARKUP} (10 points) 1 other level (10 points)");
+    let expected = format!("low (11 rows) {MARKUP} (10 rows) 1 other level (10 rows)");
     assert!(picture.words().contains(&expected), "{}", picture.words());
 }
 

@@ -52,8 +52,8 @@ fn outputs_are_never_averaged_together() {
         attribution
     };
     let page = page(&records([about("cat", 0.1), about("dog", -0.4), about("cat", 0.3)]));
-    let (cat, dog) = page.split_once("<h3>dog (probability): 1 row").unwrap();
-    assert!(cat.contains("<h3>cat (probability): 2 rows") && cat.contains(">+0.200</td>"));
+    let (cat, dog) = page.split_once("<h3>Probability of dog: 1 row").unwrap();
+    assert!(cat.contains("<h3>Probability of cat: 2 rows") && cat.contains(">+0.200</td>"));
     assert!(dog.contains(">-0.400</td>"));
 }
 

@@ -9,6 +9,7 @@ mod fixtures;
 mod global_plots;
 mod hard_cases;
 mod html;
+mod labels;
 #[cfg(all(feature = "image", feature = "text"))]
 mod masked;
 mod pick;

@@ -33,7 +33,7 @@ fn bars_are_in_proportion_and_on_the_side_of_their_sign() {
 fn a_small_error_is_not_printed_as_none_nor_an_unknown_one() {
     let shares = shares(&[("a", 0.2, Some(1e-9)), ("b", 0.1, None)]);
     let text = Terminal::new().explanation(&shares.into()).unwrap();
-    assert!(text.contains("+0.200 ± 0.001") && text.contains("+0.100 ± ?"), "{text}");
+    assert!(text.contains("+0.200 ± 0.001") && text.contains("+0.100 (error unknown)"), "{text}");
 }
 
 #[test]

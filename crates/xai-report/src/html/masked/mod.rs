@@ -129,7 +129,8 @@ impl<'a> Marking<'a> {
         if matches!(explanation, Explanation::Surrogate(_)) {
             note += " A part that the surrogate left out has no share, but may still matter.";
         }
-        let key = vec![(Side::For, format!("For {output}")), (Side::Against, "Against".into())];
+        let key =
+            vec![(Side::For, format!("Raises {output}")), (Side::Against, "Lowers it".into())];
         Self { explanation, parts, key, note }
     }
 

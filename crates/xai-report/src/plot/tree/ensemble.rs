@@ -1,7 +1,7 @@
 //! One tree of a model.
 
 use xai_core::{
-    Column, Condition, Error, Model, Node, Result, Split, SplitTest, TreeEnsemble,
+    Column, Condition, Error, Model, Node, Result, Scale, Split, SplitTest, TreeEnsemble,
     internal::{settings::require, text::short_value},
 };
 
@@ -50,10 +50,14 @@ pub(in crate::plot) fn draw(plot: &Plot, model: &TreeEnsemble, index: usize) -> 
     let is_whole_model =
         count == 1 && margins == *model && model.base().iter().all(|&base| base == 0.0);
     let leaves = match is_whole_model {
-        true => format!("A leaf is the prediction ({scale})."),
-        false => format!(
-            "A leaf is not a prediction, but what this tree adds to the model's sum ({scale})."
-        ),
+        true if scale == Scale::Value => "A leaf is the prediction.".into(),
+        true => format!("A leaf is the predicted {scale}."),
+        false if scale == Scale::Value => {
+            "A leaf is not a prediction, but what this tree adds to the model's sum.".into()
+        }
+        false => {
+            format!("A leaf is not a prediction, but what this tree adds to the model's {scale}.")
+        }
     };
     let title = match count {
         1 => "The model's tree".into(),
