@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Demo, Evaluate, Explain, Report, Rules};
+use crate::commands::{Decision, Demo, Evaluate, Explain, Report, Rules};
 
 /// Explain the predictions of an XGBoost, LightGBM, CatBoost or ONNX model on a table.
 #[derive(Parser)]
@@ -31,7 +31,11 @@ struct Cli {
 enum Command {
     /// Explain each row's prediction
     Explain(Box<Explain>),
+    /// Write one page for one person: the decision, its reasons, and what would change it
+    #[command(mut_args = |flag| if Decision::has_no_use_for(flag.get_id().as_str()) { flag.hide(true) } else { flag })]
+    Decision(Box<Decision>),
     /// Measure how faithful each method is to your model
+    #[command(mut_args = |flag| if Evaluate::has_no_use_for(flag.get_id().as_str()) { flag.hide(true) } else { flag })]
     Evaluate(Box<Evaluate>),
     /// Find a few rules that together cover most decisions for a class
     #[command(mut_args = |flag| if Rules::has_no_use_for(flag.get_id().as_str()) { flag.hide(true) } else { flag })]
@@ -52,6 +56,7 @@ fn run(cli: Cli) -> Result<()> {
         .build_global()?;
     match cli.command {
         Command::Explain(command) => command.run(),
+        Command::Decision(command) => command.run(),
         Command::Evaluate(command) => command.run(),
         Command::Rules(command) => command.run(),
         Command::Report(command) => command.run(),

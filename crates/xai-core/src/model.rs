@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::{ModelError, Outputs, Result, Schema};
+use crate::{ModelError, Outputs, Result, Schema, internal::form::Form};
 
 /// Anything that predicts a batch of rows. [`FnModel`](crate::FnModel) makes one of a closure.
 ///
@@ -36,6 +36,12 @@ pub trait Model {
     fn check_schema(&self, _schema: &Schema) -> Result<()> {
         Ok(())
     }
+
+    /// How its scores are made of trees or lines, if they are. Only this workspace's models say.
+    #[doc(hidden)]
+    fn form(&self) -> Option<Form> {
+        None
+    }
 }
 
 macro_rules! forward_model {
@@ -55,6 +61,10 @@ macro_rules! forward_model {
 
             fn check_schema(&self, schema: &Schema) -> Result<()> {
                 (**self).check_schema(schema)
+            }
+
+            fn form(&self) -> Option<Form> {
+                (**self).form()
             }
         }
     )*};

@@ -5,7 +5,8 @@ use ndarray::{Array2, ArrayView2};
 use crate::{
     Decision, Error, Model, Outputs, Result, Table,
     internal::{
-        cutoff::{reaches, require_cutoff},
+        construct,
+        cutoff::require_cutoff,
         evaluator::{Evaluator, Resources},
         stats::argmax,
     },
@@ -50,13 +51,7 @@ impl Predictions {
     /// Unless the scores are the probabilities of two classes, and `cutoff` is between 0 and 1.
     pub fn decisions(&self, cutoff: f64) -> Result<Vec<Decision>> {
         require_cutoff(&self.outputs, cutoff)?;
-        let classes = self.outputs.names();
-        let decide = |&probability: &f64| Decision {
-            class: classes[usize::from(reaches(probability, cutoff))].clone(),
-            second_class: classes[1].clone(),
-            probability,
-            cutoff,
-        };
+        let decide = |&second: &f64| construct::decision(self.outputs.names(), second, cutoff);
         Ok(self.scores.column(1).iter().map(decide).collect())
     }
 

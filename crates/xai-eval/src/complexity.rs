@@ -6,13 +6,16 @@ use xai_core::{
     internal::kind::{Family, Kind},
 };
 
+use crate::leading::changed_features;
+
 /// An explanation's size. Only `features` can be compared between kinds of explanation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Complexity {
     /// The features that it uses.
     pub features: usize,
-    /// A rule's conditions, a tree's splits, or the weights, steps or attributions that are not 0.
+    /// A rule's conditions, a tree's splits, a counterfactual's changes, or
+    /// the weights, steps or attributions that are not 0.
     pub parts: usize,
     /// The parts that bear on the explained row: for a tree, the length of its path.
     pub parts_for_row: usize,
@@ -25,6 +28,10 @@ impl Complexity {
         let numbers: Vec<f64> = match Kind::of(explanation) {
             Kind::Anchor(anchor) => {
                 return flat(anchor.effects.len(), anchor.rule.conditions().len());
+            }
+            Kind::Counterfactual(found) => {
+                let changes = found.best().map_or(0, |best| best.changes.len());
+                return flat(changed_features(found).len(), changes);
             }
             Kind::Surrogate(surrogate) => match Family::of(surrogate) {
                 Family::Linear(line) => line.terms.iter().map(|term| term.weight).collect(),

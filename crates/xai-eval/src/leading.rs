@@ -1,7 +1,7 @@
 //! The features that an explanation of any kind puts first.
 
 use xai_core::{
-    Attribution, Error, Explanation, Result, Schema,
+    Attribution, Counterfactual, Error, Explanation, Result, Schema,
     internal::kind::{Family, Kind},
 };
 
@@ -9,7 +9,7 @@ use xai_core::{
 /// positions in `schema`.
 ///
 /// That is by absolute attribution for SHAP, a tree's path and a sum of curves, by absolute weight
-/// for a line, and by effect on precision for a rule.
+/// for a line, by effect on precision for a rule, and by cost for a counterfactual's changes.
 ///
 /// # Errors
 /// If the explanation names a feature that `schema` lacks.
@@ -24,8 +24,19 @@ pub fn top_features(explanation: &Explanation, schema: &Schema, most: usize) -> 
             Family::Tree(_) | Family::Additive(_) => by_share(&surrogate.attribution),
         },
         Kind::Anchor(anchor) => anchor.effects.iter().map(|effect| &*effect.feature).collect(),
+        Kind::Counterfactual(found) => changed_features(found),
     };
     names.into_iter().take(most).map(|name| feature_index(schema, name)).collect()
+}
+
+/// The features that the cheapest answer changes. A group counts once.
+pub(crate) fn changed_features(found: &Counterfactual) -> Vec<&str> {
+    let mut names = Vec::new();
+    for change in found.best().iter().flat_map(|best| &best.changes) {
+        let name = &**change.group.as_ref().unwrap_or(&change.feature);
+        names.extend((!names.contains(&name)).then_some(name));
+    }
+    names
 }
 
 fn by_share(shares: &Attribution) -> Vec<&str> {

@@ -2,9 +2,11 @@
 
 use xai_anchors::AnchorsBuilder;
 use xai_core::{
-    Error, Explanation, InputModel, Link, Masker, Monitor, Result, Scale, Target, TreeEnsemble,
+    Error, Explanation, InputModel, Link, Masker, Monitor, Result, Scale, Table, Target,
+    TreeEnsemble,
     internal::{construct, weights::counted},
 };
+use xai_counterfactuals::CounterfactualsBuilder;
 use xai_lime::LimeBuilder;
 use xai_shap::{DeepShap, Estimator, ShapBuilder, TreeShap};
 
@@ -16,7 +18,7 @@ impl Request {
     /// Why the method cannot explain `subject`, if it cannot.
     pub fn obstacle<'a>(&self, subject: &'a Subject) -> Option<&'a str> {
         match self.method.answer() {
-            Answer::Shapley => None,
+            Answer::Shapley | Answer::Change => None,
             Answer::Approximation => subject.network().err(),
             Answer::Contributions if subject.combinations().is_some() => Some(
                 "this CatBoost model splits on combinations of columns, or on very many levels; \
@@ -89,8 +91,18 @@ impl Request {
                     None => anchors.build(subject.decision().unwrap_or(model), rows)?,
                 }))
             }
+            Method::Counterfactuals => {
+                // The whole data shows which values occur, as a group such as the approved would not.
+                let (search, data) =
+                    (self.builder::<CounterfactualsBuilder>()?.monitor(monitor), reference.source);
+                Engine::calling(match subject.cutoff() {
+                    Some(at) => search.cutoff(at.value).build(at.probabilities.clone(), data)?,
+                    None => search.build_with_labels(model, subject.decision(), data)?,
+                })
+            }
         };
         let follows_decision = !self.method.explains_decision()
+            && self.method.answer() != Answer::Change
             && construct::target_index(&self.get("target"), subject.outputs())?.is_none();
         let decision = subject.decision().filter(|_| follows_decision);
         let prepared =
@@ -111,7 +123,7 @@ impl Request {
         monitor: Monitor,
     ) -> Result<Explanation> {
         Ok(match self.method {
-            Method::TreePath | Method::DeepShap => {
+            Method::TreePath | Method::DeepShap | Method::Counterfactuals => {
                 return Err(self.does_not_apply("it explains only tables"));
             }
             Method::Shap | Method::KernelShap | Method::SamplingShap => self
@@ -137,6 +149,15 @@ impl Request {
         matches!(self.method.answer(), Answer::Shapley | Answer::Contributions)
             && self.get::<Estimator>("estimator") == Estimator::Auto
             && self.get::<Link>("link") == Link::Identity
+    }
+
+    /// Rows with the values that the method may make up, beyond those of the reference `data`.
+    ///
+    /// # Errors
+    /// If a setting does not fit the data.
+    pub fn values_to_try(&self, data: &Table) -> Result<Option<Table>> {
+        let rows = || self.builder::<CounterfactualsBuilder>()?.values_to_try(data);
+        (self.method.answer() == Answer::Change).then(rows).transpose()
     }
 
     /// Whether it needs a network's weights, so that calling the model is no substitute.

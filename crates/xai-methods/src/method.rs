@@ -10,6 +10,7 @@ use xai_core::{
         settings::out_of_range,
     },
 };
+use xai_counterfactuals::CounterfactualsBuilder;
 use xai_lime::LimeBuilder;
 use xai_shap::ShapBuilder;
 
@@ -26,6 +27,8 @@ pub enum Answer {
     Surrogate,
     /// A rule for the predicted class.
     Rule,
+    /// A change to the row that gets another decision.
+    Change,
 }
 
 /// Declares [`Method`] from one entry for each method: its help, its name, its kind of answer, its
@@ -108,13 +111,21 @@ methods! {
     /// An if-then rule under which the predicted class stays
     Anchors = "anchors", Rule, AnchorsBuilder {},
         [seed, budget, precision, delta, beam_width, sampling, max_conditions, min_coverage, exclude, level_sets];
+    /// The least change to the row that gets another decision
+    Counterfactuals = "counterfactuals", Change, CounterfactualsBuilder {},
+        [seed, budget, target_range, safety_margin, fixed, increase_only, decrease_only, ranges,
+         allowed_levels, steps, scales, max_changes, answers, proof_budget];
 }
 
 impl Method {
     /// Whether its results are compared with the reference rows.
     pub fn uses_reference(self) -> bool {
         match self.answer() {
-            Answer::Shapley | Answer::Approximation | Answer::Surrogate | Answer::Rule => true,
+            Answer::Shapley
+            | Answer::Approximation
+            | Answer::Surrogate
+            | Answer::Rule
+            | Answer::Change => true,
             Answer::Contributions => false,
         }
     }
@@ -123,9 +134,11 @@ impl Method {
     pub fn explains_decision(self) -> bool {
         match self.answer() {
             Answer::Rule => true,
-            Answer::Shapley | Answer::Approximation | Answer::Contributions | Answer::Surrogate => {
-                false
-            }
+            Answer::Shapley
+            | Answer::Approximation
+            | Answer::Contributions
+            | Answer::Surrogate
+            | Answer::Change => false,
         }
     }
 }

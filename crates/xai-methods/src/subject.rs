@@ -41,7 +41,7 @@ pub fn default_scale(asker: FrontEnd<'_>, offered: &[Scale], is_boosted: bool) -
                 let is_plain = request.get::<Link>("link") == Link::Identity;
                 (is_boosted && is_classifier && is_plain).then_some(Scale::Margin)
             }
-            Answer::Approximation | Answer::Surrogate => None,
+            Answer::Approximation | Answer::Surrogate | Answer::Change => None,
             Answer::Rule => Some(Scale::Label),
         },
     };

@@ -48,8 +48,8 @@ mod _native {
         rows::{failing_rows, joined_id, row_label},
         table::Table,
         views::{
-            checked_record, highlighted_text, html, image_overlay, left_out, require_warning_kind,
-            rule, rule_set_html, rule_set_text, text,
+            checked_record, decision_page, highlighted_text, html, image_overlay, left_out,
+            require_warning_kind, rule, rule_set_html, rule_set_text, text,
         },
         wide::{SparseModel, SparseRows, WideExplainer},
         wide_records::{listed_record, wide_html},

@@ -80,6 +80,16 @@ impl Model {
         self.subject.then(next.subject.model()).into()
     }
 
+    /// This model, which is called, with the trees or the line of the same model as it was `read`.
+    fn with_form_of(&self, read: &Self) -> Self {
+        self.subject.with_form_of(&read.subject).into()
+    }
+
+    /// The same model, deciding by its own `labels`.
+    fn with_labels(&self, labels: &Self) -> Self {
+        self.subject.clone().with_decision(Some(labels.subject.model())).into()
+    }
+
     /// The same model, deciding at `cutoff` on its `probabilities`.
     fn with_cutoff(&self, cutoff: f64, probabilities: &Self) -> Raises<Self> {
         let subject = self.subject.clone().with_cutoff(cutoff, &probabilities.subject)?;

@@ -1,5 +1,6 @@
 //! A method with its settings, and the decisions that follow from them.
 
+use numpy::{PyArray2, ToPyArray};
 use pyo3::prelude::*;
 use serde_json::{Map, Value, json};
 use xai_core::{
@@ -8,7 +9,7 @@ use xai_core::{
 };
 use xai_methods::{FrontEnd, Method, default_scale};
 
-use crate::{errors::Raises, json};
+use crate::{errors::Raises, json, table::Table};
 
 /// A method whose settings have been read.
 #[pyclass(frozen, module = "xai_rs._native")]
@@ -51,6 +52,15 @@ impl Request {
     #[getter]
     fn draws_fractions(&self) -> bool {
         self.0.draws_fractions()
+    }
+
+    /// Cells with the values that the method may make up, beyond those of the reference `data`.
+    fn values_to_try<'py>(
+        &self,
+        py: Python<'py>,
+        data: &Table,
+    ) -> Raises<Option<Bound<'py, PyArray2<f64>>>> {
+        Ok(self.0.values_to_try(&data.0)?.map(|rows| rows.values().to_pyarray(py)))
     }
 
     fn default_scale(&self, offered: Vec<String>, is_boosted: bool) -> Raises<Option<String>> {

@@ -1,11 +1,11 @@
 //! Cells under a schema.
 
 use numpy::{
-    PyReadonlyArray1, PyReadonlyArray2,
+    IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2,
     ndarray::{Array2, Axis},
 };
 use pyo3::prelude::*;
-use xai_core::{Attribution, Column, Result, Rule, Scale, Schema, internal::weights};
+use xai_core::{Attribution, ChangeSet, Column, Result, Rule, Scale, Schema, internal::weights};
 
 use crate::{errors::Raises, json};
 
@@ -57,6 +57,21 @@ impl Table {
     /// For each row, whether it meets a rule.
     fn meet(&self, rule: &str) -> Raises<Vec<bool>> {
         Ok(json::read::<Rule>(rule)?.covers(&self.0)?)
+    }
+
+    /// The cells of each row after the changes of its answer, if it has one.
+    fn changed_by<'py>(
+        &self,
+        py: Python<'py>,
+        answers: Vec<Option<String>>,
+    ) -> Raises<Bound<'py, PyArray2<f64>>> {
+        let mut cells = self.0.values().to_owned();
+        for ((row, mut cells), answer) in self.0.rows().zip(cells.rows_mut()).zip(answers) {
+            if let Some(answer) = answer {
+                cells.assign(&json::read::<ChangeSet>(&answer)?.applied_to(row)?.values().row(0));
+            }
+        }
+        Ok(cells.into_pyarray(py))
     }
 
     /// These rows, followed by some that mix them with `reference` rows.

@@ -42,6 +42,13 @@ pub fn rule_set_html(set: &str, title: &str) -> Raises<String> {
     Ok(rule_set_page(&json::read(set)?, title)?)
 }
 
+/// A page about one row's decision, from its counterfactual and perhaps its reasons.
+#[pyfunction]
+pub fn decision_page(record: &str, reasons: Option<&str>, title: &str) -> Raises<String> {
+    let reasons: Option<xai_report::Reasons> = reasons.map(json::read).transpose()?;
+    Ok(xai_report::decision_page(&Record::from_json(record)?, reasons.as_ref(), title)?)
+}
+
 /// Refuses a name that no warning has, which would otherwise just never be found.
 #[pyfunction]
 pub fn require_warning_kind(kind: &str) -> PyResult<()> {

@@ -10,7 +10,12 @@ import pytest
 import xai_rs
 from xai_rs import _native
 
-METHODS = {"shap": xai_rs.Shap, "lime": xai_rs.Lime, "anchors": xai_rs.Anchors}
+METHODS = {
+    "shap": xai_rs.Shap,
+    "lime": xai_rs.Lime,
+    "anchors": xai_rs.Anchors,
+    "counterfactuals": xai_rs.Counterfactuals,
+}
 
 
 def choices_in(annotation):

@@ -4,7 +4,8 @@
 use std::collections::HashSet;
 
 use xai_core::{
-    Anchor, Attribution, Basis, Error, Explanation, Result, Surrogate, Value,
+    Anchor, Attribution, Basis, ChangeStatus, Counterfactual, Error, Explanation, Result,
+    Surrogate, Value,
     internal::{
         kind::{Family, Kind},
         settings::require,
@@ -28,6 +29,7 @@ pub fn explanation(explanation: &Explanation) -> Result<()> {
         Kind::Attribution(shares) => attribution(shares),
         Kind::Surrogate(fitted) => surrogate(fitted),
         Kind::Anchor(rule) => anchor(rule),
+        Kind::Counterfactual(found) => counterfactual(found),
     }
 }
 
@@ -105,6 +107,31 @@ fn anchor(anchor: &Anchor) -> Result<()> {
         1.0,
     )?;
     within("the lower bound on the precision", [precision_lower], 0.0, precision_upper)
+}
+
+fn counterfactual(found: &Counterfactual) -> Result<()> {
+    let has_answer = matches!(found.status, ChangeStatus::Optimal | ChangeStatus::Found);
+    if has_answer == found.answers.is_empty()
+        || found.answers.iter().any(|own| own.changes.is_empty())
+    {
+        return Err(Error::Format(format!(
+            "the answers do not fit the status \"{}\"",
+            found.status
+        )));
+    }
+    let ends = found.target_range.into_iter().flatten().flatten();
+    numbers("the prediction or the wanted range", ends.chain([found.prediction]))?;
+    within("the lower bound", found.lower_bound, 0.0, LARGEST)?;
+    found.answers.iter().try_for_each(|answer| {
+        let decided = answer.decision.iter().flat_map(|then| [then.probability, then.cutoff]);
+        numbers("a changed row's prediction", decided.chain([answer.prediction]))?;
+        within(
+            "a cost",
+            answer.changes.iter().map(|own| own.cost).chain([answer.cost]),
+            0.0,
+            LARGEST,
+        )
+    })
 }
 
 pub(crate) fn numbers(

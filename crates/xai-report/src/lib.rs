@@ -28,7 +28,7 @@ pub use draw::{Svg, Theme};
 pub use html::masked::HighlightedText;
 #[cfg(feature = "image")]
 pub use html::masked::ImageOverlay;
-pub use html::{HtmlReport, rule_set::rule_set_page};
+pub use html::{HtmlReport, decision::decision_page, rule_set::rule_set_page};
 pub use plot::Plot;
 pub use reasons::{Adverse, Doubt, Reason, ReasonCodes, Reasons, Withheld};
 pub use summary::{Importance, Summary};
@@ -38,8 +38,9 @@ pub use xai_core::image;
 #[cfg(feature = "text")]
 pub use xai_core::text;
 pub use xai_core::{
-    Anchor, Attribution, Coefficients, Error, Explanation, Pick, Record, Result, Row, RuleSet,
-    Scale, Schema, Surrogate, Table, TreeEnsemble, TreeSurrogate, Value, Warning, WarningKind,
+    Anchor, Attribution, Coefficients, Counterfactual, Error, Explanation, Pick, Record, Result,
+    Row, RuleSet, Scale, Schema, Surrogate, Table, TreeEnsemble, TreeSurrogate, Value, Warning,
+    WarningKind,
 };
 
 /// What only this workspace's programs need. It is outside the compatibility promise.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use xai_core::{
-    Anchor, Attribution, Decision, Error, Record, Result, Surrogate, Value, Warning,
-    internal::kind::Kind,
+    Anchor, Attribution, Change, ChangeSet, Counterfactual, Decision, Error, Record, Result,
+    Surrogate, Value, Warning, internal::kind::Kind,
 };
 
 use crate::{
@@ -38,7 +38,8 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// A line per feature of an attribution or a surrogate, or one line for an anchor.
+    /// A line per feature of an attribution or a surrogate, per change of a counterfactual, or one line
+    /// for an anchor.
     pub fn of_record(&mut self, record: &Record, id: Option<&str>) -> Result<Vec<Line>> {
         check::explanation(&record.explanation)?;
         let id = id.or(record.id.as_deref());
@@ -53,6 +54,9 @@ impl Lines {
                 feature_lines(record, &fitted.attribution, Some(fitted)),
             ),
             Kind::Anchor(anchor) => self.admit("anchors", labels, [anchor_line(record, anchor)]),
+            Kind::Counterfactual(found) => {
+                self.admit("counterfactuals", labels, change_lines(record, found))
+            }
         }
     }
 
@@ -165,6 +169,34 @@ fn anchor_line(record: &Record, anchor: &Anchor) -> Line {
         ("base_rate", number(anchor.base_rate)),
     ];
     [start, own, end].concat()
+}
+
+/// A row with no answer gets one line, which has its status.
+fn change_lines(record: &Record, found: &Counterfactual) -> Vec<Line> {
+    let (start, end) = run_cells(record);
+    let line = |own: Option<(u64, &ChangeSet, &Change)>| {
+        let (answer, change) = (own.map(|own| own.1), own.map(|own| own.2));
+        let value = |value: Option<&Value>| Cell::Value(value.cloned().unwrap_or(Value::Missing));
+        let own = vec![
+            ("output", text(&found.output)),
+            ("status", tags([found.status])),
+            ("prediction", number(found.prediction)),
+            ("lower_bound", number(found.lower_bound)),
+            ("answer", Cell::Count(own.map(|own| own.0))),
+            ("cost", number(answer.map(|answer| answer.cost))),
+            ("new_prediction", number(answer.map(|answer| answer.prediction))),
+            ("feature", text(change.map_or("", |change| &change.feature))),
+            ("value", value(change.map(|change| &change.from))),
+            ("new_value", value(change.map(|change| &change.to))),
+            ("change_cost", number(change.map(|change| change.cost))),
+            ("unusual", text(answer.and_then(|answer| answer.unusual.as_deref()).unwrap_or(""))),
+        ];
+        [start.clone(), own, end.clone()].concat()
+    };
+    let changes = (1..).zip(&found.answers).flat_map(|(number, answer)| {
+        answer.changes.iter().map(move |change| Some((number, answer, change)))
+    });
+    changes.chain(found.answers.is_empty().then_some(None)).map(line).collect()
 }
 
 fn reason_line(row: u64, reasons: &Reasons, index: usize) -> Line {

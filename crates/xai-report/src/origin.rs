@@ -53,13 +53,21 @@ impl Origin {
         }
     }
 
+    /// The origin of an explanation that holds no base.
+    pub fn of_run(run: &Run) -> Self {
+        Self {
+            reference: reference_of(run).map(Into::into),
+            base: None,
+            rounding: 0.0,
+            fingerprint: run.fingerprint.clone(),
+            cutoff: run.settings.get("cutoff").cloned(),
+        }
+    }
+
     pub fn of_anchor(anchor: &Anchor) -> Self {
         Self {
-            reference: reference_of(&anchor.run).map(Into::into),
             base: (!is_of_masks(anchor)).then_some(anchor.base_rate),
-            rounding: 0.0,
-            fingerprint: anchor.run.fingerprint.clone(),
-            cutoff: anchor.run.settings.get("cutoff").cloned(),
+            ..Self::of_run(&anchor.run)
         }
     }
 

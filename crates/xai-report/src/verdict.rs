@@ -1,8 +1,8 @@
 //! How far an explanation can be relied on. Every view takes its judgement from here.
 
 use xai_core::{
-    Anchor, Explanation, MeasuredOn, RuleSet, Run, Status, Warning, WarningKind,
-    internal::kind::Kind,
+    Anchor, ChangeStatus, Counterfactual, Explanation, MeasuredOn, RuleSet, Run, Status, Warning,
+    WarningKind, internal::kind::Kind,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +29,7 @@ impl Verdict {
     pub fn of(explanation: &Explanation) -> Option<Self> {
         let verdict = match Kind::of(explanation) {
             Kind::Anchor(anchor) => Some(Self::of_anchor(anchor)),
+            Kind::Counterfactual(found) => Some(Self::of_counterfactual(found)),
             Kind::Attribution(_) | Kind::Surrogate(_) => None,
         };
         Self::with_warnings(verdict, &explanation.run().warnings)
@@ -71,6 +72,35 @@ impl Verdict {
     /// The verdict on the status alone, whatever other warnings there are.
     pub fn of_anchor(anchor: &Anchor) -> Self {
         Self::of_status(anchor.status, anchor.measured_on, &anchor.run)
+    }
+
+    fn of_counterfactual(found: &Counterfactual) -> Self {
+        // The bound is rounded down, so that the printed one is true as well.
+        let bound = found.lower_bound.filter(|bound| (1e-3..1e12).contains(bound));
+        let bound =
+            bound.map(|bound| format!(" None costs less than {:.3}.", (bound * 1e3).floor() / 1e3));
+        let bound = bound.unwrap_or_default();
+        match found.status {
+            ChangeStatus::Optimal => {
+                Self::new(Tone::Sound, "Optimal", "No allowed change that works costs less.")
+            }
+            ChangeStatus::Found => Self::new(
+                Tone::Sound,
+                "Found",
+                format!("It works, but a smaller change may exist.{bound}"),
+            ),
+            ChangeStatus::Impossible => {
+                Self::new(Tone::Sound, "Impossible", "It is proved that no allowed change works.")
+            }
+            ChangeStatus::NoChangeNeeded => {
+                Self::new(Tone::Sound, "No change needed", "The row gets this as it is.")
+            }
+            _ => Self::new(
+                Tone::Caution,
+                "Not found",
+                format!("The budget ran out, and a change that works may still exist.{bound}"),
+            ),
+        }
     }
 
     fn of_status(status: Status, measured_on: MeasuredOn, run: &Run) -> Self {

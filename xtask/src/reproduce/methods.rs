@@ -129,7 +129,7 @@ pub fn agreements(
     let score = |explanation: &Explanation| match Kind::of(explanation) {
         Kind::Anchor(anchor) => Some(test.score_anchor(anchor)),
         Kind::Surrogate(surrogate) => Some(test.score_surrogate(surrogate, confidence)),
-        Kind::Attribution(_) => None,
+        Kind::Attribution(_) | Kind::Counterfactual(_) => None,
     };
     Ok(explanations.iter().filter_map(score).collect::<Result<_, _>>()?)
 }

@@ -74,7 +74,11 @@ impl Explain {
         let console = &mut Console::new();
         let inputs = self.input.load(&self.id, console)?;
         let shipped = method::with_graph(inputs.shipped.clone(), &inputs);
-        let subject = method::on_scale(&shipped, self.output)?;
+        let subject = match self.method.answer() {
+            // What is wanted is stated in the model's own unit.
+            Answer::Change => shipped.clone(),
+            _ => method::on_scale(&shipped, self.output)?,
+        };
         let subject = method::with_link_seen(subject, &shipped, &inputs.reference)?;
         let request = self.settings.request(self.method, &self.target(&subject, &inputs)?)?;
         let count = inputs.rows.count().filter(|_| self.rows_predicted.is_none());
@@ -147,8 +151,15 @@ impl Explain {
             ("--predicted-class", self.predicted_class),
             ("--all-classes", self.all_classes),
         ];
-        let of_outputs = of_outputs.into_iter().find_map(|(flag, given)| given.then_some(flag));
+        let is_change = method.answer() == Answer::Change;
+        let is_amiss = |(flag, given)| (given && !(is_change && flag == "--class")).then_some(flag);
+        let of_outputs = of_outputs.into_iter().find_map(is_amiss);
         let (flag, why) = match (of_outputs, self.input.reference.given()) {
+            (Some(flag), _) if is_change => (flag, "name the wanted class with --class"),
+            _ if is_change && self.results.picks() => ("--pick", "a change has no attributions"),
+            (_, Some(flag)) if is_change && flag != "--weights" => {
+                (flag, "the values that may be taken come from all of --data")
+            }
             (Some(flag), _) if method.explains_decision() => {
                 (flag, "a rule is about the predicted class")
             }
@@ -209,7 +220,7 @@ impl Explain {
         if !self.method.uses_reference() {
             console.note("tree-path compares with the training data as the trees record it, and not with --data");
         }
-        if !self.method.explains_decision()
+        if !matches!(self.method.answer(), Answer::Rule | Answer::Change)
             && self.output.is_none()
             && is_one_of_many_margins(subject)
         {

@@ -1,5 +1,6 @@
 //! A module for each command.
 
+mod decision;
 mod demo;
 mod evaluate;
 mod explain;
@@ -7,4 +8,7 @@ mod report;
 mod rules;
 mod selection;
 
-pub use self::{demo::Demo, evaluate::Evaluate, explain::Explain, report::Report, rules::Rules};
+pub use self::{
+    decision::Decision, demo::Demo, evaluate::Evaluate, explain::Explain, report::Report,
+    rules::Rules,
+};

@@ -1,5 +1,6 @@
 //! The flags that choose a method, a scale and the method's settings.
 
+mod constraints;
 mod settings;
 
 use anyhow::Result;
@@ -79,10 +80,8 @@ pub fn with_flag_named(error: Error) -> anyhow::Error {
         && !name.contains(' ')
         && *name != "samples"
     {
-        return usage(format_args!(
-            "--{} is {value}, but must be {allowed}",
-            name.replace('_', "-")
-        ));
+        let flag = if *name == "target" { "class".into() } else { name.replace('_', "-") };
+        return usage(format_args!("--{flag} is {value}, but must be {allowed}"));
     }
     error.into()
 }

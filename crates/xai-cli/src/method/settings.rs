@@ -1,7 +1,9 @@
 //! The methods' settings as flags, which are made from the builders' own declarations.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, error::ErrorKind};
 use serde_json::Value;
 use xai_core::{
     Target,
@@ -9,7 +11,7 @@ use xai_core::{
 };
 use xai_methods::{Method, Request};
 
-use super::with_flag_named;
+use super::{constraints, with_flag_named};
 use crate::failure::require_usage;
 
 /// The settings whose flags were given, by name.
@@ -70,8 +72,22 @@ impl FromArgMatches for Settings {
             Value::Array(_) => {
                 matches.get_many::<String>(name).map(|names| (name, names.cloned().collect()))
             }
+            Value::Object(_) => matches
+                .get_many::<(String, Value)>(name)
+                .map(|entries| (name, entries.cloned().collect())),
+            _ if name == "target_range" => {
+                matches.get_one::<Value>(name).map(|ends| (name, ends.clone()))
+            }
             _ => matches.get_one::<String>(name).map(|text| (name, value_of(text))),
         };
+        for Setting { name, .. } in flags().iter().filter(|own| own.default.is_object()) {
+            let mut columns = HashSet::new();
+            let mut entries = matches.get_many::<(String, Value)>(name).into_iter().flatten();
+            if let Some((column, _)) = entries.find(|(column, _)| !columns.insert(column)) {
+                let fault = format!("--{} is given twice for {column:?}", name.replace('_', "-"));
+                return Err(clap::Error::raw(ErrorKind::ArgumentConflict, fault));
+            }
+        }
         Ok(Self(flags().into_iter().filter_map(given).collect()))
     }
 
@@ -119,6 +135,13 @@ fn flag(setting: &Setting) -> Arg {
     match setting.default {
         Value::Bool(_) => flag.action(ArgAction::SetTrue),
         Value::Array(_) => flag.action(ArgAction::Append).value_name("NAME"),
+        Value::Object(_) => flag
+            .action(ArgAction::Append)
+            .value_name(constraints::value_name(name))
+            .value_parser(move |text: &str| constraints::entry(name, text)),
+        _ if name == "target_range" => {
+            flag.value_name("LOW..HIGH").allow_hyphen_values(true).value_parser(constraints::range)
+        }
         _ if name == "target_error" => flag.value_name(value_name).value_parser(positive),
         _ if choices.is_empty() => flag.value_name(value_name),
         _ => flag.value_name(value_name).value_parser(choices),
@@ -132,7 +155,7 @@ fn help(setting: &Setting, users: &[Method]) -> String {
     }
     let default = match &setting.default {
         Value::Bool(_) => String::new(),
-        Value::Array(_) => return help + "; may be repeated",
+        Value::Array(_) | Value::Object(_) => return help + "; may be repeated",
         Value::Null => setting.unset.into(),
         Value::String(word) => word.clone(),
         number => number.to_string(),

@@ -20,7 +20,10 @@ use xai_core::internal::pick::{DEFAULT_TOP_FEATURES, Picker};
 #[cfg(feature = "onnx")]
 pub use self::image::ImageWriter;
 pub use self::{
-    destination::Destination, reasons::ReasonFlags, reference::state_reference, writer::Writer,
+    destination::Destination,
+    reasons::{ReasonFlags, Request as ReasonRequest},
+    reference::state_reference,
+    writer::Writer,
 };
 use crate::{
     failure::{require_usage, usage},

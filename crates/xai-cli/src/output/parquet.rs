@@ -56,7 +56,11 @@ fn push<'a>(row: &mut Vec<(&'a str, ParquetCell<'a>)>, name: &'a str, cell: &'a 
         Cell::Value(value) => {
             let number = if let Value::Number(number) = value { Some(*number) } else { None };
             let level = if let Value::Text(level) = value { Some(&**level) } else { None };
-            row.extend([(name, ParquetCell::Number(number)), ("level", ParquetCell::Text(level))]);
+            let of_levels = if name == "new_value" { "new_level" } else { "level" };
+            row.extend([
+                (name, ParquetCell::Number(number)),
+                (of_levels, ParquetCell::Text(level)),
+            ]);
         }
     }
 }

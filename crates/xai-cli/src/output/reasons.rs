@@ -70,13 +70,7 @@ impl ReasonFlags {
             Direction::Higher => Adverse::Higher,
             Direction::Lower => Adverse::Lower,
         };
-        let wordings = self.path().map(read_wordings).transpose().context("--wording")?;
-        Ok(Some(Request {
-            top,
-            adverse,
-            wordings: wordings.unwrap_or_default(),
-            withheld: self.withhold.clone(),
-        }))
+        Request::new(top, adverse, self.path(), &self.withhold).map(Some)
     }
 }
 
@@ -108,6 +102,16 @@ fn read_wordings(path: &Path) -> Result<Vec<Wording>> {
 }
 
 impl Request {
+    pub fn new(
+        top: usize,
+        adverse: Adverse,
+        wording: Option<&Path>,
+        withheld: &[String],
+    ) -> Result<Self> {
+        let wordings = wording.map(read_wordings).transpose().context("--wording")?;
+        Ok(Self { top, adverse, wordings: wordings.unwrap_or_default(), withheld: withheld.into() })
+    }
+
     /// Reason codes for the output of `first`.
     pub fn codes(&self, first: &Explanation) -> ReasonCodes {
         let output = first.attribution().map_or("", |shares| &shares.output);

@@ -57,7 +57,9 @@ impl Text {
             picker.push_with_id(
                 record.row,
                 record.id.as_deref(),
-                shares.context("a pick needs attributions, and an anchor has none")?,
+                shares.context(
+                    "a pick needs attributions, and a rule or a counterfactual has none",
+                )?,
             )?;
             return self.state_reference(out, record);
         }

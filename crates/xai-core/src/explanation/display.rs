@@ -3,8 +3,8 @@
 use std::fmt::{Display, Formatter, Result};
 
 use crate::{
-    Anchor, Attribution, Basis, Explanation, Run, Stop, Surrogate, SurrogateModel, Value,
-    WarningKind,
+    Anchor, Attribution, Basis, Counterfactual, Explanation, Run, Stop, Surrogate, SurrogateModel,
+    Value, WarningKind,
     internal::text::{decimals_for, printable, short_r2, short_value},
     internal::weights::is_weighted,
 };
@@ -73,12 +73,24 @@ impl Display for Anchor {
     }
 }
 
+impl Display for Counterfactual {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        writeln!(f, "to get {}: {}", self.wanted(), self.status)?;
+        for (place, answer) in self.answers.iter().enumerate() {
+            let or = if place > 0 { "or " } else { "" };
+            writeln!(f, "  {or}{answer} (cost {:.3})", answer.cost)?;
+        }
+        self.run.fmt(f)
+    }
+}
+
 impl Display for Explanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match self {
             Self::Attribution(attribution) => attribution.fmt(f),
             Self::Surrogate(surrogate) => surrogate.fmt(f),
             Self::Anchor(anchor) => anchor.fmt(f),
+            Self::Counterfactual(found) => found.fmt(f),
         }
     }
 }

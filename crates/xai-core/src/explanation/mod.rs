@@ -2,6 +2,7 @@
 
 mod anchor;
 mod attribution;
+mod counterfactual;
 mod decision;
 mod display;
 mod fingerprint;
@@ -17,6 +18,7 @@ mod warning;
 
 pub use anchor::{Anchor, CounterExample, FeatureEffect, MeasuredOn, Status};
 pub use attribution::{Attribution, FeatureAttribution};
+pub use counterfactual::{Change, ChangeSet, ChangeStatus, Counterfactual};
 pub use decision::Decision;
 pub use fingerprint::Fingerprint;
 pub(crate) use fingerprint::{places_in_alphabet, row_hashes, weighted_hashes};

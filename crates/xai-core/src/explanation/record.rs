@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::unknown_fields;
-use crate::{Anchor, Attribution, Condition, Error, Result, Run, Surrogate, Warning, WarningKind};
+use crate::{
+    Anchor, Attribution, Condition, Counterfactual, Error, Result, Run, Surrogate, Warning,
+    WarningKind,
+};
 
 /// The newest format that this release reads. A new field or kind of warning needs no new version.
 /// Any other new variant does, as does a field that changes meaning or that a reader must not miss.
@@ -23,6 +26,8 @@ pub enum Explanation {
     Surrogate(Surrogate),
     /// From Anchors.
     Anchor(Anchor),
+    /// From the search for a change that gets another answer.
+    Counterfactual(Counterfactual),
 }
 
 impl Explanation {
@@ -32,6 +37,7 @@ impl Explanation {
             Self::Attribution(attribution) => &attribution.run,
             Self::Surrogate(surrogate) => &surrogate.attribution.run,
             Self::Anchor(anchor) => &anchor.run,
+            Self::Counterfactual(found) => &found.run,
         }
     }
 
@@ -41,6 +47,7 @@ impl Explanation {
             Self::Attribution(attribution) => &mut attribution.run,
             Self::Surrogate(surrogate) => &mut surrogate.attribution.run,
             Self::Anchor(anchor) => &mut anchor.run,
+            Self::Counterfactual(found) => &mut found.run,
         }
     }
 
@@ -49,12 +56,12 @@ impl Explanation {
         &self.run().warnings
     }
 
-    /// The features' shares, which every kind but an anchor has.
+    /// The features' shares, which SHAP and LIME give.
     pub fn attribution(&self) -> Option<&Attribution> {
         match self {
             Self::Attribution(attribution) => Some(attribution),
             Self::Surrogate(surrogate) => Some(&surrogate.attribution),
-            Self::Anchor(_) => None,
+            Self::Anchor(_) | Self::Counterfactual(_) => None,
         }
     }
 }
@@ -74,6 +81,12 @@ impl From<Surrogate> for Explanation {
 impl From<Anchor> for Explanation {
     fn from(anchor: Anchor) -> Self {
         Self::Anchor(anchor)
+    }
+}
+
+impl From<Counterfactual> for Explanation {
+    fn from(found: Counterfactual) -> Self {
+        Self::Counterfactual(found)
     }
 }
 
@@ -200,6 +213,7 @@ impl Record {
 
     fn lowest_format(&self) -> u32 {
         let conditions: Vec<&Condition> = match &self.explanation {
+            Explanation::Counterfactual(_) => return 2,
             Explanation::Attribution(_) => Vec::new(),
             Explanation::Surrogate(surrogate) => surrogate.model.conditions(),
             Explanation::Anchor(anchor) => anchor.rule.conditions().iter().collect(),

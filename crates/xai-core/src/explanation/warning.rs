@@ -92,7 +92,8 @@ pub enum WarningKind {
     WorseOnRealRows,
     /// The rule's precision has not been confirmed on independent samples.
     Uncertified,
-    /// The budget ran out before the rule was as short and wide as the search could make it.
+    /// The budget ran out before a rule was as short and wide as the search could make it, or before
+    /// each change of a counterfactual was shown to be needed.
     CutShort,
     /// Hiding some parts of the input barely changes it, so their effect cannot be seen.
     NotHidden,
@@ -105,6 +106,8 @@ pub enum WarningKind {
     Proxy,
     /// A partial dependence mostly asks the model about rows that do not occur in the data.
     UnrealisticRows,
+    /// A changed row is unlike every reference row, so the model may never have seen its like.
+    UnusualChange,
     /// A kind from a later release. [`Warning::kind_name`] has its name.
     Other,
 }
@@ -125,7 +128,11 @@ impl WarningKind {
             | Self::CutShort
             | Self::NotHidden => 1,
             Self::UnrealisticRows => 2,
-            Self::RandomModel | Self::Approximate | Self::Proxy | Self::Other => 2,
+            Self::RandomModel
+            | Self::Approximate
+            | Self::Proxy
+            | Self::UnusualChange
+            | Self::Other => 2,
         }
     }
 
@@ -141,12 +148,13 @@ impl WarningKind {
             Self::LowCoverage => "Low coverage",
             Self::WorseOnRealRows => "Worse on real rows",
             Self::Uncertified => "Not certified",
-            Self::CutShort => "Rule not fully shortened",
+            Self::CutShort => "Not fully shortened",
             Self::NotHidden => "Parts not hidden",
             Self::RandomModel => "Model is random",
             Self::Approximate => "Approximate values",
             Self::Proxy => "Rule uses a proxy",
             Self::UnrealisticRows => "Rows that do not occur",
+            Self::UnusualChange => "Changed row is unusual",
             Self::Other => "Other",
         }
     }

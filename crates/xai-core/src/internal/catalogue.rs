@@ -66,6 +66,8 @@ pub fn read<T: DeserializeOwned>(name: &'static str, value: &Value, range: &str)
             choices if !choices.is_empty() => format!("one of {choices:?}"),
             _ if takes(true.into()) => "true or false".into(),
             _ if takes(vec!["name"].into()) => "a list of names".into(),
+            _ if takes(serde_json::Map::new().into()) => "a mapping from names to values".into(),
+            _ if takes(vec![0.5, 0.5].into()) => "a lowest and a highest value".into(),
             _ if takes(0.5.into()) => range.into(),
             _ if range.is_empty() => "a whole number from 0 to 2⁶⁴ − 1".into(),
             _ => format!("a whole number, {}", range.replace('_', ",")),
@@ -102,6 +104,7 @@ impl de::Error for Variants {
 /// - `allowed [...]`: the range, in the words of `require_allowed!`;
 /// - `clears other`: a setting that this setter puts back to `None`;
 /// - `via Type`: what the argument becomes on its way to the field's type;
+/// - `by function`: what is called on the argument on its way there;
 /// - `omitted_if "path"`: when it is not stored, so that a release without it can read the rest.
 ///
 /// The first line of its doc comment is the help of its flag, so it must stand alone.
@@ -118,6 +121,7 @@ macro_rules! settings {
                 $(, allowed [$($range:tt)+])?
                 $(, clears $other:ident)?
                 $(, via $via:ty)?
+                $(, by $convert:path)?
                 $(, omitted_if $omitted:literal)?;
         )+}
     ) => {
@@ -156,6 +160,7 @@ macro_rules! settings {
                 $(#[doc = concat!(" It must be ", stringify!($($range)+), ".")])?
                 pub fn $name(mut self, $name: $argument) -> Self {
                     $(let $name: $via = $name.into();)?
+                    $(let $name = $convert($name);)?
                     self.$name = $name.into();
                     $(self.$other = None;)?
                     self

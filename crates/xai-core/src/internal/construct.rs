@@ -5,10 +5,11 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::{
-    AdditiveSurrogate, Anchor, Attribution, Basis, Condition, CounterExample, Curve, CurveStep,
-    FeatureEffect, Fidelity, Fingerprint, HeldOut, LinearSurrogate, ListedRule, MeasuredOn,
-    Outputs, PathStep, Result, Rule, RuleSet, Run, Scale, Schema, Status, Surrogate,
-    SurrogateModel, SurrogateNode, SurrogateSplit, Table, Target, Term, TreeSurrogate,
+    AdditiveSurrogate, Anchor, Attribution, Basis, Change, ChangeSet, ChangeStatus, Condition,
+    CounterExample, Counterfactual, Curve, CurveStep, FeatureEffect, Fidelity, Fingerprint,
+    HeldOut, LinearSurrogate, ListedRule, MeasuredOn, Outputs, PathStep, Result, Rule, RuleSet,
+    Run, Scale, Schema, Status, Surrogate, SurrogateModel, SurrogateNode, SurrogateSplit, Table,
+    Target, Term, TreeSurrogate, Value,
     explanation::{row_hashes, weighted_hashes},
     internal::weights,
 };
@@ -188,4 +189,50 @@ pub fn feature_value(schema: &Schema, feature: &crate::Feature, row: &[f64]) -> 
 /// For each column, the index of the feature that it belongs to.
 pub fn feature_of_columns(schema: &Schema) -> Vec<usize> {
     schema.feature_of_columns()
+}
+
+/// A counterfactual that has no answer yet, to be filled in.
+pub fn counterfactual(output: Arc<str>, scale: Scale, prediction: f64, run: Run) -> Counterfactual {
+    Counterfactual {
+        output,
+        scale,
+        target_range: None,
+        label: None,
+        prediction,
+        status: ChangeStatus::NotFound,
+        lower_bound: None,
+        answers: Vec::new(),
+        run,
+    }
+}
+
+/// The set of `changes` that turn the cells of one row into those of another.
+pub fn change_set(
+    schema: &Schema,
+    [from, to]: [&[f64]; 2],
+    mut changes: Vec<Change>,
+    prediction: f64,
+) -> ChangeSet {
+    changes.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    let cells = schema.columns().iter().zip(from.iter().zip(to));
+    let changed = cells.filter(|(_, (from, to))| from.to_bits() != to.to_bits());
+    let values = changed.map(|(column, (_, &to))| (column.name().into(), column.value(to)));
+    let cost = changes.iter().map(|change| change.cost).sum();
+    ChangeSet { changes, cost, prediction, decision: None, unusual: None, values: values.collect() }
+}
+
+/// A [`Change`].
+pub fn change(feature: &str, group: Option<&str>, [from, to]: [Value; 2], cost: f64) -> Change {
+    Change { feature: feature.into(), group: group.map(Into::into), from, to, cost }
+}
+
+/// The value that a change starts from, as it is printed.
+pub fn shown_start(change: &Change) -> String {
+    change.shown_start()
+}
+
+/// The decision between two `classes` for a `probability` of the second.
+pub fn decision(classes: &[Arc<str>], probability: f64, cutoff: f64) -> crate::Decision {
+    let class = classes[usize::from(super::cutoff::reaches(probability, cutoff))].clone();
+    crate::Decision { class, second_class: classes[1].clone(), probability, cutoff }
 }

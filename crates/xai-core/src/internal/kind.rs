@@ -4,8 +4,8 @@
 //! the compiler names each place that has yet to handle the new one.
 
 use crate::{
-    AdditiveSurrogate, Anchor, Attribution, Explanation, LinearSurrogate, Surrogate,
-    SurrogateModel, TreeSurrogate,
+    AdditiveSurrogate, Anchor, Attribution, Counterfactual, Explanation, LinearSurrogate,
+    Surrogate, SurrogateModel, TreeSurrogate,
 };
 
 /// An [`Explanation`].
@@ -17,6 +17,8 @@ pub enum Kind<'a> {
     Surrogate(&'a Surrogate),
     /// From Anchors.
     Anchor(&'a Anchor),
+    /// From the search for a change that gets another answer.
+    Counterfactual(&'a Counterfactual),
 }
 
 impl<'a> Kind<'a> {
@@ -26,6 +28,7 @@ impl<'a> Kind<'a> {
             Explanation::Attribution(shares) => Self::Attribution(shares),
             Explanation::Surrogate(surrogate) => Self::Surrogate(surrogate),
             Explanation::Anchor(anchor) => Self::Anchor(anchor),
+            Explanation::Counterfactual(found) => Self::Counterfactual(found),
         }
     }
 
@@ -35,6 +38,7 @@ impl<'a> Kind<'a> {
             Self::Attribution(shares) => &shares.output,
             Self::Surrogate(surrogate) => &surrogate.attribution.output,
             Self::Anchor(anchor) => &anchor.label,
+            Self::Counterfactual(found) => &found.output,
         }
     }
 }

@@ -10,6 +10,7 @@ pub mod construct;
 pub mod contract;
 pub mod cutoff;
 pub mod evaluator;
+pub mod form;
 pub mod forward;
 pub mod kind;
 pub mod lanes;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Split, SplitTest, Tree, TreeLink, predictor::Predictor};
 use crate::{
     Error, Model, ModelError, Outputs, Result, Scale, Schema,
-    internal::columns::require_same_columns,
+    internal::{columns::require_same_columns, form::Form},
 };
 
 /// How far above 1 rounding may carry a sum of leaves that is a probability.
@@ -132,6 +132,10 @@ impl Model for TreeEnsemble {
 
     fn check_schema(&self, schema: &Schema) -> Result<()> {
         require_same_columns(self.schema(), schema)
+    }
+
+    fn form(&self) -> Option<Form> {
+        Form::of_trees(self)
     }
 }
 

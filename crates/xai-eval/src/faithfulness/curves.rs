@@ -78,6 +78,10 @@ impl Ranking {
                 }
                 (&anchor.label, support, true)
             }
+            Kind::Counterfactual(_) => {
+                let cause = "a counterfactual does not rank the features behind a prediction";
+                return Err(Error::Unsupported(cause.into()));
+            }
         };
         let output = outputs.index_of(name)?;
         if !outputs.is_classifier() || output == label {

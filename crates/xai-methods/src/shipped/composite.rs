@@ -4,11 +4,15 @@ use std::sync::Arc;
 
 use xai_core::{
     Model, ModelError, Outputs, Result, Schema,
-    internal::{columns::require_same_columns, construct},
+    internal::{
+        columns::require_same_columns,
+        construct,
+        form::{Form, Score},
+    },
     ndarray::{Array2, ArrayView2, Axis, s},
 };
 
-use super::Term;
+use super::{Term, steps::Steps};
 use crate::{Preparation, SharedModel};
 
 /// The most prepared cells that are written out at once, which is 32 MiB.
@@ -57,6 +61,8 @@ impl Model for Behind {
 pub(super) struct Chain {
     pub first: SharedModel,
     pub next: SharedModel,
+    /// The next model again, if it is steps whose effect on a form is known.
+    pub steps: Option<Arc<Steps>>,
 }
 
 impl Model for Chain {
@@ -74,6 +80,30 @@ impl Model for Chain {
 
     fn check_schema(&self, schema: &Schema) -> Result<()> {
         self.first.check_schema(schema)
+    }
+
+    fn form(&self) -> Option<Form> {
+        self.steps.as_ref()?.applied_to(self.first.form()?)
+    }
+}
+
+/// A model that is called for its answers, and whose form is known from a reading of it.
+pub(super) struct Described {
+    pub called: SharedModel,
+    pub read: SharedModel,
+}
+
+impl Model for Described {
+    fn outputs(&self) -> &Outputs {
+        self.called.outputs()
+    }
+
+    fn predict(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>, ModelError> {
+        self.called.predict(rows)
+    }
+
+    fn form(&self) -> Option<Form> {
+        self.read.form()
     }
 }
 
@@ -107,5 +137,16 @@ impl Model for Blend {
 
     fn check_schema(&self, schema: &Schema) -> Result<()> {
         self.terms.iter().try_for_each(|term| term.part.check_schema(schema))
+    }
+
+    fn form(&self) -> Option<Form> {
+        let mut scores = vec![Score::default(); self.outputs.names().len()];
+        for Term { part, weight, skipped, first_output } in &self.terms {
+            let own = part.form().filter(|form| !form.only_ranks)?;
+            for (total, own) in scores[*first_output..].iter_mut().zip(&own.scores[*skipped..]) {
+                *total = std::mem::take(total).plus(*weight, own);
+            }
+        }
+        Some(Form { scores, only_ranks: false })
     }
 }

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use xai_core::{
     Error, Model, ModelError, Outputs, Result, Scale, Schema,
-    internal::columns::require_same_columns,
+    internal::{
+        columns::require_same_columns,
+        form::{Form, Source, Terms},
+    },
     ndarray::{Array1, Array2, ArrayView2},
 };
 
@@ -151,5 +154,28 @@ impl Model for Line {
 
     fn check_schema(&self, schema: &Schema) -> Result<()> {
         require_same_columns(&self.schema, schema)
+    }
+
+    fn form(&self) -> Option<Form> {
+        Form::of_sums(Source::Line(Arc::new(self.clone())), self.intercepts.len())
+            .giving(&self.outputs)
+    }
+}
+
+impl Terms for Line {
+    fn intercepts(&self) -> Vec<f64> {
+        self.intercepts.to_vec()
+    }
+
+    fn terms(&self, column: usize, cells: &[f64]) -> Result<Vec<f64>> {
+        let (sums, lookup) = (self.intercepts.len(), self.preparation.as_ref().map(|p| p.lookup()));
+        let mut terms = vec![0.0; cells.len() * sums];
+        for (&cell, term) in cells.iter().zip(terms.chunks_exact_mut(sums)) {
+            match &lookup {
+                Some(lookup) => self.add(lookup.entries(column, cell)?, term),
+                None => self.add(&[(column, cell)], term),
+            }
+        }
+        Ok(terms)
     }
 }

@@ -15,7 +15,7 @@ use xai_core::{Error, Outputs, Result};
 
 pub(crate) use self::composite::Behind;
 use self::{
-    composite::{Blend, Chain},
+    composite::{Blend, Chain, Described},
     steps::Steps,
 };
 pub use self::{line::Line, steps::Step};
@@ -67,12 +67,19 @@ impl Subject {
                 return Ok(Self::of_trees(scaled).with_covers(self.has_covers()));
             }
         }
-        Ok(self.then(Arc::new(steps)))
+        let steps = Arc::new(steps);
+        Ok(Self::new(Chain { first: self.model(), next: steps.clone(), steps: Some(steps) }, None))
     }
 
     /// The model that gives this one's scores to `next`.
     pub fn then(&self, next: SharedModel) -> Self {
-        Self::new(Chain { first: self.model(), next }, None)
+        Self::new(Chain { first: self.model(), next, steps: None }, None)
+    }
+
+    /// This model, which is called, with the trees or the line of the same model as it was `read`.
+    #[must_use]
+    pub fn with_form_of(&self, read: &Self) -> Self {
+        Self::new(Described { called: self.model(), read: read.model() }, None)
     }
 
     /// The weighted mean of models that have the same outputs.

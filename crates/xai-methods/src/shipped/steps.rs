@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use xai_core::{
     Error, Model, ModelError, Outputs, Result, TreeLink,
-    internal::cutoff::reaches,
+    internal::{cutoff::reaches, form::Form},
     ndarray::{Array2, ArrayView2},
 };
 
@@ -64,9 +64,38 @@ impl Steps {
             _ => None,
         }
     }
+
+    /// The form of what the steps make of scores that have this `form`, if that has one.
+    pub fn applied_to(&self, form: Form) -> Option<Form> {
+        self.steps.iter().try_fold(form, |form, step| step.applied_to(form))?.giving(&self.outputs)
+    }
 }
 
 impl Step {
+    fn applied_to(&self, form: Form) -> Option<Form> {
+        // A bound on a score may lie outside what the score can be, and must still get a number.
+        let logit = |p: f64| (p.clamp(0.0, 1.0) / (1.0 - p.clamp(0.0, 1.0))).ln();
+        match self {
+            Self::Keep(position) => {
+                let scores = vec![form.scores[*position].clone()];
+                (!form.only_ranks).then_some(Form { scores, ..form })
+            }
+            Self::Affine(maps) => {
+                form.map(|own, score| Some(score.affine(maps[own][0], maps[own][1])))
+            }
+            Self::Link(link) => form.linked(*link),
+            Self::Log => form.map(|_, score| score.through(|score| score.max(0.0).ln())),
+            Self::Logit => form.map(|_, score| score.through(logit)),
+            Self::Interpolate(curves) => form.map(|own, score| {
+                let points = curves[own].clone();
+                let rises = points.is_sorted_by(|a, b| a[1] <= b[1]);
+                score.through(move |score| interpolate(&points, score)).filter(|_| rises)
+            }),
+            Self::Normalise => Some(Form { only_ranks: true, ..form }),
+            Self::AtLeast(_) => None,
+        }
+    }
+
     #[inline]
     fn apply(&self, scores: &mut Vec<f64>) {
         match self {

@@ -126,6 +126,9 @@ impl Request {
                     Engine::Sampled(sampler.into())
                 }
             }
+            Answer::Change => {
+                return Err(self.does_not_apply("it explains tables, and not wide sparse matrices"));
+            }
             Answer::Approximation => unreachable!("it was refused"),
             Answer::Surrogate if hashes(&reference)?.weights().is_some() => {
                 return Err(self.does_not_apply(

@@ -114,4 +114,8 @@ impl Model for BoundModel {
     fn check_schema(&self, schema: &Schema) -> Result<()> {
         self.model().check_schema(schema)
     }
+
+    fn form(&self) -> Option<xai_core::internal::form::Form> {
+        self.model().form()
+    }
 }

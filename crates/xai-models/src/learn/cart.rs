@@ -247,6 +247,10 @@ macro_rules! wraps_ensemble {
             fn check_schema(&self, schema: &xai_core::Schema) -> xai_core::Result<()> {
                 self.0.check_schema(schema)
             }
+
+            fn form(&self) -> Option<xai_core::internal::form::Form> {
+                self.0.form()
+            }
         }
     };
 }

@@ -1,7 +1,9 @@
-"""SHAP, LIME and Anchors for any model, with error bars and warnings."""
+"""SHAP, LIME, Anchors and counterfactuals for any model, with error bars and warnings."""
 
 from ._anchors import Anchors, AnchorsResult
 from ._bad_rows import Skipped
+from ._counterfactuals import Counterfactuals
+from ._counterfactuals_result import CounterfactualsResult
 from ._errors import (
     DataError,
     FormatError,
@@ -30,6 +32,8 @@ __all__ = [
     "Anchors",
     "AnchorsResult",
     "Audit",
+    "Counterfactuals",
+    "CounterfactualsResult",
     "Curves",
     "DataError",
     "Faithfulness",

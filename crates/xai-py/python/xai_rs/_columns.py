@@ -50,9 +50,9 @@ class Numbers:
         else:
             objects = as_objects(values)
             cells = np.array([self._number(*pair) for pair in enumerate(objects)], dtype=float)
-        if self._storage.kind == "f":
+        if self.storage.kind == "f":
             # Trees that are read natively must see the value that the model would be given.
-            cells = cells.astype(self._storage, copy=False).astype(float, copy=False)
+            cells = cells.astype(self.storage, copy=False).astype(float, copy=False)
         if (
             self.whole
             and (is_large := (abs(cells) >= LARGEST_EXACT_INTEGER) & np.isfinite(cells)).any()
@@ -73,8 +73,8 @@ class Numbers:
         if not self.whole or (_is_plain(values.dtype) and values.dtype == self.dtype):
             return False
         unfit = np.isinf(cells) | (cells != np.floor(cells))
-        if self._storage.kind in "iu":
-            unfit |= (cells < np.iinfo(self._storage).min) | (cells > np.iinfo(self._storage).max)
+        if self.storage.kind in "iu":
+            unfit |= (cells < np.iinfo(self.storage).min) | (cells > np.iinfo(self.storage).max)
         return unfit if _is_plain(self.dtype) else unfit & ~np.isnan(cells)
 
     def widened(self, values: Any, cells: Floats) -> "Numbers":
@@ -101,7 +101,7 @@ class Numbers:
         return replace(self, whole=False, dtype=self.dtype if self.dtype.kind == "O" else _FLOAT)
 
     @property
-    def _storage(self) -> Any:
+    def storage(self) -> Any:
         # pandas' nullable and sparse dtypes each keep their numbers in one of NumPy's.
         return getattr(self.dtype, "numpy_dtype", getattr(self.dtype, "subtype", self.dtype))
 

@@ -1,4 +1,4 @@
-"""What the three explainers share."""
+"""What the explainers share."""
 
 from typing import Any
 
@@ -151,6 +151,9 @@ class Explainer(Versioned):
         if binding.engine is None:
             request = self._method.request()
             binding.engine = _native.Explainer(
-                binding.host, request, binding.model, binding.reference
+                binding.host, request, self._model_of(binding), binding.reference
             )
         return binding.engine
+
+    def _model_of(self, binding: Binding) -> _native.Model:
+        return binding.model

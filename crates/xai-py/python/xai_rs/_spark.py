@@ -8,6 +8,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._anchors import Anchors, AnchorsResult
+from ._counterfactuals import Counterfactuals
+from ._counterfactuals_result import CounterfactualsResult
 from ._errors import DataError, UnsupportedError, XaiError
 from ._lime import Lime, LimeResult
 from ._settings import require_one_of
@@ -23,11 +25,16 @@ if TYPE_CHECKING:
     import pyspark.sql
 
 
-RESULTS: dict[type, Any] = {Shap: ShapResult, Lime: LimeResult, Anchors: AnchorsResult}
+RESULTS: dict[type, Any] = {
+    Shap: ShapResult,
+    Lime: LimeResult,
+    Anchors: AnchorsResult,
+    Counterfactuals: CounterfactualsResult,
+}
 
 
 def explain_spark(
-    explainer: Shap | Lime | Anchors,
+    explainer: Shap | Lime | Anchors | Counterfactuals,
     frame: "pyspark.sql.DataFrame",
     *,
     keep: Sequence[str],
@@ -72,9 +79,9 @@ class _Cloudpickled:
 
 
 def _subject(explainer: Any) -> Subject:
-    if not isinstance(explainer, Shap | Lime | Anchors):
+    if not isinstance(explainer, Shap | Lime | Anchors | Counterfactuals):
         raise UnsupportedError(
-            f"expected a Shap, Lime or Anchors, found a {type(explainer).__name__}"
+            f"expected a Shap, Lime, Anchors or Counterfactuals, found a {type(explainer).__name__}"
         )
     if not isinstance(explainer._subject, Subject):
         raise UnsupportedError(

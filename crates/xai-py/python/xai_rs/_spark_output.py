@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from ._anchors import Anchors, AnchorsResult
 from ._attributions import Attributions
 from ._bad_rows import Skipped
+from ._counterfactuals import Counterfactuals
+from ._counterfactuals_result import CounterfactualsResult
 from ._lime import Lime
 from ._shap import Shap
 
@@ -41,18 +43,43 @@ ANCHORS_TYPES = {
     "warnings": "string",
     "conditions": "string",
 }
+COUNTERFACTUALS_TYPES = {
+    "output": "string",
+    "status": "string",
+    "prediction": "double",
+    "lower_bound": "double",
+    "answer": "double",
+    "cost": "double",
+    "new_prediction": "double",
+    "feature": "string",
+    "value": "double",
+    "level": "string",
+    "new_value": "double",
+    "new_level": "string",
+    "change_cost": "double",
+    "unusual": "string",
+    "model_rows": "long",
+    "warnings": "string",
+}
 # Each row becomes features × outputs lines, and a frame goes to Spark in one piece.
 LINES_IN_A_FRAME = 100_000
 
 
-def output_types(explainer: Shap | Lime | Anchors) -> dict[str, str]:
+def output_types(explainer: Shap | Lime | Anchors | Counterfactuals) -> dict[str, str]:
+    if isinstance(explainer, Counterfactuals):
+        return COUNTERFACTUALS_TYPES
     if isinstance(explainer, Anchors):
         return ANCHORS_TYPES
     return LIME_TYPES if isinstance(explainer, Lime) else SHAP_TYPES
 
 
-def output_frames(result: Attributions | AnchorsResult) -> Iterator["pandas.DataFrame"]:
+def output_frames(
+    result: Attributions | AnchorsResult | CounterfactualsResult,
+) -> Iterator["pandas.DataFrame"]:
     """Frames with `row` and the columns of `output_types`."""
+    if isinstance(result, CounterfactualsResult):
+        yield result.to_frame()
+        return
     if isinstance(result, AnchorsResult):
         yield result.to_frame().assign(conditions=list(map(json.dumps, result.conditions)))
         return

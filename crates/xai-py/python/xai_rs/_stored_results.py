@@ -13,6 +13,7 @@ import numpy as np
 from . import _native
 from ._anchors import AnchorsResult
 from ._attributions import Attributions
+from ._counterfactuals_result import CounterfactualsResult
 from ._errors import DataError, FormatError, SettingError, UnsupportedError, XaiError
 from ._ids import StoredIds
 from ._lime import LimeResult
@@ -108,6 +109,7 @@ RESULT_OF_KIND: dict[str, type[Result]] = {
     "attribution": StoredShapResult,
     "surrogate": StoredLimeResult,
     "anchor": AnchorsResult,
+    "counterfactual": CounterfactualsResult,
 }
 
 
@@ -140,7 +142,7 @@ def read_records(
             continue
         # A row's outputs follow each other. The same output again is another explanation of the row.
         head = {key: record.get(key) for key in ("row", "id", "kind", "method", "fingerprint")}
-        if not firsts or head != firsts[-1] or output in taken or "output" not in record:
+        if not firsts or head != firsts[-1] or output in taken or "base" not in record:
             firsts.append(head)
             sources.append([])
             taken = set()

@@ -78,6 +78,7 @@ class Subject:
     # These are the values of a pickle that is older than they are.
     _cutoff: float | None = None
     _explains_cut_labels = False
+    _made_up: Floats | None = None
     _may_advise = False
     _needs_network = False
     _weights: Floats | None = None
@@ -140,6 +141,31 @@ class Subject:
     def binding(self) -> Binding:
         """The binding of rows like the reference data's."""
         return self._bound(self.layout, self._reads_trees)
+
+    def prepare_for(self, request: _native.Request) -> None:
+        """Has a Pipeline's steps learnt on the values that the method may make up, too."""
+        if self._adapter.is_wrapper:
+            called = self._called(self.layout, self.layout.table(self._cells), self._scale)
+            self._made_up = request.values_to_try(replace(called, weights=self._weights).reference)
+
+    def confirming(self, binding: Binding) -> _native.Model:
+        """The library's own model, with whatever was read of its trees or its line."""
+        if not self._adapter.is_callable:
+            return binding.model
+        own, cutoff = self._own, self.cutoff
+
+        def called(scale: Scale) -> _native.Model:
+            predict = partial(_call, self._adapter, scale, binding.layout, own.on(scale))
+            return _native.Model.called(own.on(scale).to_json(), predict)
+
+        scale = self._scale if cutoff is None else own.scale
+        model = called(scale)
+        if binding.reader is not None:
+            model = model.with_form_of(binding.reader.model(own, scale))
+        if cutoff is not None:
+            return model.with_cutoff(cutoff, model)
+        has_labels = "label" in self._adapter.scales and scale != "label"
+        return model.with_labels(called("label")) if has_labels else model
 
     def checked_binding(self) -> Binding:
         """The same, once the model that was read is seen to agree still on some reference rows."""
@@ -311,10 +337,11 @@ class Subject:
     def _read(self, called: Binding, rows: Floats | None) -> Binding | None:
         """The binding of the model in Rust, or None if that would only call it."""
         layout, data = called.layout, called.data
-        if rows is None or not self._adapter.is_wrapper:
+        further = [own for own in (rows, self._made_up) if own is not None]
+        if not further or not self._adapter.is_wrapper:
             reader = Reader(self._adapter, layout, self._cells, data)
         else:
-            known = np.vstack([self._cells, rows])
+            known = np.vstack([self._cells, *further])
             reader = Reader(self._adapter, layout, known, data.with_cells(known))
         model = self._on_scale(reader, self._scale)
         if not reader.is_useful:

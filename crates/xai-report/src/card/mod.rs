@@ -3,6 +3,7 @@
 
 mod anchor;
 mod bars;
+pub(crate) mod counterfactual;
 mod curves;
 mod cutoff;
 mod importance;
@@ -48,10 +49,16 @@ impl Card {
             Kind::Attribution(shares) => Ok(shares::of_attribution(shares, top)),
             Kind::Surrogate(fitted) => Ok(surrogate::describe(fitted, top)),
             Kind::Anchor(rule) => Ok(anchor::describe(rule, top)),
+            Kind::Counterfactual(found) => Ok(counterfactual::describe(found)),
         })
     }
 
-    /// The same with an additive surrogate's curves, which only a picture has room for.
+    /// A card that is part of a page, which gives the verdict itself.
+    pub fn of_blocks(title: &str, blocks: Vec<Block>) -> Self {
+        Self { title: title.into(), verdict: None, blocks }
+    }
+
+    /// The card of [`Card::of`] with an additive surrogate's curves, which only a picture has room for.
     pub fn with_curves(explanation: &Explanation, top: usize) -> Result<Self> {
         let mut card = Self::of(explanation, top)?;
         if let Explanation::Surrogate(fitted) = explanation
@@ -70,7 +77,7 @@ impl Card {
         Self::framing(explanation, top, || match Kind::of(explanation) {
             Kind::Attribution(shares) => Ok(shares::of_attribution(shares, top)),
             Kind::Surrogate(fitted) => Ok(shares::of_surrogate(fitted, top)),
-            Kind::Anchor(_) => {
+            Kind::Anchor(_) | Kind::Counterfactual(_) => {
                 Err(Error::Unsupported("a waterfall needs an attribution or a surrogate".into()))
             }
         })

@@ -2,6 +2,8 @@
 
 mod anchors;
 mod attributions;
+mod counterfactuals;
+pub(crate) mod decision;
 #[cfg(any(feature = "image", feature = "text"))]
 pub(crate) mod masked;
 mod page;
@@ -24,6 +26,7 @@ use xai_core::{
 use self::{
     anchors::Anchors,
     attributions::Attributions,
+    counterfactuals::Counterfactuals,
     page::{Page, Part, Section},
     reason_counts::ReasonCounts,
     rows::Rows,
@@ -60,6 +63,7 @@ pub struct HtmlReport {
     records: u64,
     attributions: Attributions,
     anchors: Anchors,
+    counterfactuals: Counterfactuals,
     reason_counts: ReasonCounts,
     warnings: Warnings,
     runs: Runs,
@@ -84,6 +88,7 @@ impl HtmlReport {
             records: 0,
             attributions: Attributions::default(),
             anchors: Anchors::new(),
+            counterfactuals: Counterfactuals::default(),
             reason_counts: ReasonCounts::default(),
             warnings: Warnings::default(),
             runs: Runs::default(),
@@ -173,6 +178,7 @@ impl HtmlReport {
             self.picker.as_ref().map(|p| picked::candidate(p, &record.explanation)).transpose()?;
         match Kind::of(&record.explanation) {
             Kind::Anchor(anchor) => self.anchors.push(anchor)?,
+            Kind::Counterfactual(found) => self.counterfactuals.push(found)?,
             // Each row lists other features, so their means are not known.
             Kind::Attribution(shares) if all_features(shares).is_some() => {}
             Kind::Surrogate(fitted) if all_features(&fitted.attribution).is_some() => {}
@@ -222,6 +228,7 @@ impl HtmlReport {
         let picked = self.picker.as_ref().map(|picker| picked::parts(picker, &plot)).transpose()?;
         let sections = [
             ("Summary", summary),
+            ("Changing the decision", self.counterfactuals.parts(self.top)),
             ("Picked rows", picked.unwrap_or_default()),
             ("Reasons", reasons.unwrap_or_default()),
             ("Warnings", self.warnings.parts(self.records)),

@@ -12,7 +12,11 @@ pub(super) fn candidate<'a>(
     picker: &Picker,
     explanation: &'a Explanation,
 ) -> Result<Cow<'a, Attribution>> {
-    let refusal = || Error::Unsupported("a pick needs attributions, and an anchor has none".into());
+    let refusal = || {
+        Error::Unsupported(
+            "a pick needs attributions, and a rule or a counterfactual has none".into(),
+        )
+    };
     let shares = crate::listed::without_rest(explanation.attribution().ok_or_else(refusal)?);
     picker.check(&shares).map(|()| shares)
 }

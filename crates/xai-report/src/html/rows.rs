@@ -100,6 +100,9 @@ impl Row {
                 format!("{} is {prediction}", wording::output(shares))
             }
             Kind::Anchor(anchor) => format!("rule for {}", wording::class(&anchor.label)),
+            Kind::Counterfactual(found) => {
+                format!("change to get {}", crate::card::counterfactual::wanted(found))
+            }
         };
         format!("{}: {about}", wording::row(self.record.row, self.id.as_deref()))
     }
@@ -110,7 +113,7 @@ impl Row {
         let mut figures = vec![plot.explanation(explanation)?];
         let mut examples = None;
         match Kind::of(explanation) {
-            Kind::Attribution(_) => {}
+            Kind::Attribution(_) | Kind::Counterfactual(_) => {}
             // An additive surrogate's own plot begins with the waterfall.
             Kind::Surrogate(fitted) if fitted.model.as_additive().is_some() => {}
             Kind::Surrogate(_) => figures.push(plot.waterfall(explanation)?),

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use xai_core::{Explanation, Record, Status, WarningKind};
+use xai_core::{ChangeStatus, Explanation, Record, Status, WarningKind};
 
 use super::page::{Grid, Part, part_of};
 use crate::{
@@ -17,6 +17,8 @@ pub(super) struct Warnings {
     cautioned: u64,
     /// Rules that are certified on generated rows. The banner counts these as warned of.
     generated: u64,
+    /// Counterfactuals with no answer and no proof, which it counts too.
+    not_found: u64,
     /// An example of each kind, so that a rare one is seen even if none of its rows is sampled.
     kinds: Vec<(WarningKind, Sample<String>)>,
 }
@@ -28,6 +30,9 @@ impl Warnings {
         self.cautioned += u64::from(tone == Tone::Caution);
         if let Explanation::Anchor(anchor) = &record.explanation {
             self.generated += u64::from(anchor.status == Status::CertifiedOnGeneratedRows);
+        }
+        if let Explanation::Counterfactual(found) = &record.explanation {
+            self.not_found += u64::from(found.status == ChangeStatus::NotFound);
         }
         let warnings = &record.explanation.run().warnings;
         for (index, warning) in warnings.iter().enumerate() {
@@ -61,7 +66,7 @@ impl Warnings {
     }
 
     pub fn parts(&self, records: u64) -> Vec<Part> {
-        if self.kinds.is_empty() && self.generated == 0 {
+        if self.kinds.is_empty() && self.generated + self.not_found == 0 {
             // "None" would contradict the banner.
             let none = Part::Text("No explanation has a warning.".into());
             return Vec::from_iter((self.unsound == 0).then_some(none));
@@ -79,6 +84,13 @@ impl Warnings {
             let cause =
                 "Too few real rows meet the rule, so its guarantee rests on generated ones.";
             grid.push(Tone::Sound, ["Certified on generated rows".into(), share, cause.into()]);
+        }
+        if self.not_found > 0 {
+            let cause = "The budget ran out, and a change that works may still exist.";
+            grid.push(
+                Tone::Sound,
+                ["No change found".into(), part_of(self.not_found, records), cause.into()],
+            );
         }
         vec![Part::Table(grid)]
     }

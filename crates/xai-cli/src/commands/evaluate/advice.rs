@@ -15,6 +15,7 @@ pub fn advice(findings: &Findings) -> String {
             Some(on_values(findings))
         }
         Answer::Surrogate => findings.fit.as_ref().map(|fit| on_fit(findings, fit)),
+        Answer::Change => None,
         Answer::Rule => findings.rules.as_ref().map(|rules| on_rules(findings, rules)),
     };
     let mut text = text.unwrap_or_default();

@@ -114,7 +114,7 @@ impl<'a> Judge<'a> {
             match Kind::of(explanation) {
                 Kind::Surrogate(surrogate) => surrogates.push(surrogate),
                 Kind::Anchor(anchor) => anchors.push(anchor),
-                Kind::Attribution(_) => {}
+                Kind::Attribution(_) | Kind::Counterfactual(_) => {}
             }
         }
         let runs = || explanations.iter().map(Explanation::run);

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use indicatif::HumanCount;
 use xai_core::{ExplainOptions, Explainer, Target};
-use xai_methods::{Method, Request, Subject};
+use xai_methods::{Answer, Method, Request, Subject};
 
 use self::{findings::Judge, sample::Sample};
 use crate::{
@@ -52,7 +52,18 @@ enum Format {
 }
 
 impl Evaluate {
+    /// Whether a flag that this command shares with others has no use here, and so stays out of its help.
+    pub fn has_no_use_for(flag: &str) -> bool {
+        let mut users =
+            Method::ALL.iter().filter(|method| method.flags().contains(&flag)).peekable();
+        users.peek().is_some() && !users.any(|&method| can_judge(method))
+    }
+
     pub fn run(&self) -> Result<()> {
+        crate::failure::require_usage(
+            self.method.iter().all(|&method| can_judge(method)),
+            "--method counterfactuals has nothing to evaluate: the model itself confirms each answer",
+        )?;
         require_known_extension(self.format, self.out.as_deref())?;
         let mut out = Destination::open(self.out.as_deref(), self.input.paths())?;
         let console = &mut Console::new();
@@ -110,7 +121,7 @@ impl Evaluate {
     fn methods(&self, subject: &Subject, console: &mut Console) -> Vec<Method> {
         let mut methods = self.method.clone();
         if methods.is_empty() {
-            for &method in Method::ALL {
+            for &method in Method::ALL.iter().filter(|&&method| can_judge(method)) {
                 match Request::new(method).obstacle(subject) {
                     Some(obstacle) => {
                         console.note(format_args!("{method} is left out: {obstacle}"))
@@ -123,6 +134,10 @@ impl Evaluate {
         methods.dedup();
         methods
     }
+}
+
+fn can_judge(method: Method) -> bool {
+    method.answer() != Answer::Change
 }
 
 fn heading(inputs: &Inputs, subject: &Subject, sample: &Sample) -> String {

@@ -6,11 +6,16 @@ mod least_squares;
 mod likelihood;
 mod terms;
 
+use std::sync::Arc;
+
 use ndarray::{Array2, ArrayView2};
 use xai_core::{
     Coefficients, Error, Model, ModelError, Outputs, Result, Scale, Table, TreeLink, Warning,
     WarningKind,
-    internal::settings::{require, require_between},
+    internal::{
+        form::{self, Form, Source},
+        settings::{require, require_between},
+    },
 };
 
 use self::{design::Design, inference::Sampling, terms::Terms};
@@ -79,6 +84,31 @@ impl Model for Regression {
         })?;
         self.terms.require_trained_levels(rows)?;
         Ok(answers)
+    }
+
+    fn form(&self) -> Option<Form> {
+        let is_logistic = self.coefficients.scale == Scale::LogOdds;
+        let link = if is_logistic { TreeLink::Sigmoid { scale: 1.0 } } else { TreeLink::Identity };
+        let sum = Form::of_sums(Source::Line(Arc::new(ByColumn(self.clone()))), 1);
+        sum.linked(link)?.giving(self.outputs())
+    }
+}
+
+/// A regression's sum, as one term for each column.
+struct ByColumn(Regression);
+
+impl form::Terms for ByColumn {
+    fn intercepts(&self) -> Vec<f64> {
+        vec![self.0.coefficients.intercept.value]
+    }
+
+    fn terms(&self, column: usize, cells: &[f64]) -> Result<Vec<f64>> {
+        let Regression { terms, coefficients, .. } = &self.0;
+        let term = |&cell: &f64| {
+            let own = terms.of_cell(column, cell);
+            own.map(|(term, x)| x * coefficients.terms[term].weight.value).sum::<f64>()
+        };
+        Ok(cells.iter().map(term).collect())
     }
 }
 

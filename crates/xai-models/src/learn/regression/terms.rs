@@ -20,6 +20,12 @@ struct Term {
     levels: Option<(usize, usize)>,
 }
 
+impl Term {
+    fn value(self, cell: f64) -> f64 {
+        self.levels.map_or(cell, |(level, _)| f64::from(cell == level as f64))
+    }
+}
+
 impl Terms {
     /// `table` has no missing cell. `references` are names of columns and of their levels.
     pub fn new(table: &Table, references: &[(String, String)]) -> Result<Self> {
@@ -60,10 +66,13 @@ impl Terms {
     }
 
     pub fn values(&self, row: &[f64]) -> impl Iterator<Item = f64> {
-        self.terms.iter().map(|term| match term.levels {
-            Some((level, _)) => f64::from(row[term.column] == level as f64),
-            None => row[term.column],
-        })
+        self.terms.iter().map(|term| term.value(row[term.column]))
+    }
+
+    /// The position and the value of each term that one cell of a column gives rise to.
+    pub fn of_cell(&self, column: usize, cell: f64) -> impl Iterator<Item = (usize, f64)> {
+        let own = self.terms.iter().enumerate().filter(move |(_, term)| term.column == column);
+        own.map(move |(position, term)| (position, term.value(cell)))
     }
 
     /// Any other level would silently be predicted as the reference level.

@@ -96,6 +96,9 @@ impl<'a> Marking<'a> {
             Kind::Attribution(shares) => Self::of_shares(explanation, shares),
             Kind::Surrogate(fitted) => Self::of_shares(explanation, &fitted.attribution),
             Kind::Anchor(anchor) => Self::of_anchor(explanation, anchor),
+            Kind::Counterfactual(_) => {
+                return Err(Error::Unsupported("a counterfactual is about a table's row".into()));
+            }
         };
         match marking.parts.iter().find(|part| part.spans.is_empty()) {
             Some(part) => Err(part.misfit("has no spans; this view needs `explain_masked`")),
