@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Decision, Demo, Evaluate, Explain, Report, Rules};
+use crate::commands::{Decision, Demo, Evaluate, Explain, Interactions, Report, Rules};
 
 /// Explain the predictions of an XGBoost, LightGBM, CatBoost or ONNX model on a table.
 #[derive(Parser)]
@@ -37,6 +37,8 @@ enum Command {
     /// Measure how faithful each method is to your model
     #[command(mut_args = |flag| if Evaluate::has_no_use_for(flag.get_id().as_str()) { flag.hide(true) } else { flag })]
     Evaluate(Box<Evaluate>),
+    /// Find the pairs of features that act together, from exact interaction values
+    Interactions(Box<Interactions>),
     /// Find a few rules that together cover most decisions for a class
     #[command(mut_args = |flag| if Rules::has_no_use_for(flag.get_id().as_str()) { flag.hide(true) } else { flag })]
     Rules(Box<Rules>),
@@ -58,6 +60,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Explain(command) => command.run(),
         Command::Decision(command) => command.run(),
         Command::Evaluate(command) => command.run(),
+        Command::Interactions(command) => command.run(),
         Command::Rules(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Demo(command) => command.run(),

@@ -71,7 +71,9 @@ impl Request {
                     Engine::exact(LineShap::new(line, &counted(rows)?, self.get("target"))?)
                 } else {
                     let shap = self.builder::<ShapBuilder>()?.link(self.link(subject));
-                    Engine::calling(shap.monitor(monitor).build(model, rows)?)
+                    Engine::calling(
+                        shap.monitor(monitor).build(model, rows)?.with_trees(subject.trees()),
+                    )
                 }
             }
             Method::DeepShap => {

@@ -10,9 +10,9 @@ use xai_core::{
         settings::describe_run,
         weights,
     },
-    ndarray::{Array2, Array3, Axis, s},
+    ndarray::{Array2, Array3, Array4, Axis, s},
 };
-use xai_shap::TreeShap;
+use xai_shap::{TreeShap, require_room_for_interactions};
 
 use crate::Line;
 
@@ -24,9 +24,47 @@ pub trait Exact: Explainer + Send + Sync {
     /// # Errors
     /// As [`Explainer::explain_rows`].
     fn values(&self, rows: &Table, monitor: Monitor) -> Result<(Array3<f64>, Vec<f64>)>;
+
+    /// The same explainer, if it can split its values into main effects and interactions.
+    fn interacting(&self) -> Option<&dyn Interacting> {
+        None
+    }
+}
+
+/// An explainer that has interaction values.
+pub trait Interacting: Sync {
+    /// Rows × features × features × outputs, with the outputs of [`Exact::values`].
+    ///
+    /// # Errors
+    /// As [`TreeShap::interactions_dense`].
+    fn interactions(&self, rows: &Table, monitor: Monitor) -> Result<Array4<f64>>;
+}
+
+impl Interacting for TreeShap {
+    fn interactions(&self, rows: &Table, monitor: Monitor) -> Result<Array4<f64>> {
+        Ok(self.clone().with_monitor(monitor).interactions_dense(rows)?.values)
+    }
+}
+
+/// A line is a sum of main effects.
+impl Interacting for LineShap {
+    fn interactions(&self, rows: &Table, monitor: Monitor) -> Result<Array4<f64>> {
+        let (values, _) = self.values(rows, monitor)?;
+        let (count, features, outputs) = values.dim();
+        require_room_for_interactions(features, count * outputs)?;
+        let mut matrices = Array4::zeros((count, features, features, outputs));
+        for ((row, feature, output), &value) in values.indexed_iter() {
+            matrices[[row, feature, feature, output]] = value;
+        }
+        Ok(matrices)
+    }
 }
 
 impl Exact for TreeShap {
+    fn interacting(&self) -> Option<&dyn Interacting> {
+        Some(self)
+    }
+
     fn values(&self, rows: &Table, monitor: Monitor) -> Result<(Array3<f64>, Vec<f64>)> {
         let dense = self.clone().with_monitor(monitor).explain_dense(rows)?;
         Ok((dense.values, dense.base_values.to_vec()))
@@ -103,6 +141,10 @@ impl LineShap {
 }
 
 impl Exact for LineShap {
+    fn interacting(&self) -> Option<&dyn Interacting> {
+        Some(self)
+    }
+
     fn values(&self, rows: &Table, monitor: Monitor) -> Result<(Array3<f64>, Vec<f64>)> {
         let (values, bases) = self.all_values(rows, monitor)?;
         let Target::Named(name) = &self.target else { return Ok((values, bases)) };

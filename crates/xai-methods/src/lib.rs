@@ -17,7 +17,7 @@ mod subject;
 pub mod wide;
 
 pub use empty_columns::EmptyColumns;
-pub use exact::Exact;
+pub use exact::{Exact, Interacting};
 pub use failing_rows::{OnError, RowFailure, is_fault_of_a_row, isolate_among, isolate_failures};
 pub use method::{Answer, Method};
 pub use mixtures::with_mixtures;

@@ -14,7 +14,7 @@ use xai_core::{
     predict,
 };
 
-use crate::{Answer, Exact, Method, SharedModel, subject::Cutoff};
+use crate::{Answer, Exact, Interacting, Method, SharedModel, subject::Cutoff};
 
 /// With fewer reference rows, a result says more about them than about the explained row.
 const FEWEST_REFERENCE_ROWS: usize = 10;
@@ -57,6 +57,11 @@ impl RowNotes {
     /// Whether there is nothing to say.
     pub fn is_empty(&self) -> bool {
         self.warnings.is_empty() && self.decision.is_none()
+    }
+
+    /// The warnings among them.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     /// Adds them to the run of one of the row's explanations.
@@ -123,6 +128,25 @@ impl Prepared {
     /// The explainer itself, if it reads exact values from the model's structure.
     pub fn exact(&self) -> Option<&dyn Exact> {
         if let Engine::Exact(exact) = &self.engine { Some(&**exact) } else { None }
+    }
+
+    /// The explainer itself, to split its values into main effects and interactions.
+    ///
+    /// # Errors
+    /// Unless its values are read from plain trees or a line.
+    pub fn interacting(&self) -> Result<&dyn Interacting> {
+        let why = match self.exact().map(Exact::interacting) {
+            Some(Some(explainer)) => return Ok(explainer),
+            Some(None) => {
+                "this CatBoost model splits on combinations of columns, or on very many levels; one \
+                 that is trained with max_ctr_complexity=1 usually has them"
+            }
+            None => {
+                "they are read from a sum of trees or a line, and these values are not; for a boosted \
+                 or linear classifier, choose the margin as the output, and leave the method at its default"
+            }
+        };
+        Err(Error::Unsupported(format!("there are no interaction values here: {why}")))
     }
 
     /// The explainer itself, to score a rule or to find a set of rules.

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use numpy::{IntoPyArray, PyArray3};
+use numpy::{IntoPyArray, PyArray3, PyArray4};
 use pyo3::prelude::*;
-use rayon::prelude::*;
-use xai_core::{Attribution, Error, ExplainOptions, Explainer as _, Explanation, Outputs, Run};
+use xai_core::{Attribution, Error, ExplainOptions, Explainer as _, Outputs, Run};
 use xai_methods::Prepared;
 
-use crate::{errors::Raises, host::Host, json, model::Model, request::Request, table::Table};
+use crate::{
+    errors::Raises, host::Host, json, model::Model, packed::Records, request::Request, table::Table,
+};
 
 /// Against no more reference rows than this, one row is done too soon for Ctrl-C to matter.
 const BRIEF_BACKGROUND: usize = 1000;
@@ -73,19 +74,29 @@ impl Explainer {
         rows: &Table,
         all_outputs: bool,
         check: bool,
-    ) -> Raises<Vec<Vec<String>>> {
+    ) -> Raises<Vec<Records>> {
         // Each run has a monitor of its own, as one that is cancelled stays so.
         host.run(py, |monitor| {
             let options =
                 ExplainOptions::default().all_outputs(all_outputs).check(check).monitor(monitor);
-            let records = |row: Vec<Explanation>| row.into_iter().map(json::record).collect();
-            Ok(self
-                .prepared
-                .explain_rows(&rows.0, &options)?
-                .into_par_iter()
-                .map(records)
-                .collect())
+            Ok(Records::of_rows(self.prepared.explain_rows(&rows.0, &options)?))
         })
+    }
+
+    /// Raises unless it has interaction values.
+    fn require_interactions(&self) -> Raises<()> {
+        Ok(self.prepared.interacting().map(drop)?)
+    }
+
+    /// Rows × features × features × outputs.
+    fn interactions<'py>(
+        &self,
+        py: Python<'py>,
+        host: Host,
+        rows: &Table,
+    ) -> Raises<Bound<'py, PyArray4<f64>>> {
+        let explainer = self.prepared.interacting()?;
+        Ok(host.run(py, |monitor| explainer.interactions(&rows.0, monitor))?.into_pyarray(py))
     }
 
     /// The record of a user's own rule.

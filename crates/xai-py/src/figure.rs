@@ -32,15 +32,8 @@ impl Picture {
         self.0.to_string()
     }
 
-    #[cfg(feature = "png")]
     fn png(&self, py: Python<'_>) -> Raises<Vec<u8>> {
         Ok(py.detach(|| self.0.to_png())?)
-    }
-
-    #[cfg(not(feature = "png"))]
-    fn png(&self) -> Raises<Vec<u8>> {
-        let cause = "this build lacks the feature `png`; write the plot as SVG";
-        Err(xai_core::Error::Unsupported(cause.into()).into())
     }
 }
 

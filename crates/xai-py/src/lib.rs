@@ -17,6 +17,8 @@ mod json;
 mod masker;
 mod model;
 mod model_file;
+mod packed;
+mod pairs;
 mod pick;
 mod preparation;
 mod reasons;
@@ -31,7 +33,7 @@ mod wide_records;
 mod _native {
     #[pymodule_export]
     use crate::{
-        arrays::attribution_arrays,
+        arrays::{attribution_arrays, value_arrays},
         explainer::{Explainer, exact_records},
         faithfulness::Faithfulness,
         figure::{Picture, picture},
@@ -41,6 +43,8 @@ mod _native {
         masker::Masker,
         model::Model,
         model_file::{ModelFile, find_onnx_runtime_in},
+        packed::Records,
+        pairs::Pairs,
         pick::pick,
         preparation::{Admission, Preparation},
         reasons::{ReasonCodes, reason_columns, reasons_text},

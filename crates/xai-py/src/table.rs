@@ -5,9 +5,16 @@ use numpy::{
     ndarray::{Array2, Axis},
 };
 use pyo3::prelude::*;
-use xai_core::{Attribution, ChangeSet, Column, Result, Rule, Scale, Schema, internal::weights};
+use xai_core::{
+    ChangeSet, Column, Rule, Schema,
+    internal::{construct, weights},
+};
 
-use crate::{errors::Raises, json};
+use crate::{
+    arrays::{ValueArrays, Values},
+    errors::Raises,
+    json,
+};
 
 /// A checked table.
 #[pyclass(frozen, module = "xai_rs._native")]
@@ -80,18 +87,15 @@ impl Table {
     }
 
     /// Each row's value of each feature as an explanation shows it, in JSON.
-    fn feature_values(&self, py: Python<'_>) -> Raises<String> {
-        let schema = self.0.schema();
-        let zeros = vec![0.0; schema.features().len()];
-        let values = |row| {
-            let blank = Attribution::new(schema, row, "", Scale::Value, 0.0, &zeros)?;
-            Ok(Vec::from_iter(blank.features.into_iter().map(|feature| feature.value)))
-        };
+    fn feature_values<'py>(&self, py: Python<'py>) -> Raises<ValueArrays<'py>> {
+        let (schema, mut values) = (self.0.schema(), Values::default());
         py.detach(|| {
-            Ok(json::write(
-                &self.0.rows().map(|row| values(row.cells())).collect::<Result<Vec<_>>>()?,
-            ))
-        })
+            for row in self.0.rows() {
+                construct::feature_values(schema, row.cells())
+                    .for_each(|value| values.push(&value));
+            }
+        });
+        Ok(values.into_arrays(py))
     }
 }
 

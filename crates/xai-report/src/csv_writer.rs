@@ -100,7 +100,9 @@ impl<W: Write> CsvWriter<W> {
         self.writer.into_inner().map_err(|failure| failure.into_error().into())
     }
 
-    fn write_lines(&mut self, lines: Vec<Line>) -> Result<(), CsvError> {
+    /// Writes lines that all have the same columns.
+    #[doc(hidden)]
+    pub fn write_lines(&mut self, lines: Vec<Line>) -> Result<(), CsvError> {
         for line in lines {
             if self.last.is_empty() {
                 self.writer.write_record(line.iter().map(|cell| cell.0)).map_err(io_error)?;

@@ -53,6 +53,12 @@ impl FromStr for PlotKind {
     }
 }
 
+/// The plot, with what a front end has to say about its rows below it.
+pub fn with_footnote(mut plot: Plot, note: Option<String>) -> Plot {
+    plot.footnote = note;
+    plot
+}
+
 /// Takes records one at a time, in memory that does not grow with their number, and draws one plot.
 #[derive(Debug)]
 pub struct Figure {
@@ -115,8 +121,7 @@ impl Figure {
     /// # Errors
     /// If there is no record, and as the plot's own method.
     pub fn draw(mut self, plot: &Plot, note: Option<String>) -> Result<Svg> {
-        let mut plot = plot.clone();
-        plot.footnote = note;
+        let plot = with_footnote(plot.clone(), note);
         let first = self.first.ok_or(Error::NoRows { what: "the plot" })?;
         let is_alone = self.summary.row_count() == 0;
         let kind =

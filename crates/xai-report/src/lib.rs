@@ -13,6 +13,7 @@ mod lines;
 mod listed;
 mod margin;
 mod origin;
+mod pairs;
 mod plot;
 mod reasons;
 mod stream;
@@ -29,6 +30,7 @@ pub use html::masked::HighlightedText;
 #[cfg(feature = "image")]
 pub use html::masked::ImageOverlay;
 pub use html::{HtmlReport, decision::decision_page, rule_set::rule_set_page};
+pub use pairs::{Pair, PairSummary};
 pub use plot::Plot;
 pub use reasons::{Adverse, Doubt, Reason, ReasonCodes, Reasons, Withheld};
 pub use summary::{Importance, Summary};
@@ -48,7 +50,7 @@ pub use xai_core::{
 pub mod internal {
     pub use crate::{
         check::explanation as check_explanation,
-        figure::{Figure, PlotKind},
+        figure::{Figure, PlotKind, with_footnote},
         left_out::outputs_left_out,
         lines::{Cell, Line, Lines},
         listed::{FEATURES_SETTING, OTHER_FEATURES, without_rest},

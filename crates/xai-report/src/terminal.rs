@@ -20,7 +20,7 @@ use crate::{
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Terminal {
-    top: usize,
+    pub(crate) top: usize,
     width: usize,
 }
 
@@ -84,7 +84,7 @@ impl Terminal {
         Ok(cards.iter().map(|card| self.card(card)).collect::<Result<Vec<_>>>()?.join("\n\n"))
     }
 
-    fn card(&self, card: &Card) -> Result<String> {
+    pub(crate) fn card(&self, card: &Card) -> Result<String> {
         require_between("width", self.width, 40, 1000)?;
         let mut lines = self.wrapped("", &card.title);
         lines.extend(card.verdict.iter().flat_map(|verdict| self.verdict(verdict)));

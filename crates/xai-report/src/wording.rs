@@ -5,7 +5,7 @@ use xai_core::{
     Attribution, Run, Scale, Stop, Value, WarningKind,
     internal::{
         random::StreamKey,
-        text::{decimals_for, printable, row_label, short_value},
+        text::{self, class_name, decimals_for, level_of, printable, row_label, short_value},
     },
 };
 
@@ -121,12 +121,7 @@ pub(crate) fn name(text: &str) -> String {
 
 /// `declined`, or `class 1` for a name that would be read as a figure or an answer.
 pub(crate) fn class(label: &str) -> String {
-    let is_bare = is_number(label) || ["true", "false"].contains(&&*label.to_ascii_lowercase());
-    format!("{}{}", if is_bare { "class " } else { "" }, name(label))
-}
-
-fn is_number(text: &str) -> bool {
-    text.parse().is_ok_and(f64::is_finite)
+    class_name(&name(label))
 }
 
 /// `Row 7`, or `Row 7 (id A-113)`.
@@ -142,12 +137,9 @@ pub(crate) fn cell(feature: &str, value: &Value) -> String {
     }
 }
 
-/// A feature's value. That of a group of one-hot columns is stored as the name of the column that is
-/// set, such as `cat__purpose_used car`, of which only the level is shown.
+/// A feature's value, without the name that a one-hot column repeats.
 pub(crate) fn level(feature: &str, value: &str) -> String {
-    let starts = [0].into_iter().chain(value.match_indices("__").map(|(at, _)| at + 2));
-    let after_name = |start: usize| value[start..].strip_prefix(feature)?.strip_prefix(['_', '=']);
-    name(starts.filter_map(after_name).find(|level| !level.is_empty()).unwrap_or(value))
+    name(level_of(feature, value))
 }
 
 /// What an attribution is about, as [`quantity`] has it.
@@ -158,16 +150,7 @@ pub(crate) fn output(attribution: &Attribution) -> String {
 /// An output on its scale, to go inside a sentence: `the probability of declined`, `the margin of
 /// class 1`, `the predicted price`.
 pub(crate) fn quantity(output: &str, scale: Scale) -> String {
-    match scale {
-        Scale::Label => format!("the decision for {}", class(output)),
-        Scale::Value => match output.strip_suffix(" (margin)") {
-            Some(output) => format!("the margin of {}", quantity(output, scale)),
-            None if ["value", "prediction", "output"].contains(&output) => "the prediction".into(),
-            None if is_number(output) => format!("output {}", name(output)),
-            None => format!("the predicted {}", name(output)),
-        },
-        _ => format!("the {scale} of {}", class(output)),
-    }
+    text::quantity(&name(output), scale)
 }
 
 /// A phrase as the title of an axis or a section: `Probability of declined`.

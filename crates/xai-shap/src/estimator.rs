@@ -97,6 +97,10 @@ impl Estimator {
         // Each round starts afresh at the size that the last one predicts. Topping up until the
         // error first dips below the target would favour samples that understate it.
         let mut size = 4000.max(8 * self.least_budget(game.background()));
+        // Visiting every reference row ends the error of choosing among them, which is all the error
+        // that a line has. No smaller round can foresee that drop, so that size is always tried.
+        let covering = if self == Self::Auto { Plan::covering_cost(game) } else { 0 };
+        size = if covering <= 4 * size { size.max(covering) } else { size };
         for round in 0.. {
             let left = budget - game.spent();
             let is_last = size.saturating_mul(3) > left;
@@ -109,7 +113,11 @@ impl Estimator {
             if stop == Stop::Exact || is_last {
                 return Ok((estimates, stop));
             }
-            size = (size as f64 * (1.25 * (error / target).powi(2)).clamp(2.0, 50.0)) as u64;
+            let growth = (1.25 * (error / target).powi(2)).max(2.0);
+            size = match size < covering && size as f64 * growth >= covering as f64 {
+                true => covering,
+                false => (size as f64 * growth.min(50.0)) as u64,
+            };
         }
         unreachable!("rounds grow until one takes the rest of the budget")
     }

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use xai_core::{
     AsRow, Attribution, ExplainOptions, Explainer, Explanation, Model, Monitor, Result, Run, Scale,
-    Stop, Table, Warning, WarningKind,
+    Stop, Table, TreeEnsemble, Warning, WarningKind,
     internal::{
         batch::{Wanted, as_explanations, explain_one},
         construct,
@@ -13,7 +13,7 @@ use xai_core::{
         random::StreamKey,
         saved,
         settings::{describe_run, require},
-        shapley::{Background, Game, LOGIT_CLIP},
+        shapley::{Background, Game, LOGIT_CLIP, WideTrees},
         weights::counted,
     },
 };
@@ -118,6 +118,16 @@ impl<M: Model> Shap<M> {
     pub fn load(reader: impl Read, model: M) -> Result<Self> {
         let (settings, data): (ShapBuilder, _) = saved::load_with_model(reader, "shap", &model)?;
         settings.build(model, &data)
+    }
+
+    /// The same explainer, knowing that the model is these `trees`. On a wide table it then spends
+    /// nothing on the features that they never use, and walks only the trees that a step can change.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_trees(mut self, trees: Option<&TreeEnsemble>) -> Self {
+        let trees = trees.filter(|trees| trees.outputs() == self.model.outputs());
+        self.background.trees = trees.and_then(|trees| WideTrees::new(trees, self.data.schema()));
+        self
     }
 
     /// The same explainer, reporting to another monitor.

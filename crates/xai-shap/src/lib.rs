@@ -19,7 +19,9 @@ pub use deep::{DeepShap, DeepShapBuilder};
 pub use estimator::Estimator;
 pub use explainer::Shap;
 pub use linear::{LinearShap, LinearShapBuilder};
-pub use tree::{DenseValues, Interactions, TreeShap, TreeShapBuilder};
+#[doc(hidden)]
+pub use tree::require_room_for_interactions;
+pub use tree::{DenseInteractions, DenseValues, Interactions, TreeShap, TreeShapBuilder};
 #[cfg(feature = "image")]
 pub use xai_core::image;
 #[cfg(feature = "text")]

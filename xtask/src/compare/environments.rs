@@ -34,6 +34,18 @@ impl Environments {
     }
 }
 
+/// The two readers of CSV, as variables for the job that times them. pyarrow is kept from the other
+/// peers, since pandas would keep its strings in it, and so change their times.
+pub fn readers(folder: &Path, base: &Path) -> Result<[(&'static str, PathBuf); 2]> {
+    let python = install(&folder.join("arrow"), base, &["arrow.txt"])?;
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--locked", "--package", "xai-datasets"]);
+    build.args(["--no-default-features", "--example", "read_table", "--target-dir"]);
+    succeed(build.arg(folder.join("reader")).current_dir(workspace_root()))?;
+    let ours = folder.join("reader/release/examples/read_table");
+    Ok([("XAI_ARROW_PYTHON", python), ("XAI_READ_TABLE", ours)])
+}
+
 /// Makes the environment anew unless it was finished from the same lists. Returns its Python.
 fn install(environment: &Path, base: &Path, lists: &[&str]) -> Result<PathBuf> {
     let lists =

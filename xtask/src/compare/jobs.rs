@@ -30,6 +30,9 @@ pub enum Job {
     Threads,
     Memory,
     Shipped,
+    Interactions,
+    Scale,
+    Reading,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -54,10 +57,10 @@ impl Job {
         match self {
             Self::Lime | Self::Anchors | Self::SampledShap => Workload::ARRAYS,
             Self::Shipped => Workload::FRAMES,
-            Self::TreeShap | Self::TreeShapRow | Self::Prediction => {
+            Self::TreeShap | Self::TreeShapRow | Self::Prediction | Self::Interactions => {
                 &[Workload::Adult, Workload::Wide, Workload::Forest]
             }
-            Self::Threads | Self::Memory => &[Workload::Adult],
+            Self::Threads | Self::Memory | Self::Scale | Self::Reading => &[Workload::Adult],
         }
     }
 
@@ -65,6 +68,7 @@ impl Job {
     fn parts(self) -> &'static [&'static str] {
         match self {
             Self::Memory => &["path-dependent", "interventional"],
+            Self::Scale => &["times", "lime-memory"],
             _ => &[""],
         }
     }

@@ -129,6 +129,9 @@ fn measure(options: &Options, out: &Path, folder: &Path) -> Result<()> {
         eprintln!("[{:4.0} s] {run}", started.elapsed().as_secs_f64());
         let mut command = run.command(&environments);
         command.arg("--adult").arg(&adult).arg("--models").arg(&models);
+        if run.job == Job::Reading {
+            command.envs(environments::readers(out, &options.python)?);
+        }
         command.args(options.quick.then_some("--quick"));
         command.args(options.cpu_time.then_some("--cpu-time"));
         report::produce(&mut command, &run.file_in(folder), &context)

@@ -15,7 +15,7 @@ pub const MOST_BYTES: u64 = 1_000_000_000;
 const ANY: &str = "";
 
 /// On the adult workload.
-pub const TARGETS: [Target; 20] = [
+pub const TARGETS: [Target; 29] = [
     Target::time("Tree SHAP, path-dependent", ANY, 10.0),
     Target::time("Tree SHAP, 100 background rows", ANY, 10.0),
     Target::time("Tree SHAP, whole background", ANY, 10.0),
@@ -25,6 +25,7 @@ pub const TARGETS: [Target; 20] = [
     Target::time("Tree SHAP, fitted, 100 background rows", ANY, 2.0),
     Target::time("Tree SHAP, fitted, checked, path-dependent", ANY, 2.0),
     Target::time("Tree SHAP, fitted, checked, 100 background rows", ANY, 2.0),
+    Target::time("interactions, path-dependent", "shap", 5.0),
     Target::time("tree prediction", "xgboost", 1.0),
     Target::time("LIME, model object", "lime", 100.0),
     Target::time("LIME, callback", "lime", 100.0),
@@ -36,6 +37,14 @@ pub const TARGETS: [Target; 20] = [
     Target::error("sampled SHAP, 20,000 model rows", "shapiq", 1.0),
     Target::error("sampled SHAP, 200,000 model rows", "shap Kernel", 2.5),
     Target::error("sampled SHAP, 200,000 model rows", "shapiq", 1.0),
+    Target::time("sampled SHAP, 500 columns, callback", "the model", 0.5),
+    Target::time("sampled SHAP, 5,000 columns, callback", "the model", 0.5),
+    Target::time("sampled SHAP, 500 columns, trees", "calling", 5.0),
+    Target::time("sampled SHAP, 5,000 columns, trees", "calling", 5.0),
+    Target { case: "target_error on a line", measure: Measure::ModelRows, peers: ANY, ratio: 1.0 },
+    Target::time("to_frame", "explaining", 1.0),
+    Target::time("reading CSV, Adult", "pyarrow", 0.5),
+    Target::time("reading CSV, decimals", "pyarrow", 0.5),
 ];
 
 /// On each of the workloads that are frames.

@@ -4,11 +4,12 @@ mod decision;
 mod demo;
 mod evaluate;
 mod explain;
+mod interactions;
 mod report;
 mod rules;
 mod selection;
 
 pub use self::{
-    decision::Decision, demo::Demo, evaluate::Evaluate, explain::Explain, report::Report,
-    rules::Rules,
+    decision::Decision, demo::Demo, evaluate::Evaluate, explain::Explain,
+    interactions::Interactions, report::Report, rules::Rules,
 };

@@ -23,7 +23,7 @@ pub use self::{
     destination::Destination,
     reasons::{ReasonFlags, Request as ReasonRequest},
     reference::state_reference,
-    writer::Writer,
+    writer::{Writer, unwrapped},
 };
 use crate::{
     failure::{require_usage, usage},

@@ -220,7 +220,7 @@ fn json_line(record: &Record, reasons: Option<&Reasons>) -> Result<String> {
 }
 
 /// Lays an I/O error bare, so that a closed pipe is known as one.
-fn unwrapped(error: CsvError) -> anyhow::Error {
+pub fn unwrapped(error: CsvError) -> anyhow::Error {
     match error {
         CsvError::Io(error) => error.into(),
         other => other.into(),

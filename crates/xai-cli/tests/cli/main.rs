@@ -14,6 +14,7 @@ mod harness;
 mod ids;
 #[cfg(feature = "onnx")]
 mod images;
+mod interactions;
 mod model_files;
 mod pick;
 mod plots;

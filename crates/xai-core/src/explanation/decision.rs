@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::internal::text::printable;
+use crate::internal::text::class_name;
 
 /// The class that one row gets at a cut-off. Made by
 /// [`Predictions::decisions`](crate::Predictions::decisions).
@@ -35,8 +35,8 @@ impl fmt::Display for Decision {
         write!(
             f,
             "Decision: {}. The probability of {} is {probability}, {} the cut-off of {cutoff}.",
-            printable(&self.class),
-            printable(&self.second_class),
+            class_name(&self.class),
+            class_name(&self.second_class),
             if is_reached { "at or above" } else { "below" },
         )
     }

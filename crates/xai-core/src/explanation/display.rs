@@ -5,7 +5,9 @@ use std::fmt::{Display, Formatter, Result};
 use crate::{
     Anchor, Attribution, Basis, Counterfactual, Explanation, Run, Stop, Surrogate, SurrogateModel,
     Value, WarningKind,
-    internal::text::{decimals_for, printable, short_r2, short_value},
+    internal::text::{
+        class_name, decimals_for, level_of, printable, quantity, short_r2, short_value,
+    },
     internal::weights::is_weighted,
 };
 
@@ -38,7 +40,7 @@ impl Display for Surrogate {
 
 impl Display for Anchor {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        writeln!(f, "{}: {}", printable(&self.label), self.status)?;
+        writeln!(f, "{}: {}", class_name(&self.label), self.status)?;
         if self.rule.conditions().is_empty() {
             writeln!(f, "  for any row")?;
         } else {
@@ -113,7 +115,7 @@ impl Display for Run {
 
 fn write_heading(f: &mut Formatter<'_>, attribution: &Attribution, digits: usize) -> Result {
     let Attribution { output, scale, prediction, .. } = attribution;
-    write!(f, "{} ({scale}) is {prediction:.digits$}", printable(output))
+    write!(f, "{} is {prediction:.digits$}", quantity(output, *scale))
 }
 
 fn write_model(f: &mut Formatter<'_>, surrogate: &Surrogate, digits: usize) -> Result {
@@ -163,7 +165,7 @@ fn write_model(f: &mut Formatter<'_>, surrogate: &Surrogate, digits: usize) -> R
 }
 
 fn labelled(name: &str, value: &Value) -> String {
-    format!("{} = {}", printable(name), short_value(value))
+    format!("{} = {}", printable(name), level_of(name, &short_value(value)))
 }
 
 fn write_aligned(f: &mut Formatter<'_>, lines: impl Iterator<Item = (String, String)>) -> Result {

@@ -236,3 +236,8 @@ pub fn decision(classes: &[Arc<str>], probability: f64, cutoff: f64) -> crate::D
     let class = classes[usize::from(super::cutoff::reaches(probability, cutoff))].clone();
     crate::Decision { class, second_class: classes[1].clone(), probability, cutoff }
 }
+
+/// The value of each feature in a row's `cells`.
+pub fn feature_values(schema: &Schema, cells: &[f64]) -> impl Iterator<Item = crate::Value> {
+    schema.features().iter().map(|feature| schema.feature_value(feature, cells))
+}

@@ -8,7 +8,7 @@
 use std::{
     future::{Future, poll_fn},
     pin::pin,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard},
     task::{Context, Poll, Waker},
 };
 
@@ -27,6 +27,9 @@ use crate::{
 
 /// Inputs for a parallel model are made and scored in pieces that stay in the processor's cache.
 const PARALLEL_CHUNK_BYTES: usize = 256 << 10;
+
+/// The allocator itself reuses the memory of smaller requests.
+const CELLS_WORTH_KEEPING: usize = 1 << 19;
 
 /// Runs algorithms against one model: batches, checks, counts and cancels.
 pub struct Evaluator<'a> {
@@ -89,7 +92,16 @@ impl<'a> Evaluator<'a> {
             let chunk_rows = (merged_rows / count.clamp(1, threads)).max(1);
             let window = (merged_rows / request_rows.clamp(1, chunk_rows)).min(4096);
             let start = |index, mailbox| {
-                task(index, Scorer { route: Route::Merged(mailbox), width, outputs, chunk_rows })
+                task(
+                    index,
+                    Scorer {
+                        route: Route::Merged(mailbox),
+                        width,
+                        outputs,
+                        chunk_rows,
+                        spare: Mutex::default(),
+                    },
+                )
             };
             return merging::run(resources, |rows| self.score(rows), count, window, start);
         };
@@ -101,7 +113,10 @@ impl<'a> Evaluator<'a> {
         let finish = |index| {
             resources.check_cancelled()?;
             let route = Route::Direct { model, schema: schema.clone(), resources, piece_rows };
-            let future = pin!(task(index, Scorer { route, width, outputs, chunk_rows }));
+            let future = pin!(task(
+                index,
+                Scorer { route, width, outputs, chunk_rows, spare: Mutex::default() }
+            ));
             let Poll::Ready(result) = future.poll(&mut Context::from_waker(Waker::noop())) else {
                 unreachable!("a task awaits only its scorer, which answers at once");
             };
@@ -143,6 +158,8 @@ pub struct Scorer<'a> {
     width: usize,
     outputs: usize,
     chunk_rows: usize,
+    /// The memory of the last request. Fresh pages for each would take longer than most models do.
+    spare: Mutex<Vec<f64>>,
 }
 
 impl Scorer<'_> {
@@ -158,18 +175,35 @@ impl Scorer<'_> {
         }
         let rows = cells.len() / self.width;
         let inputs = Array2::from_shape_vec((rows, self.width), cells).expect("whole rows");
-        let scores = match &self.route {
-            Route::Direct { model, schema, resources, piece_rows } => {
-                call_in_parallel(*model, schema, resources, inputs.view(), *piece_rows)?
-            }
+        let (scores, inputs) = match &self.route {
+            Route::Direct { model, schema, resources, piece_rows } => (
+                call_in_parallel(*model, schema, resources, inputs.view(), *piece_rows)?,
+                Some(inputs),
+            ),
             Route::Merged(mailbox) => {
                 let open = || mailbox.lock().expect("nothing panics while holding the mailbox");
                 open().inputs = Some(inputs);
-                poll_fn(|_| open().scores.take().map_or(Poll::Pending, Poll::Ready)).await
+                let scores =
+                    poll_fn(|_| open().scores.take().map_or(Poll::Pending, Poll::Ready)).await;
+                (scores, open().inputs.take())
             }
         };
+        if let Some(inputs) = inputs.filter(|inputs| inputs.len() >= CELLS_WORTH_KEEPING) {
+            *self.spare() = inputs.into_raw_vec_and_offset().0;
+        }
         debug_assert_eq!(scores.dim(), (rows, self.outputs));
         Ok(scores.as_slice().map_or_else(|| scores.iter().copied().collect(), <[f64]>::to_vec))
+    }
+
+    fn spare(&self) -> MutexGuard<'_, Vec<f64>> {
+        self.spare.lock().expect("nothing panics while holding it")
+    }
+
+    /// Counts rows that were scored from the model's trees, without asking it.
+    pub(super) fn count_unasked(&self, rows: usize) -> Result<()> {
+        let Route::Direct { resources, .. } = &self.route else { return Ok(()) };
+        resources.monitor.count_call(rows);
+        resources.check_cancelled()
     }
 
     /// Scores `count` rows a chunk at a time. `write` appends the row with the given index, and is
@@ -182,7 +216,9 @@ impl Scorer<'_> {
         let mut scores = Vec::with_capacity(count * self.outputs);
         for start in (0..count).step_by(self.chunk_rows) {
             let end = count.min(start + self.chunk_rows);
-            let mut cells = Vec::with_capacity((end - start) * self.width);
+            let mut cells = std::mem::take(&mut *self.spare());
+            cells.clear();
+            cells.reserve_exact((end - start) * self.width);
             (start..end).for_each(|index| write(index, &mut cells));
             scores.extend(self.score(cells).await?);
         }

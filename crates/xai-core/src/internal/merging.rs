@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::resources::Resources;
 use crate::Result;
 
-/// Where a suspended task leaves its inputs and finds their scores.
+/// Where a suspended task leaves its inputs, and finds them again with their scores.
 #[derive(Default)]
 pub(super) struct Mailbox {
     pub inputs: Option<Array2<f64>>,
@@ -48,6 +48,7 @@ where
     let mut results: Vec<Option<T>> = (0..count).map(|_| None).collect();
     let mut waiting = 0..count;
     let mut live: Vec<Task<F>> = Vec::new();
+    let mut merged = Vec::new();
     while !(live.is_empty() && waiting.is_empty()) {
         resources.check_cancelled()?;
         for index in waiting.by_ref().take(window - live.len()) {
@@ -66,7 +67,7 @@ where
                 }
             }
         }
-        answer(&score, &live)?;
+        answer(&score, &live, &mut merged)?;
     }
     Ok(results.into_iter().flatten().collect())
 }
@@ -74,16 +75,26 @@ where
 fn answer<F>(
     score: impl Fn(ArrayView2<'_, f64>) -> Result<Array2<f64>>,
     tasks: &[Task<F>],
+    merged: &mut Vec<f64>,
 ) -> Result<()> {
     let take = |task: &Task<F>| task.mailbox().inputs.take().expect("a task waits only for scores");
     let requests: Vec<_> = tasks.iter().map(take).collect();
     let Some(width) = requests.first().map(|request| request.ncols()) else { return Ok(()) };
-    let sizes: Vec<usize> = requests.iter().map(|request| request.nrows()).collect();
-    let scores = score(stack(width, requests).view())?;
+    let scores = if let [only] = &requests[..] {
+        score(only.view())?
+    } else {
+        merged.clear();
+        merged.reserve_exact(requests.iter().map(|request| request.len()).sum());
+        for request in &requests {
+            merged.extend_from_slice(request.as_slice().expect("a request is made from a vector"));
+        }
+        score(ArrayView2::from_shape((merged.len() / width, width), merged).expect("whole rows"))?
+    };
     let mut start = 0;
-    for (task, rows) in tasks.iter().zip(sizes) {
-        task.mailbox().scores = Some(scores.slice(s![start..start + rows, ..]).to_owned());
-        start += rows;
+    for (task, request) in tasks.iter().zip(requests) {
+        let (mut mailbox, end) = (task.mailbox(), start + request.nrows());
+        mailbox.scores = Some(scores.slice(s![start..end, ..]).to_owned());
+        (mailbox.inputs, start) = (Some(request), end);
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Condition, Op, PathStep, Schema, Value};
+use crate::{Condition, Op, PathStep, Scale, Schema, Value};
 
 /// The most cells of one row that a message spells out.
 const MOST_NAMED_CELLS: usize = 50;
@@ -102,4 +102,37 @@ pub fn decimals_for(numbers: impl IntoIterator<Item = f64>) -> usize {
         magnitude if magnitude >= -16.0 => (2.0 - magnitude).max(3.0) as usize,
         _ => 3,
     }
+}
+
+/// `declined`, or `class 1` for a name that would be read as a figure or an answer.
+pub fn class_name(label: &str) -> String {
+    let is_bare = is_number(label) || ["true", "false"].contains(&&*label.to_ascii_lowercase());
+    format!("{}{}", if is_bare { "class " } else { "" }, printable(label))
+}
+
+fn is_number(text: &str) -> bool {
+    text.parse().is_ok_and(f64::is_finite)
+}
+
+/// An output on its scale, to go inside a sentence: `the probability of declined`, `the margin of
+/// class 1`, `the predicted price`.
+pub fn quantity(output: &str, scale: Scale) -> String {
+    match scale {
+        Scale::Label => format!("the decision for {}", class_name(output)),
+        Scale::Value => match output.strip_suffix(" (margin)") {
+            Some(output) => format!("the margin of {}", quantity(output, scale)),
+            None if ["value", "prediction", "output"].contains(&output) => "the prediction".into(),
+            None if is_number(output) => format!("output {}", printable(output)),
+            None => format!("the predicted {}", printable(output)),
+        },
+        _ => format!("the {scale} of {}", class_name(output)),
+    }
+}
+
+/// A feature's value. That of a group of one-hot columns is stored as the name of the column that is
+/// set, such as `cat__purpose_used car`, of which this is only the level.
+pub fn level_of<'a>(feature: &str, value: &'a str) -> &'a str {
+    let starts = [0].into_iter().chain(value.match_indices("__").map(|(at, _)| at + 2));
+    let after_name = |start: usize| value[start..].strip_prefix(feature)?.strip_prefix(['_', '=']);
+    starts.filter_map(after_name).find(|level| !level.is_empty()).unwrap_or(value)
 }

@@ -93,6 +93,14 @@ impl TreeEnsemble {
         self.parts.link
     }
 
+    /// Turns the raw sums of some rows, one after another, into their outputs.
+    pub(crate) fn apply_link(&self, sums: &mut [f64]) {
+        sums.chunks_exact_mut(self.base().len()).for_each(|row| self.link().apply(row));
+        if self.outputs().scale() == Scale::Probability {
+            sums.iter_mut().filter(|p| (1.0..1.0 + ROUNDING).contains(*p)).for_each(|p| *p = 1.0);
+        }
+    }
+
     /// The model of the raw sums, which shares these trees.
     ///
     /// Under the identity link that is this model, on its own scale. Otherwise a classifier's sums
@@ -119,10 +127,7 @@ impl Model for TreeEnsemble {
         let rows = rows.as_standard_layout();
         let cells = rows.as_slice().expect("the layout is standard");
         let mut sums = self.predictor.sums(self.trees(), self.base(), cells, expected);
-        sums.chunks_exact_mut(self.base().len()).for_each(|row| self.link().apply(row));
-        if self.outputs().scale() == Scale::Probability {
-            sums.iter_mut().filter(|p| (1.0..1.0 + ROUNDING).contains(*p)).for_each(|p| *p = 1.0);
-        }
+        self.apply_link(&mut sums);
         Ok(Array2::from_shape_vec((rows.nrows(), self.base().len()), sums)?)
     }
 

@@ -271,7 +271,7 @@ impl ColumnReader {
         if shared.markers.covers_number(value) {
             return Ok(self.missing(cell, line));
         }
-        if number::infinity(cell).is_some() {
+        if value.is_infinite() && number::infinity(cell).is_some() {
             return if shared.infinities { Ok(value) } else { Err(not_a_number(cell)) };
         }
         if value.is_infinite() {

@@ -80,6 +80,46 @@ impl<R> Framing<R> {
         self.finished.pop_front().unwrap_or(unfinished)
     }
 
+    fn take_in(&mut self, mut bytes: &[u8]) -> Result<(), &'static str> {
+        loop {
+            let (run, rest) = bytes.split_at(self.plain_run(bytes));
+            if let Some(&last) = run.last() {
+                if self.state == State::BetweenRecords {
+                    (self.state, self.record_line, self.record_bytes) = (State::Bare, self.line, 0);
+                }
+                (self.recent, self.record_bytes) = (last.into(), self.record_bytes + run.len());
+                self.passed.extend(run);
+            }
+            let Some((&byte, rest)) = rest.split_first() else { return Ok(()) };
+            self.step(byte)?;
+            bytes = rest;
+        }
+    }
+
+    /// How many of the first `bytes` would be passed on as they are: a whole line that has no quote,
+    /// or the text within quotes.
+    fn plain_run(&self, bytes: &[u8]) -> usize {
+        let is_padding = |byte: &u8| matches!(byte, b' ' | b'\t') && *byte != self.separator;
+        match self.state {
+            State::Quoted => {
+                before_quote_or_line_end(bytes).min(limits::RECORD_BYTES - self.record_bytes)
+            }
+            State::BetweenRecords
+                if self.padding.is_empty()
+                    && bytes.first().is_some_and(|first| !is_padding(first))
+                    && self.line >= self.first_line
+                    && !self.skip_lines.contains(&self.line) =>
+            {
+                let (line, rest) = bytes.split_at(before_quote_or_line_end(bytes));
+                // Padding that is longer than any level is cut short, which is left to the steps.
+                let is_short = line.len() <= limits::LEVEL_BYTES
+                    || (line.len() <= limits::RECORD_BYTES && !line.iter().any(is_padding));
+                if is_short && matches!(rest.first(), Some(b'\n' | b'\r')) { line.len() } else { 0 }
+            }
+            _ => 0,
+        }
+    }
+
     /// Passes `byte` on, holds it back or drops it, or else says why the record is refused.
     fn step(&mut self, byte: u8) -> Result<(), &'static str> {
         use State::*;
@@ -142,6 +182,14 @@ impl<R> Framing<R> {
     }
 }
 
+fn before_quote_or_line_end(bytes: &[u8]) -> usize {
+    let stops = |byte: u8| (byte == b'"') | (byte == b'\n') | (byte == b'\r');
+    // A block is tested without a branch for each byte, and so in one vector.
+    let is_plain = |block: &&[u8; 16]| !block.iter().fold(false, |any, &byte| any | stops(byte));
+    let start = 16 * bytes.as_chunks().0.iter().take_while(is_plain).count();
+    start + bytes[start..].iter().take_while(|&&byte| !stops(byte)).count()
+}
+
 impl<R: Read> Read for Framing<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.passed.is_empty() {
@@ -158,10 +206,47 @@ impl<R: Read> Read for Framing<R> {
                 0 => break,
                 _ => {}
             }
-            if let Err(cause) = buffer[..filled].iter().try_for_each(|&byte| self.step(byte)) {
+            if let Err(cause) = self.take_in(&buffer[..filled]) {
                 self.refuse(cause);
             }
         }
         self.passed.read(buffer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+    use xai_core::internal::random::StreamKey;
+
+    use super::*;
+
+    #[test]
+    fn runs_of_plain_bytes_are_framed_as_they_are_one_by_one() {
+        let (long, padding) =
+            ("x".repeat(limits::LEVEL_BYTES), " ".repeat(limits::LEVEL_BYTES + 1));
+        let common = ["a", "12.5", "some longer text", ",", ",", "\t", " ", "\n", "\n", "\r\n"];
+        let rare = ["\"", "\"\"", "\r", ",\"q,\nq\",", "\u{feff}", &long, &padding];
+        for seed in 0..3000 {
+            let mut random = StreamKey::new(seed, "framing").stream();
+            let mut piece = |_| match random.random_bool(0.08) {
+                true => rare[random.random_range(0..rare.len())],
+                false => common[random.random_range(0..common.len())],
+            };
+            let text: String = (0..60).map(&mut piece).collect();
+            let separator = if seed % 3 == 0 { b'\t' } else { b',' };
+            let [mut fast, mut slow] =
+                [(); 2].map(|()| Framing::new((), separator, 1 + seed % 2, BTreeSet::from([4])));
+            let mut blocks = text.as_bytes().chunks(random.random_range(1..3000));
+            let outcome = blocks.try_for_each(|block| fast.take_in(block));
+            assert_eq!(outcome, text.bytes().try_for_each(|byte| slow.step(byte)), "{text:?}");
+            let facts = |own: &Framing<()>| {
+                format!(
+                    "{:?}",
+                    (&own.passed, &own.finished, own.line, own.record_line, own.record_bytes)
+                )
+            };
+            assert_eq!(facts(&fast), facts(&slow), "{text:?}");
+        }
     }
 }

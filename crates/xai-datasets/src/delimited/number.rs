@@ -43,7 +43,10 @@ pub struct Reading {
 }
 
 pub fn parse(cell: &str) -> Option<Written> {
-    // Most cells end here. The standard parser also takes words such as "inf" and "nan".
+    if let Some(written) = parse_short(cell) {
+        return Some(written);
+    }
+    // The standard parser also takes words such as "inf" and "nan".
     let may_be_thousands = cell.len() > 4 && cell.as_bytes()[cell.len() - 4] == b'.';
     if !may_be_thousands
         && cell.ends_with(|c: char| c.is_ascii_digit())
@@ -59,6 +62,39 @@ pub fn parse(cell: &str) -> Option<Written> {
     }
     let infinite = |value| Written::Neutral(Reading { value, thousands: None });
     parse_under_both_marks(cell).or_else(|| infinity(cell).map(infinite))
+}
+
+/// The commonest numbers: up to 15 digits, with perhaps a minus before them and a point among them.
+/// The digits and the power of ten are then both exact as floats, so their quotient is rounded rightly.
+#[inline]
+fn parse_short(cell: &str) -> Option<Written> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let (sign, bytes) = match cell.as_bytes() {
+        [b'-', rest @ ..] => (-1.0, rest),
+        bytes => (1.0, bytes),
+    };
+    if bytes.is_empty() || bytes.len() > POWERS.len() {
+        return None;
+    }
+    let (mut digits, mut point) = (0, None);
+    for (at, &byte) in bytes.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
+            b'.' if point.is_none() && at > 0 => point = Some(at),
+            _ => return None,
+        }
+    }
+    let whole = sign * digits as f64;
+    let Some(point) = point else {
+        return Some(Written::Neutral(Reading { value: whole, thousands: None }));
+    };
+    let decimals = bytes.len() - point - 1;
+    let value = whole / POWERS[decimals];
+    Some(match decimals == 3 && point <= 3 && bytes[0] != b'0' {
+        true => Written::Ambiguous { symbol: Point, as_decimal: value, as_thousands: whole },
+        false => Written::Marked(Point, Reading { value, thousands: None }),
+    })
 }
 
 /// The infinity that `cell` spells, if it spells one.
@@ -134,6 +170,21 @@ pub fn truth_value(cell: &str) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_of_any_length_have_the_bits_that_the_full_grammar_gives() {
+        use rand::RngExt;
+        let mut random = xai_core::internal::random::StreamKey::new(0, "numbers").stream();
+        for _ in 0..50_000 {
+            let length = random.random_range(1..20);
+            let mut cell: String = (0..length).map(|_| random.random_range('0'..='9')).collect();
+            cell.insert(random.random_range(0..=length), '.');
+            cell.insert_str(0, ["", "-"][random.random_range(0..2)]);
+            let [short, full] =
+                [parse(&cell), parse_under_both_marks(&cell)].map(|n| format!("{n:?}"));
+            assert_eq!(short, full, "{cell:?}");
+        }
+    }
 
     #[test]
     fn the_short_cut_agrees_with_the_full_grammar() {

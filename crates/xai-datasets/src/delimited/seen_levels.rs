@@ -2,8 +2,10 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
 };
+
+use foldhash::HashMap;
 
 use super::{
     CsvOption::{Ignore, Kind, MissingMarkers},

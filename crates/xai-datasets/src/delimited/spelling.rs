@@ -1,11 +1,17 @@
 //! Comparing and quoting what people typed.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use unicode_normalization::UnicodeNormalization;
 
 /// `text` without padding, visible or not.
+#[inline]
 pub fn trimmed(text: &str) -> &str {
+    // Most cells have at most the space that follows a comma.
+    let text = text.strip_prefix(' ').unwrap_or(text);
+    let is_visible = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_visible(text.as_bytes().first()) && is_visible(text.as_bytes().last()) {
+        return text;
+    }
     text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'))
 }
 

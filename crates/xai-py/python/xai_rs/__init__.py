@@ -17,6 +17,7 @@ from ._errors import (
 from ._faithfulness import Audit, Curves, Faithfulness
 from ._figure import Figure
 from ._image import Image
+from ._interactions import Interactions
 from ._lime import Lime, LimeResult
 from ._native import VERSION as __version__
 from ._pick import Pick, submodular_pick
@@ -40,6 +41,7 @@ __all__ = [
     "Figure",
     "FormatError",
     "Image",
+    "Interactions",
     "Lime",
     "LimeResult",
     "ModelOutputError",

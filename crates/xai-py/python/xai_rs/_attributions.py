@@ -1,13 +1,15 @@
 """Results that share a prediction out among features."""
 
+import json
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _native
 from ._exact_rows import ExactRows
+from ._frames import library_of, tiled_text_column
 from ._result import Result
 from ._settings import require_one_of
 from ._types import Floats, Positions, Record
@@ -68,32 +70,32 @@ class Attributions(Result):
 
     def _columns(self) -> dict[str, Any]:
         rows, features, outputs = self.values.shape
-        shown = self._feature_values()
-        is_level = np.vectorize(lambda value: isinstance(value, str))(shown)
-        numbers = np.where(is_level, np.array(None), shown).astype(float)
-        levels = np.where(is_level, shown, np.array(None))
-        warnings = np.empty((rows, outputs), dtype=object)
-        for row in range(rows):
-            # Exact rows have one run for all their outputs.
-            warnings[row] = [
-                "; ".join(w["message"] for w in r["warnings"]) for r in self._runs(row)
-            ]
+        numbers, places, levels = self._split_values()
+        methods, warnings, of_rows = self._distinct_runs()
         lines = outputs * features
+        tiled = partial(tiled_text_column, library_of(self._data) or "pandas", times=rows)
+        of_outputs, constant = np.arange(lines) // features, np.zeros(lines, dtype=int)
+        if len(methods) == 1:
+            method, warned = tiled(methods, constant), tiled(warnings, of_outputs)
+        else:
+            is_same = len(set(methods)) == 1
+            method = (
+                tiled(methods, constant) if is_same else self._texts(methods, of_rows.repeat(lines))
+            )
+            warned = self._texts(warnings, (of_rows[:, np.newaxis] * outputs + of_outputs).ravel())
         return {
             "row": np.repeat(self._numbers, lines),
-            "output": self._texts(self.output_names, np.tile(np.arange(lines) // features, rows)),
-            "feature": self._texts(
-                self.feature_names, np.tile(np.arange(features), rows * outputs)
-            ),
+            "output": tiled(self.output_names, of_outputs),
+            "feature": tiled(self.feature_names, np.arange(lines) % features),
             "value": np.repeat(numbers, outputs, axis=0).ravel(),
-            "level": np.repeat(levels, outputs, axis=0).ravel(),
+            "level": np.repeat(levels[places], outputs, axis=0).ravel(),
             "attribution": self.values.transpose(0, 2, 1).ravel(),
             "std_error": self.std_errors.transpose(0, 2, 1).ravel(),
             "base": np.repeat(self.base_values, features),
             "prediction": np.repeat(self.predictions, features),
-            "scale": self._texts([self.scale], np.zeros(rows * lines, dtype=int)),
-            "method": self._texts(self.methods, np.arange(rows).repeat(lines)),
-            "warnings": self._texts(warnings.ravel(), np.arange(rows * outputs).repeat(features)),
+            "scale": tiled([self.scale], constant),
+            "method": method,
+            "warnings": warned,
         }
 
     def to_shap(self, target: Any = None) -> "shap.Explanation":
@@ -118,26 +120,51 @@ class Attributions(Result):
             feature_names=self.feature_names,
         )
 
-    def _listed(self) -> Iterator[tuple[int, list[Record]]]:
+    def _distinct_runs(self) -> tuple[list[str], list[str], Positions]:
+        """The method of each distinct kind of row, its warnings for each output, and each row's kind."""
+        outputs, sources = len(self.output_names), self._sources
+        kinds: dict[tuple[str, ...], int] = {}
+
+        def kind_of(runs: list[Record]) -> int:
+            warnings = ["; ".join([w["message"] for w in run["warnings"]]) for run in runs]
+            # Exact rows have one run for all their outputs.
+            kind = (runs[0]["method"], *warnings * (outputs // len(runs)))
+            return kinds.setdefault(kind, len(kinds))
+
+        if isinstance(sources, ExactRows):
+            of_rows = np.full(len(self), kind_of([json.loads(sources.run)]))
+            for row in sources.warned_runs or ():
+                of_rows[row] = kind_of(self._runs(row))
+        else:
+            of_rows = np.array([kind_of(self._runs(row)) for row in range(len(self))])
+        return [kind[0] for kind in kinds], [text for kind in kinds for text in kind[1:]], of_rows
+
+    @property
+    def _is_exact(self) -> bool:
+        sources = self._sources
+        return isinstance(sources, ExactRows) or all(isinstance(own, tuple) for own in sources)
+
+    def _listed(self) -> dict[int, _native.Records | list[str]]:
         """The rows that are kept as records."""
-        for row, source in enumerate(self._sources):
-            if isinstance(source, list):
-                yield row, self._records(row)
+        sources = [] if isinstance(self._sources, ExactRows) else self._sources
+        return {row: own for row, own in enumerate(sources) if not isinstance(own, tuple)}
 
     def _listed_numbers(self) -> tuple[list[int], Floats, Floats]:
-        """Those rows; their values, errors and weights; and their bases and predictions."""
-        features, outputs = len(self.feature_names), len(self.output_names)
-        listed = {r: source for r, source in enumerate(self._sources) if isinstance(source, list)}
-        lines = [line for source in listed.values() for line in source]
-        of_features, totals = _native.attribution_arrays(lines, features)
+        """Those rows; their values, errors and weights; and their bases, predictions, local
+        predictions and held-out R²."""
+        features, outputs, listed = len(self.feature_names), len(self.output_names), self._listed()
+        of_features, totals = _native.attribution_arrays(list(listed.values()), features)
         return (
             list(listed),
             of_features.reshape(-1, outputs, features, 3).transpose(3, 0, 2, 1),
-            totals.reshape(-1, outputs, 2).transpose(2, 0, 1),
+            totals.reshape(-1, outputs, 4).transpose(2, 0, 1),
         )
 
     def _exact(self) -> Iterator[tuple[Positions, ExactRows, Positions]]:
         """The others: their positions here, their arrays, and their positions in those."""
+        if isinstance(self._sources, ExactRows):
+            yield np.arange(len(self)), self._sources, np.arange(len(self))
+            return
         blocks: dict[ExactRows, list[tuple[int, int]]] = {}
         for row, source in enumerate(self._sources):
             if isinstance(source, tuple):
@@ -146,13 +173,27 @@ class Attributions(Result):
             here, there = np.array(pairs).T
             yield here, block, there
 
+    def _split_values(self) -> tuple[Floats, Positions, Any]:
+        """As rows × features: the values that are finite numbers, and the places of the others in an
+        array of levels. That array ends in None, which is at the place -1."""
+        shape, listed = self.values.shape[:2], self._listed()
+        numbers, places = np.empty(shape), np.empty(shape, dtype=np.intp)
+        levels: list[str] = []
+        parts = [(here, block.feature_values(there)) for here, block, there in self._exact()]
+        parts.append(
+            (np.array(list(listed), dtype=int), _native.value_arrays(list(listed.values())))
+        )
+        for here, (own_numbers, own_places, own_levels) in parts:
+            numbers[here] = own_numbers.reshape(-1, shape[1])
+            places[here] = np.where(own_places < 0, -1, own_places + len(levels)).reshape(
+                -1, shape[1]
+            )
+            levels += own_levels
+        return numbers, places, np.array([*levels, None], dtype=object)
+
     def _feature_values(self) -> Any:
-        shown = np.empty(self.values.shape[:2], dtype=object)
-        for row, records in self._listed():
-            shown[row] = np.array([f["value"] for f in records[0]["features"]], dtype=object)
-        for here, block, there in self._exact():
-            shown[here] = np.array(block.feature_values(there), dtype=object)
-        return shown
+        numbers, places, levels = self._split_values()
+        return np.where(np.isnan(numbers), levels[places], numbers)
 
     @cached_property
     def _arrays(self) -> dict[str, Floats]:
@@ -173,7 +214,7 @@ class Attributions(Result):
         base, predictions = np.zeros((2, len(self), outputs))
         rows, of_features, totals = self._listed_numbers()
         values[rows], errors[rows], _ = of_features
-        base[rows], predictions[rows] = totals
+        base[rows], predictions[rows] = totals[:2]
         for here, block, there in self._exact():
             values[here], base[here] = block.values[there], block.base
             predictions[here] = block.predictions[there]

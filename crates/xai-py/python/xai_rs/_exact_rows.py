@@ -1,13 +1,11 @@
 """Exact Shapley values, which stay in arrays until a record is asked for."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from . import _native
 from ._layout import Layout
-from ._types import Floats, Positions
+from ._types import Floats, Positions, Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,5 +47,5 @@ class ExactRows:
             table, self.run_of(row), self.outputs, self.first, numbers, self.medians
         )
 
-    def feature_values(self, rows: Positions) -> Any:
-        return json.loads(self.layout.table(self.cells[rows]).feature_values())
+    def feature_values(self, rows: Positions) -> Values:
+        return self.layout.table(self.cells[rows]).feature_values()

@@ -17,6 +17,10 @@ class InUtc(np.ndarray[Any, Any]):
     """The times of a column that has a zone. NumPy's own have none."""
 
 
+# About how many lines of a long column of repeated texts are made one by one.
+TILE_LINES = 1 << 16
+
+
 def library_of(data: Any) -> Library | None:
     """None for anything that is not a frame."""
     if isinstance(data, np.ndarray):
@@ -176,6 +180,19 @@ def text_column(library: Library, texts: list[str], places: Any) -> Any:
     if library == "polars":
         return _for_polars(np.array(texts, dtype=object)).gather(places)
     return _for_arrow(np.array(texts, dtype=object)).take(places)
+
+
+def tiled_text_column(library: Library, texts: list[str], places: Any, times: int) -> Any:
+    """As `text_column`, with the `places` repeated this many `times`."""
+    at_once = max(1, TILE_LINES // len(places))
+    if library != "pandas" or times <= at_once:
+        return text_column(library, texts, np.tile(places, times))
+    import pandas as pd
+
+    # Where pandas keeps its strings in Arrow, the tiles share one copy of them.
+    tile = pd.Series(text_column(library, texts, np.tile(places, at_once)))
+    tiles = [tile] * (times // at_once) + [tile.iloc[: times % at_once * len(places)]]
+    return pd.concat(tiles, ignore_index=True).array
 
 
 def frame_of(library: Library, columns: Mapping[Any, Any]) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -41,12 +42,19 @@ class LimeResult(Attributions):
     @property
     def local_predictions(self) -> Floats:
         """The surrogate's value at each row, as rows × outputs."""
-        return self._numbers_of("local_prediction")
+        return self._fit[0].copy()
 
     @property
     def held_out_r2(self) -> Floats:
         """How well it follows the model on samples that it was not fitted to, as rows × outputs."""
-        return self._numbers_of("fidelity", "held_out_r2")
+        return self._fit[1].copy()
+
+    @cached_property
+    def _fit(self) -> Floats:
+        if self._listed():
+            return self._listed_numbers()[2][2:]
+        paths = [("local_prediction",), ("fidelity", "held_out_r2")]
+        return np.array([self._numbers_of(*path) for path in paths])
 
     def curves(self) -> Any:
         """An additive surrogate's curves, as a frame with a line for each step.

@@ -3,7 +3,7 @@
 import html
 import json
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,8 +22,8 @@ from ._pickling import Versioned
 from ._settings import require_one_of, whole
 from ._types import Floats, Record, Texts
 
-# One row's explanations: the JSON of one for each output, or its place among exact values.
-Source = list[str] | tuple[ExactRows, int]
+# One row's explanations: packed, as the JSON of one for each output, or as its place among exact values.
+Source = _native.Records | list[str] | tuple[ExactRows, int]
 Sources = list[Source] | ExactRows
 # The records of a plot, each with the features that replace its own, and notes below the plot.
 Plotted = tuple[Iterator[tuple[str, Any]], list[str]]
@@ -31,6 +31,12 @@ R = TypeVar("R", bound="Result")
 
 ROWS_PRINTED = 3
 ROWS_IN_A_NOTEBOOK = 300
+
+
+@lru_cache(maxsize=256)
+def _read_runs(text: str) -> Any:
+    """Most rows have the same runs, which are then read once. Nothing may change them."""
+    return json.loads(text)
 
 
 class Explained(NamedTuple):
@@ -183,7 +189,7 @@ class Result(Versioned):
         varies = target is None and scale != "value" and len(names) > 2
         shown: set[str] = set()
         for row in range(min(len(self), rows or len(self)) if varies else 1):
-            shown.add(json.loads(self._shown(row, target))["output"])
+            shown.add(self._shown_record(row, target)["output"])
             if len(shown) == len(names):
                 break
         note = _native.left_out(names, scale, list(shown))
@@ -288,7 +294,10 @@ class Result(Versioned):
 
     def _records(self, row: int) -> list[Record]:
         source = self._sources[row]
-        lines = source if isinstance(source, list) else source[0].records(source[1])
+        if isinstance(source, tuple):
+            lines = source[0].records(source[1])
+        else:
+            lines = source if isinstance(source, list) else source.lines()
         name = {"row": self._numbers[row], **({} if self._ids is None else {"id": self.ids[row]})}
         return [{**json.loads(line), **name} for line in lines]
 
@@ -300,7 +309,10 @@ class Result(Versioned):
         source = self._sources[row]
         if isinstance(source, list):
             return self._records(row)
-        return [json.loads(source[0].run_of(source[1]))]
+        if isinstance(source, tuple):
+            return [_read_runs(source[0].run_of(source[1]))]
+        runs: list[Record] = _read_runs(source.runs())
+        return runs
 
     def _numbers_of(self, *path: str) -> Floats:
         """One number of each record, as rows × outputs. One that is not known is NaN."""
@@ -310,6 +322,9 @@ class Result(Versioned):
         return np.array(found, dtype=float)
 
     def _shown(self, row: int, target: Any = None, predicted: bool = False) -> str:
+        return json.dumps(self._shown_record(row, target, predicted))
+
+    def _shown_record(self, row: int, target: Any = None, predicted: bool = False) -> Record:
         """The record of `target`. By default: of the second of two classes, of the predicted one of
         more, or of a regression's first output."""
         records = self._records(row)
@@ -318,9 +333,9 @@ class Result(Versioned):
             target = records[0]["decision"]["class"]
         if target is not None:
             require_one_of("target", str(target), names)
-            return json.dumps(records[names.index(str(target))])
+            return records[names.index(str(target))]
         if len(records) == 1:
-            return json.dumps(records[0])
+            return records[0]
         outputs = json.dumps({"scale": records[0]["scale"], "names": names})
         predictions = [record["prediction"] for record in records]
-        return json.dumps(records[_native.default_output(outputs, predictions, predicted)])
+        return records[_native.default_output(outputs, predictions, predicted)]

@@ -4,13 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+import numpy as np
+
 from ._attributions import Attributions
 from ._description import Description
 from ._errors import UnsupportedError
 from ._explainer import Explainer
+from ._host import Host
 from ._image import Image
-from ._progress import Listener
+from ._interactions import Interactions
+from ._progress import Listener, Meter
 from ._settings import BATCH_MEMORY, Method, as_target, require_one_of
+from ._subject import Subject
 from ._text import Text
 from ._types import Scale
 from ._wide_attributions import WideAttributions
@@ -126,6 +131,44 @@ class Shap(Explainer):
         """
         kind = WideShapResult if isinstance(self._subject, WideSubject) else ShapResult
         return kind(*self._explain(rows, progress, check, on_error, id))
+
+    def interactions(
+        self,
+        rows: Any,
+        *,
+        progress: Listener = True,
+        check: bool = True,
+        on_error: Literal["raise", "skip"] = "raise",
+        id: Any = None,
+    ) -> Interactions:
+        """Splits each row's exact values into main effects and the interactions of pairs.
+
+        The model must be a sum of trees or a line on the scale that is explained, alone or as the
+        last step of a Pipeline. The values are path-dependent with `method="tree-path"`, and otherwise
+        interventional. The arguments are those of `explain`.
+        """
+        subject = self._subject
+        if not isinstance(subject, Subject):
+            raise UnsupportedError(
+                "there are no interaction values for texts, images or wide sparse matrices"
+            )
+        self._engine(subject.binding()).require_interactions()
+        shapley = self.explain(rows, progress=False, check=check, on_error=on_error, id=id)
+        if not shapley._is_exact:
+            raise UnsupportedError(
+                "there are no interaction values here: the model had to be called for some rows"
+            )
+        values = None
+        with Meter(len(shapley), progress) as meter:
+            for group in subject.split(shapley.data, check=False):
+                host = Host(group.binding.host.predict, meter.next_run())
+                own = self._engine(group.binding).interactions(host, group.table)
+                if len(own) == len(shapley):
+                    return Interactions(shapley, own)
+                values = np.empty((len(shapley), *own.shape[1:])) if values is None else values
+                values[group.positions] = own
+        assert values is not None
+        return Interactions(shapley, values)
 
     def _migrate_from_version_1(self) -> None:
         del self.__dict__["_may_read_trees"]

@@ -12,3 +12,5 @@ Scale = Literal["label", "probability", "margin", "value"]
 # One explanation, as parsed from its JSON.
 Record = dict[str, Any]
 Texts = NDArray[np.object_]
+# Features' values: each as a finite number or NaN, its place among the levels or -1, and the levels.
+Values = tuple[Floats, NDArray[np.int32], list[str]]

@@ -33,7 +33,7 @@ pub(crate) enum BarKind {
 }
 
 impl Bar {
-    pub(super) fn new(kind: BarKind, label: impl Into<String>, figure: String, to: f64) -> Self {
+    pub(crate) fn new(kind: BarKind, label: impl Into<String>, figure: String, to: f64) -> Self {
         let from = if kind == BarKind::Level { to } else { 0.0 };
         Self { label: label.into(), figure, kind, from, to, interval: None, is_threshold: false }
     }
@@ -50,7 +50,7 @@ impl Bar {
 }
 
 impl Bars {
-    pub(super) fn from_zero(bars: Vec<Bar>, axis_title: impl Into<String>) -> Self {
+    pub(crate) fn from_zero(bars: Vec<Bar>, axis_title: impl Into<String>) -> Self {
         Self { bars, axis_title: axis_title.into(), reach: vec![0.0] }
     }
 

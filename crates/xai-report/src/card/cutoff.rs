@@ -1,20 +1,12 @@
 //! Where a prediction stands against the cut-off, and what a margin means as a probability.
 
 use xai_core::{
-    Attribution, Decision, Scale,
+    Attribution, Scale,
     internal::settings::{LOG_ODDS, MARGIN_SETTING},
 };
 
 use super::bars::{Bar, level};
-use crate::wording::{self, Digits};
-
-/// The decision in words.
-pub(super) fn decision(decision: &Decision) -> String {
-    let mut named = decision.clone();
-    named.class = wording::class(&decision.class).into();
-    named.second_class = wording::class(&decision.second_class).into();
-    named.to_string()
-}
+use crate::wording::Digits;
 
 /// The mark of the model's prediction, and that of the cut-off if its place on the scale is known.
 pub(super) fn marks(attribution: &Attribution, digits: Digits) -> Vec<Bar> {

@@ -12,7 +12,7 @@ mod rule_set;
 mod shares;
 mod surrogate;
 
-use xai_core::{Error, Explanation, Result, internal::kind::Kind};
+use xai_core::{Error, Explanation, Result, Stop, internal::kind::Kind};
 
 pub(crate) use self::{
     anchor::rule_text,
@@ -23,7 +23,7 @@ pub(crate) use self::{
     rule_set::{rule_set, share},
 };
 use crate::{
-    check,
+    check, margin,
     verdict::{Tone, Verdict},
     wording,
 };
@@ -93,15 +93,27 @@ impl Card {
         check::explanation(explanation)?;
         let (title, mut blocks) = describe()?;
         if let Some(decision) = &explanation.run().decision {
-            blocks.insert(0, Block::Text(cutoff::decision(decision)));
+            blocks.insert(0, Block::Text(decision.to_string()));
         }
-        blocks.push(Block::Note(wording::run(explanation.run())));
+        blocks.push(Block::Note(method_note(explanation)));
         Ok(Self { title, verdict: Verdict::of(explanation), blocks })
     }
 
     pub fn is_unsound(&self) -> bool {
         self.verdict.as_ref().is_some_and(|verdict| verdict.tone == Tone::Unsound)
     }
+}
+
+/// A budget that ran out is no news if it left no error to speak of.
+fn method_note(explanation: &Explanation) -> String {
+    let mut run = explanation.run().clone();
+    let features = explanation.attribution().map(|shares| &shares.features);
+    let is_steady = features.is_some_and(|all| all.iter().all(|own| margin::of(own) == Some(0.0)));
+    if run.stop != Stop::BudgetSpent || !is_steady {
+        return wording::run(&run);
+    }
+    run.stop = Stop::TargetReached;
+    wording::run(&run) + " The samples showed no error."
 }
 
 /// The first `top` items and the rest.

@@ -27,7 +27,7 @@ use crate::{
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Plot {
-    top: usize,
+    pub(crate) top: usize,
     size: Option<(u32, u32)>,
     title: Option<String>,
     theme: Theme,

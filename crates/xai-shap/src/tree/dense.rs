@@ -47,13 +47,18 @@ impl TreeShap {
     /// # Errors
     /// As [`TreeShap::explain_batch`].
     pub fn explain_dense(&self, rows: &Table) -> Result<DenseValues> {
+        self.dense(rows, |count| self.settings.resources.count_explained(count))
+    }
+
+    /// `done` is told of each block of rows.
+    pub(super) fn dense(&self, rows: &Table, done: impl Fn(usize) + Sync) -> Result<DenseValues> {
         if rows.is_empty() {
             return Err(Error::NoRows { what: "the table to explain" });
         }
         let outputs = self.settings.dense_outputs(self.target, &self.sums);
         let all = self.margin_outputs();
         Ok(DenseValues {
-            values: self.values_of(&rows.aligned_to(&self.schema)?, &outputs)?,
+            values: self.values_of(&rows.aligned_to(&self.schema)?, &outputs, &done)?,
             base_values: outputs.iter().map(|&output| self.sums.base(output)).collect(),
             schema: self.schema.clone(),
             outputs: outputs.iter().map(|&output| all.names()[output].clone()).collect(),
@@ -61,7 +66,12 @@ impl TreeShap {
         })
     }
 
-    fn values_of(&self, rows: &Table, outputs: &[usize]) -> Result<Array3<f64>> {
+    fn values_of(
+        &self,
+        rows: &Table,
+        outputs: &[usize],
+        done: &(dyn Fn(usize) + Sync),
+    ) -> Result<Array3<f64>> {
         let sums: Vec<usize> = self.sums.behind_all(outputs).collect();
         let plans = sums.iter().map(|&sum| Plan::for_rows(&self.engine, sum, rows.len()));
         let plans = plans.collect::<Result<Vec<_>>>()?;
@@ -79,7 +89,7 @@ impl TreeShap {
                         .for_each(|(place, &v)| *place = self.sums.signed(output, v));
                 }
             }
-            self.settings.resources.count_explained(block.len() / row_numbers);
+            done(block.len() / row_numbers);
             Ok::<_, Error>(())
         };
         let mut values = Array3::zeros((rows.len(), features, outputs.len()));

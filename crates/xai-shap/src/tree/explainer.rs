@@ -52,7 +52,8 @@ use super::{TreeShapBuilder, engine::Engine, plan::Plan, sums::Sums};
 /// | pairing classes of rows that answer alike | other interventional values, from 16 rows and 16 reference rows on, in trees of up to 128 levels and 64 features on a path | the same, and the distinct answers among the reference rows |
 /// | a walk with the reference rows | the remaining interventional values | the reference rows |
 ///
-/// Interactions always come from the quadrature or the walk. Tables are built when they are first
+/// Interactions come from the quadrature or the walk, or in [`TreeShap::interactions_dense`] from
+/// each leaf's patterns. Tables are built when they are first
 /// needed and then kept, within [`TreeShapBuilder::table_memory`]. Deep trees against much
 /// reference data are far quicker in one large batch than in many small ones. While it pairs
 /// classes, a thread holds up to 8 bytes for each reference row and level of the tree.

@@ -12,6 +12,21 @@ use super::{TreeShap, method::Method, plan::Plan, sums::require_finite};
 /// One row's matrix of interactions takes 128 MiB at this many features.
 const MOST_INTERACTING: usize = 4096;
 
+/// The numbers that take 4 GiB.
+const MOST_IN_AN_ARRAY: usize = 1 << 29;
+
+/// Refuses to make an array of this many `matrices` of interactions, if it would be too large.
+#[doc(hidden)]
+pub fn require_room(features: usize, matrices: usize) -> Result<()> {
+    let allowed = format_args!("at most {MOST_INTERACTING} for interactions");
+    require(features <= MOST_INTERACTING, "the number of features", features, allowed)?;
+    let most = MOST_IN_AN_ARRAY / (features * features).max(1);
+    let allowed = format_args!(
+        "at most {most} for the interactions of {features} features, or they would take over 4 GiB; explain fewer rows at a time"
+    );
+    require(matrices <= most, "rows × outputs", matrices, allowed)
+}
+
 /// One row's Shapley values, each split into a main effect and interactions with other features.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -55,9 +70,8 @@ impl TreeShap {
     /// # Errors
     /// As [`TreeShap::explain_batch`], and if there are more than 4,096 features.
     pub fn interactions_batch(&self, rows: &Table) -> Result<Vec<Interactions>> {
-        let (features, resources) = (self.schema.features().len(), &self.settings.resources);
-        let allowed = format_args!("at most {MOST_INTERACTING} for interactions");
-        require(features <= MOST_INTERACTING, "the number of features", features, allowed)?;
+        let resources = &self.settings.resources;
+        require_room(self.engine.features, 1)?;
         let rows = self.score(rows)?;
         let walk = |sum| Plan::new(&self.engine, sum, Method::WALK);
         let plans = (0..self.sums.count()).map(walk).collect::<Result<Vec<_>>>()?;

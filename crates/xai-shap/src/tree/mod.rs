@@ -4,10 +4,12 @@ mod builder;
 mod class_walk;
 mod cover_walk;
 mod dense;
+mod dense_interactions;
 mod engine;
 mod explainer;
 mod hybrid_walk;
 mod interactions;
+mod leaf_pairs;
 mod leaf_weights;
 mod method;
 mod plan;
@@ -21,9 +23,10 @@ mod tiles;
 
 pub use builder::TreeShapBuilder;
 pub use dense::DenseValues;
+pub use dense_interactions::DenseInteractions;
 pub use explainer::TreeShap;
 pub(crate) use explainer::parameters;
-pub use interactions::Interactions;
+pub use interactions::{Interactions, require_room as require_room_for_interactions};
 pub(crate) use sums::{Sums, require_finite};
 
 #[cfg(test)]

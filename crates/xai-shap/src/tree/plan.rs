@@ -45,6 +45,11 @@ impl<'a> Plan<'a> {
         Ok(Self { engine, tables, classed: reference.map(|rows| (classed, rows.tiles())), walked })
     }
 
+    /// A plan that walks just these trees.
+    pub fn walking(engine: &'a Engine, walked: Vec<Term<'a>>) -> Self {
+        Self { engine, tables: None, classed: None, walked }
+    }
+
     /// The quickest way to explain a raw sum for this many rows.
     pub fn for_rows(engine: &'a Engine, sum: usize, rows: usize) -> Result<Self> {
         Self::new(engine, sum, Method::for_rows(engine, rows))

@@ -59,6 +59,10 @@ impl Reference {
         cells(&self.table)
     }
 
+    pub fn column(&self, index: usize) -> &[f64] {
+        &self.columns[index * self.rows()..][..self.rows()]
+    }
+
     pub fn tiles(&self) -> Tiles {
         Tiles::from_rows(self.cells(), self.width())
     }
@@ -67,7 +71,7 @@ impl Reference {
     /// branch on an answer, which a processor could not guess.
     #[inline(always)]
     pub fn partition(&self, rows: &mut [u32], fork: &Fork, left: bool) -> usize {
-        let cells = &self.columns[fork.column as usize * self.rows()..][..self.rows()];
+        let cells = self.column(fork.column as usize);
         let mut count = 0;
         asking!(&fork.question, |goes_left| for index in 0..rows.len() {
             let row = rows[index];

@@ -101,3 +101,40 @@ fn with_tables_always_a_row_has_the_same_bits_alone_as_in_a_large_batch() {
         }
     }
 }
+
+#[test]
+fn interactions_by_pattern_equal_those_of_the_walk_on_any_threads() {
+    for seed in 0..60 {
+        let mut random = random::Random::new(seed);
+        let schema = random.schema([1, 4, 9, 14, 40][seed as usize % 5]);
+        let model = random.ensemble(&schema, seed as usize % 13);
+        let counts = [1 + random.below(70), 1 + random.below(40)];
+        let [data, rows] = counts.map(|count| random.table(&schema, count));
+        let weights =
+            Vec::from_iter((0..data.len()).map(|_| (1.0 + random.below(50) as f64).sqrt()));
+        let settings = TreeShapBuilder::default;
+        for shap in [
+            settings().build_path_dependent(&model, &schema),
+            settings().build(&model, &data),
+            settings().build(&model, &data.clone().with_weights(weights).unwrap()),
+        ] {
+            let shap = shap.unwrap();
+            let on = |threads| {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                pool.install(|| shap.interactions_dense(&rows).unwrap())
+            };
+            let dense = on(1);
+            assert_eq!(dense, on(3));
+            for (row, walked) in shap.interactions_batch(&rows).unwrap().iter().enumerate() {
+                let slot = dense.outputs.iter().position(|name| *name == walked.attribution.output);
+                let matrix = dense.values.slice(ndarray::s![row, .., .., slot.unwrap()]);
+                for (found, expected) in matrix.iter().zip(walked.values.iter().flatten()) {
+                    assert!(
+                        (found - expected).abs() < 1e-12,
+                        "seed {seed}: {found}, not {expected}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -229,3 +229,45 @@ fn bad_input_is_refused() {
     assert!(matches!(TreeShap::path_dependent(&uncovered), Err(Error::Unsupported(_))));
     assert!(TreeShap::new(&uncovered, &data).is_ok());
 }
+
+#[test]
+fn walking_only_the_trees_that_a_step_changes_gives_the_values_of_calling_the_model() {
+    use xai_shap::{
+        Estimator, Node, Outputs, Schema, Shap, Split, Table, Tree, TreeEnsemble, TreeLink,
+    };
+
+    // Every feature is used, so both explainers take the same steps.
+    let mut random = crate::random::Random::new(0);
+    let schema = Schema::continuous((0..90).map(|column| format!("x{column}"))).unwrap();
+    let mut number = || random.below(1000) as f64 / 1000.0;
+    let mut tree = |index: usize| {
+        let fork = |node: usize, threshold| {
+            let split = Split::at_most((3 * index + 31 * node) % 90, threshold);
+            Node::Branch { split, left: 2 * node + 1, right: 2 * node + 2, cover: 1.0 }
+        };
+        let node = |node| match (node, number()) {
+            (0..3, threshold) => fork(node, threshold),
+            (_, value) => Node::Leaf { values: vec![value - 0.5], cover: 1.0 },
+        };
+        Tree::new(index % 3, (0..7).map(node).collect()).unwrap()
+    };
+    let trees = (0..60).map(&mut tree).collect();
+    let outputs = Outputs::probabilities(["a", "b", "c"]);
+    let model =
+        TreeEnsemble::new(schema.clone(), outputs, TreeLink::Softmax, vec![0.1; 3], trees).unwrap();
+    let data = Table::from_rows(schema, (0..12).map(|_| Vec::from_iter((0..90).map(|_| number()))))
+        .unwrap();
+    let rows = data.select([0, 1]).unwrap();
+    for estimator in [Estimator::Auto, Estimator::Sampling, Estimator::Kernel] {
+        let calls = std::sync::atomic::AtomicUsize::new(0);
+        let counted = xai_shap::FnModel::new(xai_shap::Model::outputs(&model).clone(), |cells| {
+            calls.fetch_add(cells.nrows(), std::sync::atomic::Ordering::Relaxed);
+            xai_shap::Model::predict(&model, cells).unwrap()
+        });
+        let build =
+            || Shap::builder().estimator(estimator).budget(9000).build(&counted, &data).unwrap();
+        let walked = build().with_trees(Some(&model)).explain_all_outputs(&rows).unwrap();
+        assert!(calls.load(std::sync::atomic::Ordering::Relaxed) < 500, "the model was called");
+        assert_eq!(walked, build().explain_all_outputs(&rows).unwrap());
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rand::RngExt;
 
-use super::strata::Line;
+use super::{WideTrees, strata::Line};
 use crate::{
     Error, Result, Scale, Schema, Table,
     internal::{evaluator::Evaluator, random::Stream, stats::argmax, weights},
@@ -24,6 +24,8 @@ pub struct Background {
     base: Vec<f64>,
     pub(super) logit: bool,
     pub(super) clipped: bool,
+    /// The model's trees, if they are known and the table is wide.
+    pub trees: Option<WideTrees>,
 }
 
 impl Background {
@@ -80,6 +82,7 @@ impl Background {
             scores,
             logit,
             clipped,
+            trees: None,
         })
     }
 

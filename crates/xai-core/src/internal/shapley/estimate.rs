@@ -69,8 +69,12 @@ impl Estimate {
 
     /// Writes values, standard errors and 95% margins into an attribution.
     pub fn write_to(&self, attribution: &mut Attribution) {
+        // Samples that differ only in their last bits, as those of a line do, show no error.
+        let rounding = 1e-14 * self.values.iter().map(|value| value.abs()).sum::<f64>();
         for (index, feature) in attribution.features.iter_mut().enumerate() {
-            let error = self.variances[index].sqrt();
+            let error = Some(self.variances[index].sqrt())
+                .filter(|&e| e > rounding || e.is_nan())
+                .unwrap_or(0.0);
             feature.attribution = self.values[index] + 0.0;
             feature.std_error = Some(error);
             feature.margin_of_error =

@@ -9,6 +9,8 @@ pub struct Hybrid<'a> {
     row: &'a [f64],
     background: &'a Background,
     absent: &'a [f64],
+    /// The features that were set in this step, or `None` if any cell may have changed.
+    changed: Option<Vec<usize>>,
 }
 
 impl Hybrid<'_> {
@@ -16,12 +18,16 @@ impl Hybrid<'_> {
     pub fn start_from(&mut self, background_row: usize) {
         self.absent = self.background.rows().row(background_row).cells();
         self.cells.copy_from_slice(self.absent);
+        self.changed = None;
     }
 
     /// Takes a feature from the explained row if `present`, or else from the background row.
     #[inline]
     pub fn set(&mut self, feature: usize, present: bool) {
         let source = if present { self.row } else { self.absent };
+        if let Some(changed) = &mut self.changed {
+            changed.push(feature);
+        }
         for &column in self.background.schema().features()[feature].columns() {
             self.cells[column] = source[column];
         }
@@ -104,14 +110,19 @@ impl<'a> Game<'a> {
         self.clipped
     }
 
-    /// The features on which a background row differs from the explained one. No other feature
-    /// can change the output against that row.
+    /// The features on which a background row differs from the explained one, without any that
+    /// the model is known not to use. No other feature can change the output against that row.
     pub fn differing(&self, background_row: usize) -> impl Iterator<Item = usize> + use<'a> {
         let (row, other) = (self.row, self.background.rows().row(background_row));
         let differs =
             move |f: &Feature| f.columns().iter().any(|&c| row[c].to_bits() != other[c].to_bits());
         let features = self.background.schema().features().iter().enumerate();
-        features.filter(move |(_, feature)| differs(feature)).map(|(index, _)| index)
+        let trees = self.background.trees.as_ref();
+        features
+            .filter(move |(index, feature)| {
+                trees.is_none_or(|own| own.uses(*index)) && differs(feature)
+            })
+            .map(|(index, _)| index)
     }
 
     /// The features on which any background row differs from the explained one.
@@ -133,7 +144,8 @@ impl<'a> Game<'a> {
         mut settle: impl FnMut(&Self, &J, &[f64]) + Send,
     ) -> Result<()> {
         let (row, background) = (self.row, self.background);
-        let mut hybrid = Hybrid { cells: row.to_vec(), row, background, absent: row };
+        let mut hybrid =
+            Hybrid { cells: row.to_vec(), row, background, absent: row, changed: None };
         let mut held = next_job(self);
         while held.is_some() {
             let (mut jobs, mut rows) = (Vec::new(), 0);
@@ -146,15 +158,33 @@ impl<'a> Game<'a> {
                 held = next_job(self);
             }
             let (mut current, mut step) = (0, 0);
-            let write = |_, cells: &mut Vec<f64>| {
+            let mut advance = |hybrid: &mut Hybrid<'_>| {
                 while step == jobs[current].steps() {
                     (current, step) = (current + 1, 0);
                 }
-                jobs[current].advance(step, &mut hybrid);
-                cells.extend_from_slice(&hybrid.cells);
+                jobs[current].advance(step, hybrid);
                 step += 1;
             };
-            let scores = self.scorer.score_each(rows, write).await?;
+            let scores = match background.trees.as_ref().filter(|trees| trees.is_quicker) {
+                Some(trees) => {
+                    self.scorer.count_unasked(rows)?;
+                    let (mut sums, mut all) = (trees.sums(), Vec::new());
+                    hybrid.changed = None;
+                    for _ in 0..rows {
+                        advance(&mut hybrid);
+                        all.extend_from_slice(sums.of(&hybrid.cells, hybrid.changed.as_deref()));
+                        hybrid.changed.get_or_insert_default().clear();
+                    }
+                    trees.scores(all)?
+                }
+                None => {
+                    let write = |_, cells: &mut Vec<f64>| {
+                        advance(&mut hybrid);
+                        cells.extend_from_slice(&hybrid.cells);
+                    };
+                    self.scorer.score_each(rows, write).await?
+                }
+            };
             self.spent += rows as u64;
             let payoffs = self.payoffs(&scores);
             let mut rest = &payoffs[..];

@@ -8,9 +8,11 @@ mod game;
 mod permutations;
 mod plan;
 mod strata;
+mod wide_trees;
 
 pub use background::{Background, LOGIT_CLIP, clipped_logit};
 pub use estimate::Estimate;
 pub use game::{Game, Hybrid, Job};
 pub use permutations::estimate;
 pub use plan::{MOST_ENUMERATED, Plan};
+pub use wide_trees::WideTrees;

@@ -43,6 +43,15 @@ impl Plan {
         total_enumeration_cost(&differences(game))
     }
 
+    /// The least budget with which every background row is visited, and none is left to chance.
+    pub fn covering_cost(game: &Game<'_>) -> u64 {
+        let cost = |size: usize| {
+            let (walking, enumerating) = (2 * pair_cost(size), enumeration_cost(size));
+            if is_worth_enumerating(enumerating, walking) { enumerating } else { walking }
+        };
+        differences(game).into_iter().map(cost).fold(0, u64::saturating_add)
+    }
+
     /// Enumerates if `budget` allows. Otherwise gives every background row at least two pairs of
     /// walks, and if even that is too much, draws rows from strata.
     pub fn within(game: &Game<'_>, budget: u64, stream: &mut Stream) -> Self {
@@ -58,8 +67,7 @@ impl Plan {
             let pairs = ((density * claims[row] + dither) as u64).max(2);
             let (walking, enumerating) =
                 (pairs.saturating_mul(pair_cost(sizes[row])), enumeration_cost(sizes[row]));
-            // Ending one row's variance is worth as much as the same cost again spent elsewhere.
-            if enumerating < u64::MAX && enumerating / 2 <= walking {
+            if is_worth_enumerating(enumerating, walking) {
                 (Stratum::Enumerated { row }, enumerating)
             } else {
                 (Stratum::Repeated { row, pairs: pairs as usize }, walking)
@@ -141,6 +149,11 @@ fn claims_on_budget(game: &Game<'_>) -> Vec<f64> {
         .sum::<f64>()
         .max(f64::MIN_POSITIVE);
     gaps.iter().zip(weights).map(|(gap, weight)| weight * (1.0 + gap / usual).sqrt()).collect()
+}
+
+/// Ending one row's variance is worth as much as the same cost again spent elsewhere.
+fn is_worth_enumerating(enumerating: u64, walking: u64) -> bool {
+    enumerating < u64::MAX && enumerating / 2 <= walking
 }
 
 fn differences(game: &Game<'_>) -> Vec<usize> {
