@@ -167,8 +167,8 @@ impl Lime<dyn Model + '_> {
         let Sampler { settings, neighbourhood, .. } = sampler;
         let (schema, outputs) = (neighbourhood.data().schema(), model.outputs());
         let (wanted, resources) =
-            (Wanted::new(options, self.target), settings.resources.under(options));
-        let evaluator = Evaluator::new(model, schema, &resources)?;
+            (Wanted::new(options, self.target), &settings.resources.under(options));
+        let evaluator = Evaluator::new(model, schema, resources)?;
         let (rows, noise) = &self.contract.score(&evaluator, rows)?;
         evaluator.run(rows.table().len(), sampler.largest_request(), |index, scorer| async move {
             let row = rows.cells(index);
@@ -188,7 +188,7 @@ impl Lime<dyn Model + '_> {
                 let samples =
                     sampler.samples_for(row, &encodings, &scorer, &mut run.warnings).await?;
                 Locality::new(schema, settings, &samples, row, &encodings, Distance::Euclidean)
-                    .explain(wanted.map(|output| blank(output, &run)))?
+                    .explain(wanted.map(|output| blank(output, &run)), resources)?
             };
             if let Some(noise) = noise {
                 surrogates.iter_mut().for_each(|s| noise.withhold_errors(&mut s.attribution));

@@ -3,7 +3,7 @@
 use ndarray::Array1;
 use xai_core::{
     Attribution, Result, Schema, Surrogate, SurrogateModel,
-    internal::{construct, stats::t_95},
+    internal::{construct, evaluator::Resources, stats::t_95},
 };
 
 use crate::{
@@ -77,10 +77,12 @@ impl<'a> Locality<'a> {
     pub fn explain(
         &self,
         outputs: impl IntoIterator<Item = (usize, Attribution)>,
+        resources: &Resources,
     ) -> Result<Vec<Surrogate>> {
         let regression = (self.settings.surrogate == SurrogateKind::Linear)
             .then(|| Regression::new(&self.design, &self.weights.relative));
-        let explain = |(output, blank)| self.explain_one(regression.as_ref(), output, blank);
+        let explain =
+            |(output, blank)| self.explain_one(regression.as_ref(), output, blank, resources);
         outputs.into_iter().map(explain).collect()
     }
 
@@ -89,10 +91,11 @@ impl<'a> Locality<'a> {
         regression: Option<&Regression<'_>>,
         output: usize,
         mut attribution: Attribution,
+        resources: &Resources,
     ) -> Result<Surrogate> {
         let (fitting, held_out) = self.samples.scores(output).split_at(self.samples.fitted);
         let fitted = match regression {
-            Some(regression) => self.fit_line(regression, fitting, &mut attribution)?,
+            Some(regression) => self.fit_line(regression, fitting, &mut attribution, resources)?,
             None => self.fit_tree(fitting, &mut attribution),
         };
         let spreads = Spreads::new(held_out, &fitted.held_out, &self.held_out_weights.relative);
@@ -109,14 +112,21 @@ impl<'a> Locality<'a> {
         regression: &Regression<'_>,
         outputs: &[f64],
         attribution: &mut Attribution,
+        resources: &Resources,
     ) -> Result<Fitted> {
         let LimeBuilder { selection, max_features, ridge, .. } = *self.settings;
         let ridge = ridge.expect("the builder fills in the penalty");
         let response = regression.response(outputs);
         // The weights were divided by the largest, so the penalties are too.
         let unit = self.weights.largest.recip().min(1e100);
-        let columns =
-            selection.choose(regression, &response, self.encoded_row.view(), max_features, unit)?;
+        let columns = selection.choose(
+            regression,
+            &response,
+            self.encoded_row.view(),
+            max_features,
+            unit,
+            resources,
+        )?;
         let line = regression.fit(&response, columns, ridge * unit)?;
 
         attribution.base = line.intercept;

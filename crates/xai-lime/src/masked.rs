@@ -71,7 +71,8 @@ impl LimeBuilder {
         masked.locate(&mut attribution);
         let locality =
             Locality::new(schema, &settings, &samples, row, &encodings, Distance::Cosine);
-        let mut surrogate = locality.explain([(output, attribution)])?.remove(0);
+        let mut surrogate =
+            locality.explain([(output, attribution)], &settings.resources)?.remove(0);
         noise.inspect(|noise| noise.withhold_errors(&mut surrogate.attribution));
         settings.resources.count_explained(1);
         Ok(surrogate)

@@ -7,6 +7,7 @@ use xai_core::{
     Error, Feature, Result, Schema, Table, Warning, WarningKind,
     internal::{
         bins::{SortedColumn, bin_of, readable_edges, summarise_columns},
+        evaluator::Resources,
         lottery::Lottery,
         predicate::Predicate,
         random::Stream,
@@ -94,12 +95,34 @@ impl Neighbourhood {
 
     /// Draws points, each feature independently of the others and of any explained row.
     pub fn draw(&self, count: usize, stream: &mut Stream) -> Array2<f64> {
+        let mut points = Array2::zeros((count, self.columns.len()));
+        self.fill(points.as_slice_mut().expect("a new array is contiguous"), stream);
+        points
+    }
+
+    /// The same points, in a way that can be cancelled, as on a wide table they take seconds.
+    pub fn draw_unless_cancelled(
+        &self,
+        count: usize,
+        stream: &mut Stream,
+        resources: &Resources,
+    ) -> Result<Array2<f64>> {
+        const POINTS_AT_A_TIME: usize = 256;
+        let mut points = Array2::zeros((count, self.columns.len()));
+        let cells = points.as_slice_mut().expect("a new array is contiguous");
+        for cells in cells.chunks_mut(POINTS_AT_A_TIME * self.columns.len()) {
+            resources.check_cancelled()?;
+            self.fill(cells, stream);
+        }
+        Ok(points)
+    }
+
+    fn fill(&self, cells: &mut [f64], stream: &mut Stream) {
         let (features, width) = (self.data.schema().features(), self.columns.len());
         let normal: Vec<_> = features
             .iter()
             .map(|feature| self.varying_number(feature).filter(|_| self.gaussian))
             .collect();
-        let mut cells = vec![0.0; count * width];
         let reference = self.data.values().to_slice().expect("a table's rows are contiguous");
         // A point's donors are drawn first, so that their cells are fetched from memory together.
         let mut sources = Vec::with_capacity(width);
@@ -117,7 +140,6 @@ impl Neighbourhood {
                 point[column] = reference[donor * width + column];
             }
         }
-        Array2::from_shape_vec((count, width), cells).expect("whole rows")
     }
 
     /// How each feature is read for this row.

@@ -42,7 +42,11 @@ impl Sampler {
         // An additive surrogate's samples hold the row's own values, so no scores can be shared.
         if !settings.fresh_samples && settings.surrogate != SurrogateKind::Additive {
             let stream = &mut StreamKey::new(settings.seed, "lime samples").stream();
-            let points = neighbourhood.draw(settings.all_samples(), stream);
+            let points = neighbourhood.draw_unless_cancelled(
+                settings.all_samples(),
+                stream,
+                &settings.resources,
+            )?;
             let scores = evaluator.score(points.view())?;
             pool = Some(Samples::new(points, scores, settings.samples).into());
         }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use ndarray::{Array2, ArrayView2, aview1, s};
+use ndarray::{Array2, ArrayView2, Axis, aview1, s};
 use xai_core::Schema;
 
 use crate::tree::CodedPoints;
@@ -72,5 +72,12 @@ impl Samples {
 }
 
 fn transposed(matrix: &Array2<f64>) -> Array2<f64> {
-    matrix.t().as_standard_layout().into_owned()
+    // A few rows at a time stay in the cache, as a whole column of a wide matrix would not.
+    const ROWS: usize = 16;
+    let mut flipped = Array2::zeros((matrix.ncols(), matrix.nrows()));
+    let pieces = flipped.axis_chunks_iter_mut(Axis(1), ROWS);
+    for (mut piece, rows) in pieces.zip(matrix.axis_chunks_iter(Axis(0), ROWS)) {
+        piece.assign(&rows.t());
+    }
+    flipped
 }

@@ -101,12 +101,47 @@ impl Flags {
         (means, scatter)
     }
 
+    pub fn width(&self) -> usize {
+        self.features
+    }
+
+    pub fn means_and_spreads(&self, weights: &[f64]) -> (Array1<f64>, Array1<f64>) {
+        let histograms = Vec::from_iter(self.groups.iter().map(|codes| histogram(codes, weights)));
+        let of_sides = |number: fn(f64, f64) -> f64| {
+            self.of_each_feature(histograms.iter().copied(), |_, zeros, ones| number(zeros, ones))
+        };
+        (
+            of_sides(|zeros, ones| ones / (zeros + ones)),
+            of_sides(|zeros, ones| zeros * ones / (zeros + ones)),
+        )
+    }
+
+    pub fn scatter_times(
+        &self,
+        weights: &[f64],
+        centre: ArrayView1<'_, f64>,
+        slopes: ArrayView1<'_, f64>,
+    ) -> Array1<f64> {
+        let mut pulls = self.combine_first(weights.len(), slopes, centre);
+        pulls.iter_mut().zip(weights).for_each(|(pull, weight)| *pull *= weight);
+        self.moments(&pulls, centre)
+    }
+
     pub fn scatter(&self, weights: &[f64], centre: ArrayView1<'_, f64>) -> Array2<f64> {
         self.scatter_of(&self.count(weights), weights, centre)
     }
 
     pub fn combine(&self, slopes: ArrayView1<'_, f64>, centre: ArrayView1<'_, f64>) -> Vec<f64> {
-        let mut sums = vec![0.0; self.groups[0].len()];
+        self.combine_first(self.groups[0].len(), slopes, centre)
+    }
+
+    fn combine_first(
+        &self,
+        samples: usize,
+        slopes: ArrayView1<'_, f64>,
+        centre: ArrayView1<'_, f64>,
+    ) -> Vec<f64> {
+        let (mut sums, slopes) = (vec![0.0; samples], slopes.to_vec());
         for (group, (codes, offsets)) in self.groups.iter().zip(self.offsets(centre)).enumerate() {
             let slopes = || slopes.iter().skip(group * GROUP);
             let terms: Histogram = offsets.map(|x| slopes().zip(x).map(|(a, b)| a * b).sum());

@@ -6,7 +6,7 @@ mod flags;
 #[cfg(test)]
 mod tests;
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, aview1, s};
 use xai_core::internal::simd::Instructions;
 
 pub(crate) use self::flags::Flags;
@@ -60,6 +60,62 @@ impl Design {
                 (means, scatter)
             }
             Self::Flags(flags) => flags.means_and_scatter(weights),
+        }
+    }
+
+    /// The same means, and only the diagonal of that scatter.
+    pub fn means_and_spreads(&self, weights: &[f64]) -> (Array1<f64>, Array1<f64>) {
+        match self {
+            Self::Dense(cells) => {
+                let first = cells.row(0);
+                let means = self.moments(weights, first) / ArrayView1::from(weights).sum() + first;
+                let mut spreads = Array1::zeros(means.len());
+                for (sample, &weight) in cells.rows().into_iter().zip(weights) {
+                    spreads.scaled_add(weight, &(&sample - &means).pow2());
+                }
+                (means, spreads)
+            }
+            Self::Flags(flags) => flags.means_and_spreads(weights),
+        }
+    }
+
+    /// The product of [`Design::scatter`] with `slopes`, without that matrix.
+    pub fn scatter_times(
+        &self,
+        weights: &[f64],
+        centre: ArrayView1<'_, f64>,
+        slopes: ArrayView1<'_, f64>,
+    ) -> Array1<f64> {
+        match self {
+            Self::Dense(cells) => {
+                let (mut product, mut total) = (Array1::zeros(centre.len()), 0.0);
+                let at_centre = centre.dot(&slopes);
+                for (sample, weight) in cells.rows().into_iter().zip(weights) {
+                    let pull = weight * (sample.dot(&slopes) - at_centre);
+                    product.scaled_add(pull, &sample);
+                    total += pull;
+                }
+                product - &centre * total
+            }
+            Self::Flags(flags) => flags.scatter_times(weights, centre, slopes),
+        }
+    }
+
+    /// One column of [`Design::scatter`].
+    pub fn scatter_column(
+        &self,
+        weights: &[f64],
+        centre: ArrayView1<'_, f64>,
+        feature: usize,
+    ) -> Array1<f64> {
+        let own = self.select(&[feature]).combine(aview1(&[1.0]), aview1(&[centre[feature]]));
+        self.moments(&Vec::from_iter(own.iter().zip(weights).map(|(x, weight)| x * weight)), centre)
+    }
+
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Dense(cells) => cells.ncols(),
+            Self::Flags(flags) => flags.width(),
         }
     }
 

@@ -1,22 +1,36 @@
 //! The Lasso path by least angle regression (Efron and others, 2004), from a Gram matrix.
+//!
+//! `overlaps` gives one column of that matrix. Only those of the columns on the path are asked for.
+
+use std::collections::{BTreeMap, btree_map::Entry};
 
 use ndarray::{Array1, Array2, Axis};
-use xai_core::internal::{linalg::invert_spd, stats::argmax};
-
-use super::ridge::submatrix;
+use xai_core::{
+    Result,
+    internal::{linalg::invert_spd, stats::argmax},
+};
 
 /// The columns in use at the last knot that has at most `most`.
-pub(super) fn select(gram: &Array2<f64>, moments: &Array1<f64>, most: usize) -> Vec<usize> {
+pub(super) fn select(
+    overlaps: impl Fn(usize) -> Result<Array1<f64>>,
+    moments: &Array1<f64>,
+    most: usize,
+) -> Result<Vec<usize>> {
     let in_use = |weights: &Array1<f64>| -> Vec<usize> {
         (0..weights.len()).filter(|&column| weights[column] != 0.0).collect()
     };
     // Columns do leave the path, but it does not come back from this many.
-    let knots = path(gram, moments, 2 * most + 10);
-    knots.iter().map(in_use).rfind(|columns| columns.len() <= most).unwrap_or_default()
+    let knots = path(overlaps, moments, 2 * most + 10)?;
+    Ok(knots.iter().map(in_use).rfind(|columns| columns.len() <= most).unwrap_or_default())
 }
 
 /// The weights at each knot, from all zero until the fit is complete or `most` columns are in use.
-fn path(gram: &Array2<f64>, moments: &Array1<f64>, most: usize) -> Vec<Array1<f64>> {
+fn path(
+    overlaps: impl Fn(usize) -> Result<Array1<f64>>,
+    moments: &Array1<f64>,
+    most: usize,
+) -> Result<Vec<Array1<f64>>> {
+    let mut known = BTreeMap::<usize, Array1<f64>>::new();
     let mut weights = Array1::zeros(moments.len());
     let mut knots = vec![weights.clone()];
     let mut active = vec![argmax(moments.iter().map(|moment| moment.abs()))];
@@ -24,10 +38,17 @@ fn path(gram: &Array2<f64>, moments: &Array1<f64>, most: usize) -> Vec<Array1<f6
     let negligible = 1e-10 * penalty;
     let mut just_left = None;
     while penalty > negligible && active.len() <= most && knots.len() < 10 * most {
-        let Some(inverse) = invert_spd(submatrix(gram.view(), &active).view()) else { break };
-        let correlations = moments - &gram.dot(&weights);
+        let mut gram = Array2::zeros((moments.len(), active.len()));
+        for (place, &column) in active.iter().enumerate() {
+            gram.column_mut(place).assign(match known.entry(column) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => entry.insert(overlaps(column)?),
+            });
+        }
+        let Some(inverse) = invert_spd(gram.select(Axis(0), &active).view()) else { break };
+        let correlations = moments - &gram.dot(&weights.select(Axis(0), &active));
         let direction = inverse.dot(&correlations.select(Axis(0), &active).signum());
-        let slopes = gram.select(Axis(1), &active).dot(&direction);
+        let slopes = gram.dot(&direction);
 
         // The penalty falls until a column's correlation catches up with it, or a weight hits 0.
         let (mut step, mut changing) = (penalty, None);
@@ -59,7 +80,7 @@ fn path(gram: &Array2<f64>, moments: &Array1<f64>, most: usize) -> Vec<Array1<f6
         }
         knots.push(weights.clone());
     }
-    knots
+    Ok(knots)
 }
 
 #[cfg(test)]
@@ -90,7 +111,7 @@ mod tests {
             let moments = design.t().dot(&random((12, 1)).column(0));
             let gram = design.t().dot(&design);
 
-            let knots = path(&gram, &moments, 100);
+            let knots = path(|at| Ok(gram.row(at).to_owned()), &moments, 100).unwrap();
             let penalty_at =
                 |weights| (&moments - &gram.dot(weights)).abs().fold(0.0, |a: f64, &b| a.max(b));
             for knot in &knots {

@@ -1,5 +1,6 @@
 //! Sparse weighted ridge regression.
 
+mod iterative;
 mod lasso;
 mod ridge;
 mod selection;
