@@ -141,10 +141,15 @@ impl LimeBuilder {
 
     fn require_additive_settings(&self) -> Result<()> {
         let refuse = |cause| Err(Error::Unsupported(format!("an additive surrogate {cause}")));
+        let plain = Self::default();
         if self.sampling == Sampling::Gaussian {
             refuse("needs bins, and Gaussian sampling has none")
         } else if self.kernel_width.is_some() || self.kernel != Kernel::default() {
             refuse("draws its samples near the row, so it takes no kernel and no kernel_width")
+        } else if (self.max_features, self.selection) != (plain.max_features, plain.selection) {
+            refuse(
+                "has a curve for every feature, so it takes no max_features and no selection; its views show the largest and sum the rest",
+            )
         } else {
             Ok(())
         }

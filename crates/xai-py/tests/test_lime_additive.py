@@ -96,3 +96,19 @@ def test_rare_values_that_no_sample_has_are_warned_of():
         else:
             assert rare["attribution"] == pytest.approx(-0.4, abs=0.01)
     assert missed > 0
+
+
+@pytest.mark.parametrize("setting", [{"max_features": 3}, {"selection": "forward"}])
+def test_a_choice_of_features_is_refused(numbers, setting):
+    with pytest.raises(xai_rs.UnsupportedError, match="a curve for every feature"):
+        xai_rs.Lime(lambda x: x[:, 0], numbers[0], surrogate="additive", **setting)
+
+
+def test_a_very_rare_level_shares_the_step_of_an_uncommon_one():
+    jobs = np.repeat([0.0, 1.0, 2.0, 3.0], [50_000, 49_000, 999, 1])[:, None]
+    lime = xai_rs.Lime(
+        lambda x: np.minimum(x[:, 0], 2), jobs, surrogate="additive", categorical=[0]
+    )
+    result = lime.explain(jobs[:1])
+    assert not result.has_warning("few_samples").any()
+    assert result.values[0, 0, 0] == pytest.approx(-np.minimum(jobs, 2).mean())

@@ -75,7 +75,7 @@ impl Method {
     ) -> xai_core::Result<Vec<Explanation>> {
         let Request { target, features } = request.clone();
         let lime = |settings: LimeBuilder| {
-            let settings = settings.max_features(features).target(target.clone());
+            let settings = settings.target(target.clone());
             settings
                 .seed(seed)
                 .monitor(monitor.clone())
@@ -101,8 +101,8 @@ impl Method {
                 .map(wrap)
         };
         match self {
-            Self::ThesisLime => lime(LimeBuilder::thesis()),
-            Self::Lime => lime(LimeBuilder::default()),
+            Self::ThesisLime => lime(LimeBuilder::thesis().max_features(features)),
+            Self::Lime => lime(LimeBuilder::default().max_features(features)),
             Self::TreeLime => lime(LimeBuilder::default().surrogate(SurrogateKind::Tree)),
             Self::AdditiveLime => lime(LimeBuilder::default().surrogate(SurrogateKind::Additive)),
             Self::ThesisAnchors => anchors(AnchorsBuilder::thesis()),

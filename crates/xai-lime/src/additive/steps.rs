@@ -14,6 +14,8 @@ pub(super) const OWN: Code = 0;
 const MOST_EDGES: usize = 250;
 /// A category may have this many levels with steps of their own for each bin that a number has.
 const LEVELS_PER_BIN: usize = 2;
+/// A level with a larger share of the reference rows never gives up its step to rarer ones.
+const MOST_JOINING_SHARE: f64 = 0.02;
 
 /// Stands for a feature's value in a row. Equal values, and all missing ones, have one key.
 pub(super) fn key(columns: &[usize], row: &[f64]) -> u64 {
@@ -101,6 +103,11 @@ impl Steps {
                 let mut common = Vec::from_iter(distinct.iter().filter(|value| value.1 >= least));
                 common.sort_by(|a, b| b.1.total_cmp(&a.1));
                 common.truncate(LEVELS_PER_BIN * bins);
+                // The other levels' step may itself be too rare. An uncommon level then joins it.
+                let others = 1.0 - common.iter().map(|value| value.1).sum::<f64>();
+                if common.len() < distinct.len() && others < least {
+                    common.pop_if(|value| value.1 < MOST_JOINING_SHARE);
+                }
                 let mut rules =
                     Vec::from_iter(common.iter().map(|(.., row)| same_as(schema, columns, row)));
                 rules.extend((common.len() < distinct.len()).then(Rule::default));

@@ -125,7 +125,8 @@ class Lime(Explainer):
         budget: the model rows that one explanation rests on, in place of `samples`.
         samples: how many are fitted, by default 5,000. A fifth as many more are held out.
         surrogate: the family of the simple model. `additive` has a curve for each feature, with up
-            to 16 bins in place of quartiles. It takes no kernel, and explains only tables.
+            to 16 bins in place of quartiles. It takes no kernel and no selection of features, and
+            explains only tables.
         sampling: how numbers are binned, or the edges by column. `gaussian` bins nothing, and
             gives the model floats in place of integers.
         fresh_samples: draw new samples for each row, where by default all rows share one set.
