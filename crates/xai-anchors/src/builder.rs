@@ -6,7 +6,7 @@ use xai_core::{
     internal::settings::{require, require_between},
 };
 
-use crate::{Anchors, space::Population};
+use crate::{Anchors, screening::WIDEST_UNSCREENED, space::Population};
 
 /// What is done with the rule that the beam search finds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ pub enum Sampling {
     /// [`CertifiedOnGeneratedRows`](xai_core::Status::CertifiedOnGeneratedRows).
     ///
     /// Half of the budget is spent when the explainer is built, on rows that serve every explanation.
-    /// A rule has at most 8 conditions, and `epsilon`, `beam_width` and `bins` play no part.
+    /// A rule has at most 8 conditions, or 12 if no shorter one can be certified, and `epsilon`, `beam_width` and `bins` play no part.
     Realistic,
 }
 
@@ -71,7 +71,7 @@ xai_core::settings! {
         /// The most rows that the model is asked about for one explanation.
         ///
         /// It must be from 10 batches to 10⁹.
-        budget(u64): Option<u64> = None, meaning "200,000, or 5,000 per column if that is more";
+        budget(u64): Option<u64> = None, meaning "5,000 per column, but from 200,000 to 640,000";
         /// The probability of the second of two classes at or above which that class is decided on.
         cutoff(f64): Option<f64> = None, meaning "the class with the highest score",
             allowed [above 0 and below 1], omitted_if "Option::is_none";
@@ -114,7 +114,9 @@ impl AnchorsBuilder {
     /// # Errors
     /// If a setting is out of range, `data` has no rows, or the model is not a classifier or fails.
     pub fn build<M: Model>(mut self, model: M, data: &Table) -> Result<Anchors<M>> {
-        self.complete(200_000.max(5000 * data.schema().columns().len() as u64))?;
+        // The search of a wider table is kept to the features that matter, so it needs no more.
+        let searched = data.schema().columns().len().min(WIDEST_UNSCREENED);
+        self.complete(200_000.max(5000 * searched as u64))?;
         Anchors::fit(self, model, data, Population::Reference)
     }
 

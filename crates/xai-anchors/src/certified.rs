@@ -5,7 +5,7 @@ use xai_core::{Result, Status, internal::predicate::Predicate};
 use crate::{
     beam::{Best, Candidate, candidates, sample_each},
     conjunction::Conjunction,
-    level_sets, lucb, refine,
+    level_sets, lucb, refine, screening,
     trials::{Purpose, Trials},
     verdict::{Attempts, BY_END_OF_TESTING, Verdict},
 };
@@ -20,10 +20,17 @@ const FAIR_SAMPLES: u64 = 2000;
 
 /// How many conditions the search goes on with after its first step.
 const SHORTLIST: usize = 32;
+/// How many of a wide table's features the first step tries.
+const SCREENED: usize = 48;
 
 pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Verdict> {
     trials.allow(BY_END_OF_SEARCH);
-    let mut best = search(trials, row).await?;
+    let ranked = match screening::applies(trials.space) {
+        true => Some(screening::ranked_features(trials, row).await?),
+        false => None,
+    };
+    let ranked = ranked.as_deref();
+    let mut best = search(trials, row, ranked).await?;
 
     trials.allow(BY_END_OF_REFINING);
     let (mut level, tau) = (refine::aim(trials), trials.settings.precision);
@@ -31,7 +38,7 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
     if !best.accepted {
         // The search is blind to a condition that helps only when it is very narrow, or only with
         // several others. The smallest box around the row has them all.
-        let smallest_box = trials.space.smallest_box(row);
+        let smallest_box = refine::sufficient_box(trials, row, ranked, level).await?;
         if refine::reaches(trials, &smallest_box, level).await? {
             best.accept(&smallest_box);
         } else {
@@ -73,7 +80,7 @@ pub(crate) async fn find_rule(trials: &mut Trials<'_>, row: &[f64]) -> Result<Ve
     }
     if attempts.is_open() && level >= tau {
         trials.allow(BY_END_OF_REFINING);
-        let last_resort = refine::last_resort(trials, row, &best.rule, &rules).await?;
+        let last_resort = refine::last_resort(trials, row, ranked, &best.rule, &rules).await?;
         ran_out |= trials.ran_out();
         trials.allow(BY_END_OF_TESTING);
         if let Some(rule) = last_resort.filter(|rule| trials.space.allows(rule)) {
@@ -102,9 +109,17 @@ async fn level_within_reach(trials: &mut Trials<'_>, rule: &Conjunction) -> Resu
 
 /// Algorithm 5, but any precise candidate is accepted before the beam is chosen, so that the beam
 /// is not filled by rules that are done.
-async fn search(trials: &mut Trials<'_>, row: &[f64]) -> Result<Best> {
+async fn search(trials: &mut Trials<'_>, row: &[f64], ranked: Option<&[usize]>) -> Result<Best> {
     let space = trials.space;
     let mut predicates = space.coarse_predicates(row);
+    if let Some(ranked) = ranked {
+        let place = |&own: &Predicate| {
+            ranked.iter().take(SCREENED).position(|&f| f == space.feature_of(own))
+        };
+        predicates.retain(|predicate| place(predicate).is_some());
+        // A small budget then drops the conditions that matter least.
+        predicates.sort_by_cached_key(place);
+    }
     let (mut best, mut beam, mut within_budget) =
         (Best::default(), vec![Conjunction::default()], true);
     while within_budget && !beam.is_empty() {

@@ -26,6 +26,8 @@ struct ColumnSets {
     compared: Vec<[Kept; 4]>,
     /// The rows that are missing, and those that are not.
     missing: [Kept; 2],
+    /// The column's cells side by side, which are many times quicker to scan than a table's rows.
+    cells: OnceLock<Box<[f64]>>,
 }
 
 pub(crate) struct Cover {
@@ -33,6 +35,7 @@ pub(crate) struct Cover {
     columns: Vec<ColumnSets>,
     /// How many more sets may be kept.
     room: AtomicUsize,
+    first_room: usize,
 }
 
 impl fmt::Debug for Cover {
@@ -51,10 +54,10 @@ impl Cover {
                 None => grid.to_vec(),
             };
             let compared = operands.iter().map(|_| Default::default()).collect();
-            ColumnSets { operands, compared, missing: Default::default() }
+            ColumnSets { operands, compared, missing: Default::default(), cells: OnceLock::new() }
         });
         let room = bytes / size_of::<u64>() / data.len().div_ceil(64);
-        Self { data: data.clone(), columns: columns.collect(), room: room.into() }
+        Self { data: data.clone(), columns: columns.collect(), room: room.into(), first_room: room }
     }
 
     pub fn count(&self, rule: &Conjunction) -> usize {
@@ -85,18 +88,19 @@ impl Cover {
     }
 
     fn set_of(&self, predicate: Predicate) -> Cow<'_, [u64]> {
-        let claim_room = || {
-            let one_less = |room: usize| room.checked_sub(1);
-            self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_less).is_ok()
-        };
-        match self.place_of(predicate).filter(|kept| kept.get().is_some() || claim_room()) {
+        match self.place_of(predicate).filter(|kept| kept.get().is_some() || self.claim_room(1)) {
             Some(kept) => Cow::Borrowed(kept.get_or_init(|| self.scan(predicate).into())),
             None => self.scan(predicate).into(),
         }
     }
 
+    fn claim_room(&self, sets: usize) -> bool {
+        let less = |room: usize| room.checked_sub(sets);
+        self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, less).is_ok()
+    }
+
     fn place_of(&self, Predicate { column, op, operand }: Predicate) -> Option<&Kept> {
-        let ColumnSets { operands, compared, missing } = &self.columns[column];
+        let ColumnSets { operands, compared, missing, .. } = &self.columns[column];
         let Some(op) =
             [Op::AtMost, Op::Above, Op::Equals, Op::NoneOf].iter().position(|&o| o == op)
         else {
@@ -107,12 +111,38 @@ impl Cover {
     }
 
     fn scan(&self, predicate: Predicate) -> Vec<u64> {
-        let mut words = vec![0; self.data.len().div_ceil(64)];
-        for (index, row) in self.data.rows().enumerate() {
-            words[index / 64] |= u64::from(predicate.holds(row.cells())) << (index % 64);
-        }
-        words
+        let gather = || Box::from_iter(self.data.values().column(predicate.column).iter().copied());
+        let kept = &self.columns[predicate.column].cells;
+        // A cell takes as much room as 64 bits of a set. The sets come first, so half stays free.
+        let has_room =
+            || self.room.load(Ordering::Relaxed) > self.first_room / 2 && self.claim_room(64);
+        let cells = match kept.get().is_some() || has_room() {
+            true => Cow::Borrowed(&**kept.get_or_init(gather)),
+            false => Cow::Owned(gather().into()),
+        };
+        let operand = predicate.operand;
+        // There is one loop for each common comparison, so that each is vectorised.
+        Instructions::Widest.run(
+            #[inline(always)]
+            || match predicate.op {
+                Op::AtMost => words_of(&cells, |cell| cell <= operand),
+                Op::Above => words_of(&cells, |cell| cell > operand),
+                Op::Equals => words_of(&cells, |cell| cell == operand),
+                _ => words_of(&cells, |cell| predicate.accepts(cell)),
+            },
+        )
     }
+}
+
+#[inline(always)]
+fn words_of(cells: &[f64], holds: impl Fn(f64) -> bool) -> Vec<u64> {
+    let mut words = vec![0; cells.len().div_ceil(64)];
+    for (word, cells) in words.iter_mut().zip(cells.chunks(64)) {
+        for (bit, &cell) in (0..64_u64).zip(cells) {
+            *word |= u64::from(holds(cell)) << bit;
+        }
+    }
+    words
 }
 
 /// The model's class for each of some rows.

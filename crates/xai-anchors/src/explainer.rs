@@ -26,6 +26,7 @@ use crate::{
     certified,
     conjunction::Conjunction,
     realistic::{Realistic, Split},
+    screening::WIDEST_UNSCREENED,
     space::{Population, Space},
     summary::summarise,
     thesis,
@@ -46,6 +47,8 @@ use crate::{
 /// By default it departs from the paper in these ways:
 /// - The search can also tighten a chosen threshold, and after its first step keeps to the 32
 ///   conditions that did best alone.
+/// - On a table of over 128 features, one set of samples first ranks them all, and the search keeps to
+///   the first 48.
 /// - Conditions are dropped, and thresholds moved on a grid of 256 quantiles, while the rule stays
 ///   precise. If the search finds nothing, this starts from the smallest box around the row.
 /// - The rule is then tested on fresh samples, with exact binomial bounds that allow for every
@@ -114,12 +117,18 @@ impl<M: Model> Anchors<M> {
             &settings,
             split.as_ref(),
         )?);
+        let copies = split.as_ref().map_or(0, |split| split.copies);
         let scored_pool =
             |split| Realistic::new(split, data, space.labels(), &evaluator, &settings);
         let realistic = split.map(scored_pool).transpose()?.map(Arc::new);
         let cache = Cache::new(settings.resources.cache_memory / 2, settings.batch_size).into();
         let contract = Contract::of_labels(&evaluator, data)?;
-        let run = contract.stamp(describe_run("anchors", settings.seed, &settings));
+        let mut run = contract.stamp(describe_run("anchors", settings.seed, &settings));
+        if copies > 0 {
+            let stated =
+                format!("{copies} of {} reference rows, left out of the tests", data.len());
+            Arc::make_mut(&mut run.settings).insert("copies".into(), stated);
+        }
         drop(decided);
         Ok(Self { model, cache, settings, given: given.clone(), space, realistic, contract, run })
     }
@@ -213,7 +222,9 @@ impl Anchors<dyn Model + '_> {
         let decided = deciding(model, schema, settings.cutoff)?;
         let evaluator = Evaluator::new(&*decided, schema, &resources)?;
         let (rows, noise) = &contract.score(&evaluator, rows)?;
-        let candidates = (settings.beam_width + 1) * settings.bins * schema.columns().len();
+        let candidates = (settings.beam_width + 1)
+            * settings.bins
+            * schema.columns().len().min(WIDEST_UNSCREENED);
         let batches = if realistic.is_some() { 2 } else { candidates };
         evaluator.run(
             rows.table().len(),
@@ -240,7 +251,7 @@ impl Anchors<dyn Model + '_> {
         let Self { model, settings, space, realistic, cache, contract, run, .. } = self;
         let (label, classes) = (model.outputs().index_of(label)?, model.outputs().names());
         require_known_levels(given, space.schema())?;
-        let rule: &Conjunction = &Predicate::bind_all(given, space.schema())?.into_iter().collect();
+        let rule: &Conjunction = &Predicate::bind_all(given, space.data())?.into_iter().collect();
         let decided = deciding(model, space.schema(), settings.cutoff)?;
         let evaluator = Evaluator::new(&*decided, space.schema(), &settings.resources)?;
         let (_, noise) = &contract.score(&evaluator, &space.data().select([0])?)?;

@@ -18,6 +18,7 @@ mod perturbation;
 mod real_rows;
 mod realistic;
 mod refine;
+mod screening;
 mod space;
 mod summary;
 mod thesis;

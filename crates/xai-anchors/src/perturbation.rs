@@ -33,16 +33,17 @@ impl<'a> Perturbation<'a> {
     /// Fails if no reference value meets the conditions on some column.
     pub fn new(space: &'a Space, rule: &Conjunction) -> Result<Self> {
         let mut repairs = Vec::new();
-        for feature in space.features_of(rule) {
-            let own = rule.without(|predicate| space.feature_of(predicate) != feature);
-            let columns = space.schema().features()[feature].columns();
+        let mut predicates = rule.predicates().to_vec();
+        predicates.sort_by_key(|&predicate| space.feature_of(predicate));
+        for own in predicates.chunk_by(|&a, &b| space.feature_of(a) == space.feature_of(b)) {
+            let columns = space.schema().features()[space.feature_of(own[0])].columns();
             if columns.len() > 1
-                && let Some(donors) = row_donors(space, &own, columns)
+                && let Some(donors) = row_donors(space, &own.iter().copied().collect(), columns)
             {
-                repairs.push((own.predicates().to_vec(), donors));
+                repairs.push((own.to_vec(), donors));
                 continue;
             }
-            for predicates in own.predicates().chunk_by(|a, b| a.column == b.column) {
+            for predicates in own.chunk_by(|a, b| a.column == b.column) {
                 repairs.push((predicates.to_vec(), column_donors(space, predicates)?));
             }
         }

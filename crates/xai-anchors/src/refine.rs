@@ -78,17 +78,42 @@ pub(crate) async fn widest_first(
     Ok(stages)
 }
 
+/// The smallest box around the row. If the features are `ranked`, it is on about as few of the first as
+/// reach `level`, since dropping the others one by one would take samples for each.
+pub(crate) async fn sufficient_box(
+    trials: &mut Trials<'_>,
+    row: &[f64],
+    ranked: Option<&[usize]>,
+    level: f64,
+) -> Result<Conjunction> {
+    let (space, Some(ranked)) = (trials.space, ranked) else {
+        return Ok(trials.space.smallest_box(row));
+    };
+    let (mut too_few, mut enough) = (0, ranked.len());
+    while enough - too_few > (enough / 16).max(1) {
+        // The count doubles at first, as most rows need only a few features.
+        let count = (2 * too_few).max(8).min(too_few.midpoint(enough));
+        if reaches(trials, &space.box_on(&ranked[..count], row), level).await? {
+            enough = count;
+        } else {
+            too_few = count;
+        }
+    }
+    Ok(space.box_on(&ranked[..enough], row))
+}
+
 /// A rule that is all but perfect, if there is one, for when those that were `tried` have failed.
 /// The search may have accepted `rule` by luck, so the smallest box around the row is tried too.
 pub(crate) async fn last_resort(
     trials: &mut Trials<'_>,
     row: &[f64],
+    ranked: Option<&[usize]>,
     rule: &Conjunction,
     tried: &[Conjunction],
 ) -> Result<Option<Conjunction>> {
     let (level, pulled_in) = (nearly_free(trials), pulled_in(trials, row, rule));
     let mut forms = vec![pulled_in.clone()];
-    for narrow in [pulled_in, trials.space.smallest_box(row)] {
+    for narrow in [pulled_in, sufficient_box(trials, row, ranked, level).await?] {
         if reaches(trials, &narrow, level).await? {
             let short = shorten(trials, narrow.clone(), level).await?;
             forms = vec![widen(trials, short.clone(), level).await?, short, narrow];

@@ -180,6 +180,10 @@ impl Space {
         self.owners[predicate.column]
     }
 
+    pub fn feature_of_column(&self, column: usize) -> usize {
+        self.owners[column]
+    }
+
     /// The features that a rule has conditions on, in ascending order.
     pub fn features_of(&self, rule: &Conjunction) -> Vec<usize> {
         let mut features: Vec<usize> =
@@ -228,6 +232,12 @@ impl Space {
     pub fn smallest_box(&self, row: &[f64]) -> Conjunction {
         let cells = row.iter().enumerate();
         cells.flat_map(|(column, &cell)| self.tight_predicates(column, cell)).collect()
+    }
+
+    /// The narrowest rule on these `features` that is true of `row`.
+    pub fn box_on(&self, features: &[usize], row: &[f64]) -> Conjunction {
+        let columns = features.iter().flat_map(|&at| self.schema().features()[at].columns());
+        columns.flat_map(|&column| self.tight_predicates(column, row[column])).collect()
     }
 
     /// The same bound at each wider threshold, nearest first.

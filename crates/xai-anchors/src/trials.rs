@@ -200,18 +200,26 @@ impl<'a> Trials<'a> {
         if self.spent + indices.len() as u64 > self.limit {
             return Ok(None);
         }
-        self.spent += indices.len() as u64;
         if let Some(classes) = self.cache.get(key) {
+            self.spent += indices.len() as u64;
             return Ok(Some(classes));
         }
-        let scores = self
-            .scorer
-            .score_each(indices.len(), |at, cells| write(indices.start + at, cells))
-            .await?;
-        let rows = scores.chunks_exact(scores.len() / indices.len());
-        let classes: Arc<[u16]> = rows.map(|row| argmax(row.iter().copied()) as u16).collect();
+        let write = |at, cells: &mut Vec<f64>| write(indices.start + at, cells);
+        let classes = self.classify_own(indices.len(), write).await?;
         self.cache.insert(key, classes.clone());
         Ok(Some(classes))
+    }
+
+    /// The model's class for `count` rows that no other explanation shares. There must be room.
+    pub async fn classify_own(
+        &mut self,
+        count: usize,
+        write: impl FnMut(usize, &mut Vec<f64>),
+    ) -> Result<Arc<[u16]>> {
+        self.spent += count as u64;
+        let scores = self.scorer.score_each(count, write).await?;
+        let rows = scores.chunks_exact((scores.len() / count.max(1)).max(1));
+        Ok(rows.map(|row| argmax(row.iter().copied()) as u16).collect())
     }
 
     /// Counts samples towards a rule that were not drawn for it. Only the thesis's search does so.

@@ -100,7 +100,7 @@ impl Condition {
         Self { op: Op::NotMissing, ..Self::missing(column) }
     }
 
-    /// `column` is one of these levels.
+    /// `column` is one of these levels. On a column of numbers they are numbers as text, such as "12".
     pub fn one_of(column: &str, levels: impl IntoIterator<Item: AsRef<str>>) -> Self {
         let levels = levels.into_iter().map(|level| level.as_ref().into()).collect();
         Self { feature: column.into(), op: Op::OneOf, value: Value::Levels(levels) }
@@ -153,8 +153,22 @@ impl Rule {
     /// # Errors
     /// If a column is absent, or holds categories where a condition has a number or the reverse.
     pub fn covers(&self, rows: &Table) -> Result<Vec<bool>> {
-        let predicates = Predicate::bind_all(self, rows.schema())?;
-        Ok(rows.rows().map(|row| predicates.iter().all(|p| p.holds(row.cells()))).collect())
+        let (mut lists, mut others) = (Vec::new(), Vec::new());
+        for condition in &self.conditions {
+            let column = rows.schema().index_of(&condition.feature)?;
+            match Predicate::listed_numbers(condition, rows.schema())? {
+                Some(listed) => lists.push((column, listed, condition.op == Op::OneOf)),
+                None => others.push(condition.clone()),
+            }
+        }
+        let predicates = Predicate::bind_all(&Self::new(others), rows)?;
+        let meets = |row: &[f64]| {
+            predicates.iter().all(|predicate| predicate.holds(row))
+                && lists.iter().all(|(column, listed, is_in)| {
+                    !row[*column].is_nan() && listed.contains(&row[*column]) == *is_in
+                })
+        };
+        Ok(rows.rows().map(|row| meets(row.cells())).collect())
     }
 }
 

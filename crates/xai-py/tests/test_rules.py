@@ -82,7 +82,7 @@ def test_a_users_rule_is_scored_and_applied(sampling):
         ([("age", "~", 1)], "op is '~'"),
         ([("age", ">")], "needs a value"),
         ([("height", ">", 1)], "height"),
-        ([("age", "in", [1])], "needs a categorical column"),
+        ([("age", "in", ["old"])], "which its column cannot hold"),
         ([("job", "in", ["cok"])], "no level"),
     ],
 )
@@ -189,3 +189,47 @@ def test_no_rule_of_a_set_lies_inside_another():
         anchors = xai_rs.Anchors(model, data, **settings)
         covered = [anchors.covers(rule, data) for rule in anchors.rule_set("yes").conditions]
         assert not any((a <= b).all() for a in covered for b in covered if a is not b)
+
+
+@pytest.mark.parametrize("sampling", ["independent", "realistic"])
+def test_a_list_of_numbers_is_scored_and_applied(sampling):
+    data = pd.DataFrame({"term": [6, 12, 18, 24, 36, 360] * 500, "rate": [0.5, np.nan] * 1500})
+    anchors = xai_rs.Anchors(
+        lambda t: t.term.isin([12, 24, 360]) * 1.0, data, sampling=sampling, **OUTPUTS
+    )
+    for rule, rows in [
+        ([("term", "in", [360, 12, 24, 48])], data.term.isin([12, 24, 360])),
+        ([("term", "not in", [6, 18, 36])], data.term.isin([12, 24, 360])),
+        ([("term", "in", [12, 36])], data.term.isin([12, 36])),
+        ([("rate", "not in", [0.25])], data.rate.notna()),
+    ]:
+        scored = anchors.score(rule, "yes")
+        truth = data.term[rows].isin([12, 24, 360]).mean()
+        assert list(anchors.covers(scored.conditions[0], data)) == list(rows)
+        assert (scored.coverage[0], scored.reference_precision[0]) == (rows.mean(), truth)
+        if rule[0][0] == "term":
+            assert scored.precision[0] == pytest.approx(truth, abs=0.05)
+    assert anchors.score([("term", "in", [12, 36])], "yes").rules[0] == "term in {12, 36}"
+
+
+@pytest.mark.parametrize("sampling", ["independent", "realistic"])
+@pytest.mark.parametrize("levels", [list("abcdef"), list(range(6))])
+def test_a_results_own_rule_about_a_new_level_can_be_scored(sampling, levels):
+    data = pd.DataFrame({"job": levels[:5] * 300, "age": np.arange(1500)})
+    good = [levels[0], levels[1], levels[5]]
+    settings = {"sampling": sampling, "categorical": ["job"], **OUTPUTS}
+    anchors = xai_rs.Anchors(lambda t: t.job.isin(good) * 1.0, data, **settings)
+    result = anchors.explain(pd.DataFrame({"job": levels[5:], "age": 30}))
+    assert str(levels[5]) in result.rules[0]
+    scored = anchors.score(result.conditions[0], "yes")
+    assert (scored.status[0], scored.precision[0]) == ("certified", 1)
+    assert (scored.rules[0], scored.coverage[0]) == (result.rules[0], result.coverage[0])
+
+
+def test_only_a_realistic_table_says_what_its_precision_was_measured_on(anchors):
+    rows = applicants(3, 1)
+    result = anchors.explain(rows)
+    assert list(result.to_frame().measured_on) == list(result.measured_on)
+    assert list(result.to_frame().independent_precision) == list(result.independent_precision)
+    plain = xai_rs.Anchors(model, applicants(200, 0), **OUTPUTS).explain(rows)
+    assert plain.to_frame().columns[-1] == "warnings"

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use xai_core::{
-    Anchor, Attribution, Change, ChangeSet, Counterfactual, Decision, Error, Record, Result,
-    Surrogate, Value, Warning, internal::kind::Kind,
+    Anchor, Attribution, Change, ChangeSet, Counterfactual, Decision, Error, MeasuredOn, Record,
+    Result, Surrogate, Value, Warning, internal::kind::Kind,
 };
 
 use crate::{
@@ -35,6 +35,7 @@ pub struct Lines {
     holds: Option<&'static str>,
     has_id_column: bool,
     has_decision_column: bool,
+    has_realistic_columns: bool,
 }
 
 impl Lines {
@@ -53,11 +54,32 @@ impl Lines {
                 labels,
                 feature_lines(record, &fitted.attribution, Some(fitted)),
             ),
-            Kind::Anchor(anchor) => self.admit("anchors", labels, [anchor_line(record, anchor)]),
+            Kind::Anchor(anchor) => {
+                let line = [anchor_line(record, anchor), self.realistic_cells(anchor)?].concat();
+                self.admit("anchors", labels, [line])
+            }
             Kind::Counterfactual(found) => {
                 self.admit("counterfactuals", labels, change_lines(record, found))
             }
         }
+    }
+
+    /// The further columns of a file that begins with a rule from realistic sampling. Without them,
+    /// such a rule's precision would be taken for one on samples.
+    fn realistic_cells(&mut self, anchor: &Anchor) -> Result<Line> {
+        let is_realistic = anchor.measured_on != MeasuredOn::Samples;
+        if self.holds.is_none() {
+            self.has_realistic_columns = is_realistic;
+        } else if is_realistic && !self.has_realistic_columns && self.holds == Some("anchors") {
+            let cause = "a Parquet or CSV file that began with a rule from independent sampling \
+                         cannot hold a realistic one; put the realistic rules first";
+            return Err(Error::Unsupported(cause.into()));
+        }
+        let cells = [
+            ("measured_on", tags([anchor.measured_on])),
+            ("independent_precision", number(anchor.independent_precision)),
+        ];
+        Ok(if self.has_realistic_columns { cells.into() } else { Vec::new() })
     }
 
     /// A line per reason, or one line with no rank for a row that has none.

@@ -15,6 +15,8 @@ use crate::{AnchorsBuilder, bits::Bits, bounds::Tally, real_rows::RealRows, spac
 const SHARES: [f64; 3] = [0.8, 0.1, 0.1];
 /// The shares if the searched rows foretell too few held-out ones for any candidate to pass on them.
 const SHARES_WITHOUT_REAL_ROWS: [f64; 3] = [0.05, 0.05, 0.9];
+/// What is taken from the third share for a second round.
+const SHARE_OF_SECOND_ROUND: f64 = 0.05;
 /// A generator is only roughly right, so a rule that rests on it may miss just this part of 1 − τ there.
 const GENERATED_MISSES: f64 = 0.5;
 /// Real rows are enough to decide alone once a rule of precision τ would miss this many of them.
@@ -24,6 +26,16 @@ const ENOUGH_MISSES: f64 = 10.0;
 const VETO_CHANCE: f64 = 1.0 / 3.0;
 /// A candidate that rests on generated rows is preferred only if it is wider by more than this factor.
 const PREFERENCE_FOR_REAL_ROWS: f64 = 1.25;
+
+/// A row whose first candidates all fail gets a second round, of longer and narrower ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Round {
+    /// For a user's rule or a set of rules, which get no second round.
+    Only,
+    First,
+    /// It is tested on generated rows alone, with a part of the third family's share.
+    Second,
+}
 
 /// A rule, or several rules together, as the rows that are covered.
 pub(super) struct Candidate {
@@ -81,18 +93,24 @@ impl<'a> Jury<'a> {
 
     /// The widest of the `candidates` that is certified, or else the one that came closest. They go
     /// from the narrowest to the widest, and one at least must be allowed.
-    pub fn decide(&self, candidates: &[Candidate], settings: &AnchorsBuilder) -> Certificate {
+    pub fn decide(
+        &self,
+        candidates: &[Candidate],
+        settings: &AnchorsBuilder,
+        round: Round,
+    ) -> Certificate {
         let (tau, count) = (settings.precision, candidates.len());
         let real = Vec::from_iter(candidates.iter().map(|own| self.on_real_rows(&own.reference)));
         let [sequence_risk, real_risk, generated_risk] =
-            risks(self.shares(candidates, tau), settings.delta, count);
+            risks(self.shares(candidates, tau, round), settings.delta, count);
         let first = likeliest_to_pass(candidates, tau);
         let passed =
             first..(first..count).find(|&at| !real[at].shows(tau, sequence_risk)).unwrap_or(count);
 
         // Each is certified or not by its evidence alone. The bounds are filled in for the one chosen.
         let judge = |index: usize| {
-            let is_shown = passed.contains(&index) || real[index].shows(tau, real_risk);
+            let is_shown = round != Round::Second
+                && (passed.contains(&index) || real[index].shows(tau, real_risk));
             let (status, measured_on, tally) = if is_shown {
                 (Status::Certified, MeasuredOn::RealRows, real[index])
             } else if real[index].samples as f64 * (1.0 - tau) >= ENOUGH_MISSES {
@@ -140,13 +158,19 @@ impl<'a> Jury<'a> {
     }
 
     /// How δ is shared. It depends on the searched rows alone, so it is fixed before any test.
-    fn shares(&self, candidates: &[Candidate], tau: f64) -> [f64; 3] {
+    fn shares(&self, candidates: &[Candidate], tau: f64, round: Round) -> [f64; 3] {
+        if round == Round::Second {
+            return [0.0, 0.0, SHARE_OF_SECOND_ROUND];
+        }
         let all = self.realistic.searched.rows().len() as u64;
         let rows = candidates.iter().map(|own| own.searched.samples);
         // The empty rule is a candidate whether or not it has a chance.
         let widest = rows.filter(|&rows| rows < all).max().unwrap_or(all);
         let expected_rows = widest as f64 / all as f64 * self.held_out.count() as f64;
-        if expected_rows * (1.0 - tau) < 1.0 { SHARES_WITHOUT_REAL_ROWS } else { SHARES }
+        let [sequence, real, generated] =
+            if expected_rows * (1.0 - tau) < 1.0 { SHARES_WITHOUT_REAL_ROWS } else { SHARES };
+        let kept_back = if round == Round::First { SHARE_OF_SECOND_ROUND } else { 0.0 };
+        [sequence, real, generated - kept_back]
     }
 
     /// Whatever a test says, no rule is certified if all the real rows that it covers speak against it.

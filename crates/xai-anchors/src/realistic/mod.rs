@@ -4,6 +4,7 @@
 //! searched together with generated rows. The other part is held out, and only ever tests rules.
 
 mod certificate;
+mod copies;
 mod generator;
 mod grid;
 mod moves;
@@ -65,7 +66,7 @@ impl Realistic {
         let budget = settings.budget.expect("the builder fills in the budget");
         let most_rows = (MOST_POOL_CELLS / data.schema().columns().len()).max(1000);
         let count = ((budget as f64 * POOL_SHARE) as usize).min(most_rows);
-        let Split { searched, fitted, held_out, grid } = split;
+        let Split { searched, fitted, held_out, grid, .. } = split;
         let key = |purpose| StreamKey::new(settings.seed, purpose);
         let generator = Generator::fit(&fitted, &grid, key("generator"));
         let bytes = settings.resources.cache_memory / 8;

@@ -7,7 +7,7 @@ use xai_core::{
     internal::{predicate::Predicate, random::StreamKey},
 };
 
-use super::Realistic;
+use super::{Realistic, certificate::Round};
 use crate::{bits::Bits, conjunction::Conjunction, level_sets::MOST_LEVELS};
 
 /// Moves are estimated from this many of a rule's hits and misses. Precision turns on the misses.
@@ -41,14 +41,15 @@ impl Move {
 }
 
 /// A condition must earn its `place`, counted from 0, by making the rule about this much wider at the same
-/// precision. A rule of more than four is hard to take in, so those must earn more.
-pub(super) fn discount_of_condition(place: usize) -> f64 {
-    if place < 4 { 0.97 } else { 0.8 }
+/// precision. A rule of more than four is hard to take in, so those must earn more, unless no short
+/// rule could be certified.
+pub(super) fn discount_of_condition(place: usize, round: Round) -> f64 {
+    if place < 4 || round == Round::Second { 0.97 } else { 0.8 }
 }
 
 /// A set of levels must also earn each name that it lists after the first.
 pub(super) fn discount_of_set(left_out: usize, levels: usize) -> f64 {
-    0.99_f64.powi(left_out.min(levels - left_out).saturating_sub(1) as i32)
+    0.99_f64.powi(left_out.min(levels.saturating_sub(left_out)).saturating_sub(1) as i32)
 }
 
 /// The hits and misses of one column's slots, among the rows that meet a rule.
@@ -79,6 +80,7 @@ impl Realistic {
         label: usize,
         row: &[f64],
         columns: impl Iterator<Item = usize>,
+        round: Round,
     ) -> Vec<Move> {
         let covered = self.searched.meeting(rule);
         let tally = self.searched.tally(&covered, label);
@@ -88,7 +90,7 @@ impl Realistic {
         let (hits, misses) = histogram.split_at(self.grid.slot_count());
 
         let mut moves = Vec::with_capacity(self.grid.slot_count());
-        let per_condition = discount_of_condition(rule.conditions().count());
+        let per_condition = discount_of_condition(rule.conditions().count(), round);
         for column in columns {
             let slots = self.grid.slots(column);
             let (own, gap) =

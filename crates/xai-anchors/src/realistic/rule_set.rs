@@ -13,7 +13,7 @@ use xai_core::{
 
 use super::{
     Realistic,
-    certificate::{Candidate, Jury},
+    certificate::{Candidate, Jury, Round},
     proxies,
     search::{Found, LEVELS, prices, risk},
     summary::stated,
@@ -59,7 +59,8 @@ impl Realistic {
             Candidate { searched: union.tally, ..all.expect("a union has a rule") }
         };
         let jury = Jury::new(self, space, class, None);
-        let certificate = jury.decide(&Vec::from_iter(unions.iter().map(joined)), trials.settings);
+        let certificate =
+            jury.decide(&Vec::from_iter(unions.iter().map(joined)), trials.settings, Round::Only);
         let mut joint = stated(&certificate, label, trials, run);
         trials.charge(self.model_rows);
         trials.allow(1.0);
@@ -110,8 +111,9 @@ impl Realistic {
     fn rules_of_class(&self, trials: &Trials<'_>) -> Vec<Found> {
         let (pool, label, limits) = (&self.searched, trials.label, &trials.space.limits);
         let seeds = pool.of_class(label).rows().take(SEEDS).map(|row| pool.rows().row(row).cells());
-        let found =
-            seeds.flat_map(|row| self.search(row, label, trials.settings.precision, limits));
+        let found = seeds.flat_map(|row| {
+            self.search(row, label, trials.settings.precision, limits, Round::Only)
+        });
         let mut seen = HashSet::new();
         let found = found.filter(|found| seen.insert(found.rule.key_under(StreamKey::new(0, ""))));
         // Coverage on the searched rows is checked by the search. That on the reference rows involves

@@ -13,18 +13,24 @@ use xai_core::{
 
 use super::{
     Realistic,
+    certificate::Round,
     moves::{Move, discount_of_condition, discount_of_set},
 };
 use crate::{bounds::Tally, conjunction::Conjunction, limits::Limits};
 
 /// The share of misses that each level allows, as a multiple of 1 − τ. The first are above 1, since a
 /// rule may be more precise on real rows than on generated ones.
-pub(super) const LEVELS: [f64; 10] = [1.6, 1.25, 1.0, 0.85, 0.7, 0.58, 0.46, 0.33, 0.17, 0.05];
+pub(super) const LEVELS: [f64; 18] = [
+    1.6, 1.4, 1.25, 1.12, 1.0, 0.92, 0.85, 0.77, 0.7, 0.64, 0.58, 0.52, 0.46, 0.4, 0.33, 0.25,
+    0.17, 0.05,
+];
 /// A rule at this level is likely to be certified.
-const SAFE_LEVEL: usize = 7;
+const SAFE_LEVEL: usize = 14;
+/// The first round has tried rules like the bolder ones, so the second keeps only this many.
+const PUREST_IN_SECOND_ROUND: usize = 4;
 const PRICES: usize = 7;
-/// No rule has more conditions than this, whatever the limits.
-const MOST_CONDITIONS: usize = 8;
+/// No rule has more conditions than this, whatever the limits, in the first round and in the second.
+const MOST_CONDITIONS: [usize; 2] = [8, 12];
 /// How often the conditions are gone through at one price.
 const SWEEPS: usize = 3;
 
@@ -78,6 +84,7 @@ struct Search<'a> {
     row: &'a [f64],
     label: usize,
     tau: f64,
+    round: Round,
     fewest_rows: f64,
     moves: HashMap<StreamKey, Rc<[Move]>>,
     measured: HashMap<StreamKey, Found>,
@@ -93,6 +100,7 @@ impl Realistic {
         label: usize,
         tau: f64,
         limits: &Limits,
+        round: Round,
     ) -> Vec<Found> {
         let (size, empty) =
             (self.searched.rows().len() as f64, self.measured(Conjunction::default(), label));
@@ -105,6 +113,7 @@ impl Realistic {
             row,
             label,
             tau,
+            round,
             fewest_rows,
             moves,
             measured,
@@ -116,7 +125,7 @@ impl Realistic {
         for first in 0..PRICES - 1 {
             prices[first..].iter().fold(empty.clone(), |found, &price| search.climb(found, price));
             // Near the model's boundary a climb can get stuck. A higher first price starts it elsewhere.
-            if search.widest[SAFE_LEVEL].is_some() {
+            if round != Round::Second && search.widest[SAFE_LEVEL].is_some() {
                 break;
             }
         }
@@ -127,14 +136,44 @@ impl Realistic {
         if found.is_empty() {
             found.push(search.most_precise);
         }
+        if round == Round::Second {
+            found.truncate(PUREST_IN_SECOND_ROUND);
+            let tighter = [1.0, 0.5, 0.25]
+                .map(|share| self.measured(self.pulled_in(&found[0].rule, row, share), label));
+            let is_large_enough = |own: &Found| own.tally.samples as f64 >= fewest_rows;
+            found.splice(..0, tighter.into_iter().filter(is_large_enough));
+            found.dedup_by(|a, b| a.rule == b.rule);
+        }
         found
     }
 
+    /// The rule with each threshold moved by this `share` of the bins between it and the row. That makes
+    /// a rule safer where the searched rows have no miss left to show the way.
+    fn pulled_in(&self, rule: &Conjunction, row: &[f64], share: f64) -> Conjunction {
+        let pull = |&bound: &Predicate| {
+            let edges = self.grid.edges(bound.column);
+            let position = |cell: f64| edges.partition_point(|&edge| edge < cell);
+            let nearest = match bound.op {
+                Op::AtMost => position(row[bound.column]),
+                Op::Above => position(row[bound.column]) - 1,
+                _ => return bound,
+            };
+            let now = position(bound.operand) as f64;
+            let moved = (now + share * (nearest as f64 - now)).round() as usize;
+            Predicate { operand: edges[moved], ..bound }
+        };
+        rule.predicates().iter().map(pull).collect()
+    }
+
     pub(super) fn measured(&self, rule: Conjunction, label: usize) -> Found {
+        self.measured_in(Round::First, rule, label)
+    }
+
+    fn measured_in(&self, round: Round, rule: Conjunction, label: usize) -> Found {
         let of_condition = |(place, predicates): (usize, &[Predicate])| {
             let levels = self.grid.slots(predicates[0].column).len() - 1;
             let is_set = predicates[0].op == Op::NoneOf;
-            discount_of_condition(place)
+            discount_of_condition(place, round)
                 * if is_set { discount_of_set(predicates.len(), levels) } else { 1.0 }
         };
         let tally = self.searched.tally(&self.searched.meeting(&rule), label);
@@ -184,9 +223,10 @@ impl Search<'_> {
             return moves.clone();
         }
         let columns = (0..self.row.len()).filter(|&column| !self.limits.excludes(column));
-        let mut moves = self.realistic.moves(&found.rule, self.label, self.row, columns);
-        let has_room =
-            found.rule.conditions().count() < self.limits.max_conditions.min(MOST_CONDITIONS);
+        let mut moves =
+            self.realistic.moves(&found.rule, self.label, self.row, columns, self.round);
+        let most = MOST_CONDITIONS[usize::from(self.round == Round::Second)];
+        let has_room = found.rule.conditions().count() < self.limits.max_conditions.min(most);
         moves.retain(|step| {
             step.hits + step.misses >= self.fewest_rows && (has_room || !step.is_new_condition)
         });
@@ -224,7 +264,7 @@ impl Search<'_> {
         if let Some(found) = self.measured.get(&key) {
             return found.clone();
         }
-        let found = self.realistic.measured(rule, self.label);
+        let found = self.realistic.measured_in(self.round, rule, self.label);
         self.measured.insert(key, found.clone());
         if found.tally.samples as f64 >= self.fewest_rows {
             self.keep(&found);

@@ -6,7 +6,7 @@ use xai_core::{
     internal::{lottery::Lottery, random::StreamKey},
 };
 
-use super::grid::Grid;
+use super::{copies::originals, grid::Grid};
 
 /// The search gets a third of the rows, as the test needs them more. If that is fewer than this, it gets
 /// up to half.
@@ -22,14 +22,17 @@ pub(crate) struct Split {
     /// The positions of other rows, each of which counts once.
     pub(super) held_out: Vec<usize>,
     pub(super) grid: Grid,
+    /// How many rows are in neither part, because they are copies of others.
+    pub copies: usize,
 }
 
 impl Split {
     pub fn new(data: &Table, seed: u64) -> Result<Self> {
         let stream = &mut StreamKey::new(seed, "split").stream();
-        let mut searched = Vec::from_iter(0..data.len());
+        let mut searched = originals(data);
+        let (rows, copies) = (searched.len(), data.len() - searched.len());
         searched.shuffle(stream);
-        let count = (data.len() / 3).max(data.len().div_ceil(2).min(FEW_SEARCHED));
+        let count = (rows / 3).max(rows.div_ceil(2).min(FEW_SEARCHED));
         let mut held_out = searched.split_off(count.min(MOST_SEARCHED));
         let fitted = data.select(searched.iter().copied())?;
         if let Some(weights) = data.weights() {
@@ -40,7 +43,7 @@ impl Split {
             let lottery = Lottery::new(fitted.len(), fitted.weights());
             searched = searched.iter().map(|_| searched[lottery.draw(stream)]).collect();
         }
-        Ok(Self { grid: Grid::new(&fitted), fitted, searched, held_out })
+        Ok(Self { grid: Grid::new(&fitted), fitted, searched, held_out, copies })
     }
 
     /// The thresholds that rules may have on a column.

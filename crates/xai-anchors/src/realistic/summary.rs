@@ -9,7 +9,7 @@ use xai_core::{
 
 use super::{
     Realistic,
-    certificate::{Candidate, Certificate, Jury},
+    certificate::{Candidate, Certificate, Jury, Round},
     proxies,
     search::Found,
 };
@@ -26,7 +26,30 @@ impl Realistic {
         noise: Option<Noise>,
     ) -> Result<Anchor> {
         let (space, label) = (trials.space, trials.label);
-        let mut found = self.search(row, label, trials.settings.precision, &space.limits);
+        let jury = Jury::new(self, space, label, Some(row));
+        let (mut rule, mut certificate) = self.widest_rule(trials, &jury, row, Round::First);
+        if certificate.status == Status::NotReached {
+            let second = self.widest_rule(trials, &jury, row, Round::Second);
+            if second.1.status != Status::NotReached {
+                (rule, certificate) = second;
+            }
+        }
+        let mut anchor = self.summarise(trials, &jury, &rule, &certificate, classes, run).await?;
+        anchor.run.warnings.extend(unseen_levels(space, &rule, row));
+        noise.inspect(|noise| noise.withhold_certificate(&mut anchor));
+        Ok(anchor)
+    }
+
+    /// The widest certified rule of one round, or else the one that came closest.
+    fn widest_rule(
+        &self,
+        trials: &Trials<'_>,
+        jury: &Jury<'_>,
+        row: &[f64],
+        round: Round,
+    ) -> (Conjunction, Certificate) {
+        let (space, label) = (trials.space, trials.label);
+        let mut found = self.search(row, label, trials.settings.precision, &space.limits, round);
         // The empty rule meets any limit, so there is always a rule to give.
         if found.iter().all(|found| !found.rule.is_empty()) {
             found.push(self.measured(Conjunction::default(), label));
@@ -35,13 +58,8 @@ impl Realistic {
             is_allowed: space.allows(&found.rule),
             ..self.candidate(trials, found)
         });
-        let jury = Jury::new(self, space, label, Some(row));
-        let certificate = jury.decide(&Vec::from_iter(candidates), trials.settings);
-        let rule = found.swap_remove(certificate.index).rule;
-        let mut anchor = self.summarise(trials, &jury, &rule, &certificate, classes, run).await?;
-        anchor.run.warnings.extend(unseen_levels(space, &rule, row));
-        noise.inspect(|noise| noise.withhold_certificate(&mut anchor));
-        Ok(anchor)
+        let certificate = jury.decide(&Vec::from_iter(candidates), trials.settings, round);
+        (found.swap_remove(certificate.index).rule, certificate)
     }
 
     /// Tests a rule that the user has chosen.
@@ -55,7 +73,7 @@ impl Realistic {
     ) -> Result<Anchor> {
         let jury = Jury::new(self, trials.space, trials.label, None);
         let candidate = self.candidate(trials, &self.measured(rule.clone(), trials.label));
-        let certificate = jury.decide(&[candidate], trials.settings);
+        let certificate = jury.decide(&[candidate], trials.settings, Round::Only);
         let mut anchor = self.summarise(trials, &jury, rule, &certificate, classes, run).await?;
         noise.inspect(|noise| noise.withhold_certificate(&mut anchor));
         Ok(anchor)

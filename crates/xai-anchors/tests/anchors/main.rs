@@ -5,6 +5,7 @@ mod masks;
 mod pitfalls;
 mod realistic;
 mod settings;
+mod wide;
 
 use ndarray::{Array2, ArrayView2};
 use rand::RngExt;

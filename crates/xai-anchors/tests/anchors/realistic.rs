@@ -233,3 +233,36 @@ fn tiny_tables_work_and_impossible_requests_are_refused() {
         assert!(error.as_ref().unwrap().to_string().contains(cause), "{error:?}");
     }
 }
+
+#[test]
+fn copies_of_the_reference_rows_are_no_further_evidence() {
+    // Every rule is short of τ, and ten copies of each row would make a lucky one look sure.
+    let model = |x: &[f64]| x[0] == 0.01 || !coin(x, 0.101);
+    let mut false_claims = 0;
+    for seed in 0..100 {
+        let data = draw(300, seed, |[u, a, b, _]| [u, a, b]);
+        let copied = data.select((0..300).cycle().take(3000)).unwrap();
+        let settings = realistic().precision(0.9).delta(0.1).budget(6000).seed(seed).check(false);
+        let anchor = explain(settings, model, &copied, &[0.01, 0.5, 0.5]);
+        assert!(anchor.run.settings["copies"].starts_with("2700 of 3000"));
+        false_claims += usize::from(is_certified_on_real_rows(&anchor));
+    }
+    assert!(false_claims <= 10, "{false_claims}");
+}
+
+#[test]
+fn rows_that_repeat_by_chance_still_certify_a_rule() {
+    let data = draw(2000, 0, |cells| cells.map(|cell| (3.0 * cell).floor()));
+    let anchor = explain(realistic(), |x| x[0] == 2.0, &data, &[2.0; 4]);
+    assert_eq!((anchor.status, anchor.run.settings.get("copies")), (Status::Certified, None));
+    assert!(anchor.precision_samples > 400, "{anchor}");
+}
+
+#[test]
+fn a_row_that_no_short_rule_fits_gets_a_longer_one() {
+    // Leaving out any one of the ten conditions brings the precision down to 0.9.
+    let model = |x: &[f64]| x.iter().all(|&cell| cell > 0.1);
+    let anchor = explain(realistic().budget(200_000), model, &uniform(3000, 10), &[0.9; 10]);
+    assert!(!anchor.run.has_warning(WarningKind::Uncertified), "{anchor}");
+    assert_eq!(anchor.rule.conditions().len(), 10, "{anchor}");
+}

@@ -1,6 +1,9 @@
 //! Conditions resolved against a schema.
 
-use crate::{Condition, Error, Op, Result, Rule, Schema, Value};
+use crate::{Condition, Error, Op, Result, Rule, Schema, Table, Value};
+
+/// `in` on a column of numbers takes a predicate for each other value between the listed ones.
+const MOST_LEFT_OUT: usize = 5000;
 
 /// A [`Condition`] on a column's index and a cell's stored number.
 #[derive(Debug, Clone, Copy)]
@@ -57,7 +60,7 @@ impl Predicate {
             (Op::Missing | Op::NotMissing, ..) => 0.0,
             (Op::OneOf | Op::NoneOf, ..) => {
                 return Err(Error::Schema(format!(
-                    "the condition `{condition}` needs a categorical column and a list of its levels"
+                    "the condition `{condition}` needs a list of its column's values"
                 )));
             }
             (.., None, Some(number)) => number + 0.0,
@@ -82,9 +85,9 @@ impl Predicate {
         })
     }
 
-    /// Resolves each of a rule's conditions.
-    pub fn bind_all(rule: &Rule, schema: &Schema) -> Result<Vec<Self>> {
-        let mut predicates = Vec::new();
+    /// Resolves each of a rule's conditions, for these `rows` and for any that mix their values.
+    pub fn bind_all(rule: &Rule, rows: &Table) -> Result<Vec<Self>> {
+        let (mut predicates, schema) = (Vec::new(), rows.schema());
         for condition in rule.conditions() {
             let column = schema.index_of(&condition.feature)?;
             match (condition.op, &condition.value, schema.columns()[column].levels()) {
@@ -96,10 +99,81 @@ impl Predicate {
                     predicates.push(Self::not_missing(column));
                     predicates.extend(left_out.map(|level| Self::other_than(column, level)));
                 }
-                _ => predicates.push(Self::bind(condition, schema)?),
+                _ => match Self::listed_numbers(condition, schema)? {
+                    Some(listed) => {
+                        predicates.extend(Self::of_list(condition, column, &listed, rows)?)
+                    }
+                    None => predicates.push(Self::bind(condition, schema)?),
+                },
             }
         }
         Ok(predicates)
+    }
+
+    /// The ascending cells that a condition lists, if it is `in` or `not in` on numbers or times.
+    pub(crate) fn listed_numbers(
+        condition: &Condition,
+        schema: &Schema,
+    ) -> Result<Option<Vec<f64>>> {
+        let column = &schema.columns()[schema.index_of(&condition.feature)?];
+        let (Op::OneOf | Op::NoneOf, Value::Levels(listed), None) =
+            (condition.op, &condition.value, column.levels())
+        else {
+            return Ok(None);
+        };
+        let read = |text: &str| match column.time_kind() {
+            Some(kind) => kind.read(text).map(|micros| micros as f64),
+            None => text.parse().ok().filter(|number: &f64| !number.is_nan()),
+        };
+        let cells = listed.iter().map(|text| {
+            read(text).map(|cell| cell + 0.0).ok_or_else(|| {
+                Error::Schema(format!(
+                    "the condition `{condition}` lists {text:?}, which its column cannot hold"
+                ))
+            })
+        });
+        let mut cells = cells.collect::<Result<Vec<_>>>()?;
+        cells.sort_by(f64::total_cmp);
+        Ok(Some(cells))
+    }
+
+    fn of_list(
+        condition: &Condition,
+        column: usize,
+        listed: &[f64],
+        rows: &Table,
+    ) -> Result<Vec<Self>> {
+        let other_than = |&operand: &f64| Self { column, op: Op::NoneOf, operand };
+        let (Op::OneOf, Some(&lowest), Some(&highest)) =
+            (condition.op, listed.first(), listed.last())
+        else {
+            // No value is in an empty list, and none is both missing and not.
+            let never = (condition.op == Op::OneOf).then(|| Self::same_as(column, f64::NAN));
+            return Ok(listed
+                .iter()
+                .map(other_than)
+                .chain([Self::not_missing(column)])
+                .chain(never)
+                .collect());
+        };
+        let cells = rows.rows().map(|row| row[column] + 0.0);
+        let is_left_out = |cell: &f64| {
+            *cell <= highest && listed.binary_search_by(|own| own.total_cmp(cell)).is_err()
+        };
+        let mut left_out = Vec::from_iter(cells.filter(|cell| *cell > lowest).filter(is_left_out));
+        left_out.sort_by(f64::total_cmp);
+        left_out.dedup();
+        if left_out.len() > MOST_LEFT_OUT {
+            return Err(Error::Unsupported(format!(
+                "the reference data has {} other values between those of `{condition}`, and at most \
+                 {MOST_LEFT_OUT} can be left out; declare the column categorical",
+                left_out.len()
+            )));
+        }
+        let from_below =
+            (lowest > f64::NEG_INFINITY).then(|| Self::above(column, lowest.next_down()));
+        let bounds = from_below.into_iter().chain([Self::at_most(column, highest)]);
+        Ok(bounds.chain(left_out.iter().map(other_than)).collect())
     }
 
     /// The same test by name.

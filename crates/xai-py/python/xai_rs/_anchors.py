@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._conditions import Conditions, rule_json
+from ._conditions import Conditions, new_levels, rule_json
 from ._description import Description
 from ._errors import UnsupportedError
 from ._explainer import Explainer
@@ -111,6 +111,9 @@ class AnchorsResult(Result):
             "model_rows": self.model_rows,
             "warnings": self._texts(map("; ".join, self.warnings)),
         }
+        if (self.measured_on != "samples").any():
+            columns["measured_on"] = self._texts(self.measured_on)
+            columns["independent_precision"] = self.independent_precision
         return self._frame(columns, lines_per_row=1)
 
     def _field(self, key: str) -> list[Any]:
@@ -211,9 +214,9 @@ class Anchors(Explainer):
         one of a result's `conditions`. The confidence is for one rule that was chosen beforehand.
         """
         subject = self._table_subject()
-        binding = subject.checked_binding()
+        binding = subject.checked_binding(new_levels(rule, subject.layout))
         record = self._engine(binding).score(
-            binding.host, rule_json(rule, subject.layout), str(label)
+            binding.host, rule_json(rule, binding.layout), str(label)
         )
         return AnchorsResult(np.empty((1, 0)), [[record]])
 

@@ -1,5 +1,6 @@
 """A user's own rule, on its way to Rust."""
 
+import ast
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -34,6 +35,41 @@ def rule_json(rule: Conditions, layout: Layout) -> str:
     return json.dumps([_condition(condition, columns) for condition in rule])
 
 
+def new_levels(rule: Conditions, layout: Layout) -> dict[int, Any]:
+    """By a column's position, the level that a result's conditions name and the reference data lacks.
+
+    Such a level came from the explained row. In a condition that was typed as a tuple it is more likely
+    a misspelling, so it is left to be refused.
+    """
+    found = {}
+    positions = {column.name: position for position, column in enumerate(layout.columns)}
+    for given in rule if isinstance(rule, Sequence) else ():
+        position = positions.get(str(given.get("feature"))) if isinstance(given, Mapping) else None
+        if position is None or not isinstance(column := layout.columns[position], Levels):
+            continue
+        assert isinstance(given, Mapping)
+        known, value = column.describe()["kind"]["categorical"], given.get("value")
+        for name in value if isinstance(value, list) else [value]:
+            if isinstance(name, str) and name not in known:
+                found[position] = _level_named(name, column)
+    return found
+
+
+def _level_named(name: str, column: Levels) -> Any:
+    """A level of the same type as the column's others, whose name this is."""
+    if all(isinstance(level, str) for level in column.levels):
+        return name
+    try:
+        level = ast.literal_eval(name)
+    except (ValueError, SyntaxError):
+        level = None
+    if not isinstance(level, Real) or not all(
+        isinstance(own, Real | np.bool_) for own in column.levels
+    ):
+        raise SettingError(f"column {column.name!r} has no level {name!r}")
+    return level
+
+
 def _condition(given: Any, columns: Mapping[str, Column]) -> Record:
     parts = (
         [given.get(key) for key in ("feature", "op", "value")]
@@ -50,7 +86,8 @@ def _condition(given: Any, columns: Mapping[str, Column]) -> Record:
     elif op not in WITH_LEVELS:
         value = _value(value, column)
     elif isinstance(value, Iterable) and not isinstance(value, str):
-        names = [str(_value(level, column)) for level in value]
+        listed = (_value(level, column) for level in value)
+        names = [own if isinstance(own, str) else repr(own).removesuffix(".0") for own in listed]
         value = sorted(names) if isinstance(value, set | frozenset) else names
     else:
         raise SettingError(f"{op!r} needs a list of levels, not {value!r}")

@@ -1,6 +1,6 @@
 """The function that is explained, with its reference data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -167,11 +167,21 @@ class Subject:
         has_labels = "label" in self._adapter.scales and scale != "label"
         return model.with_labels(called("label")) if has_labels else model
 
-    def checked_binding(self) -> Binding:
-        """The same, once the model that was read is seen to agree still on some reference rows."""
+    def checked_binding(self, new_levels: Mapping[int, Any] | None = None) -> Binding:
+        """The same, once the model that was read is seen to agree still on some reference rows.
+
+        `new_levels` has, by a column's position, a level that the reference data lacks.
+        """
         self._adapter.require_same_names()
-        cells = self._cells[:: max(1, len(self._cells) // TRIAL_ROWS)]
-        group = self._group(self.layout, np.arange(len(cells)), cells)
+        layout, cells = self.layout, self._cells[:: max(1, len(self._cells) // TRIAL_ROWS)]
+        if new_levels:
+            columns, cells = list(layout.columns), cells.copy()
+            for position, level in new_levels.items():
+                cells[0, position] = -1
+                values = np.array([level], dtype=object)
+                columns[position] = columns[position].widened(values, cells[:1, position])
+            layout = replace(layout, columns=tuple(columns))
+        group = self._group(layout, np.arange(len(cells)), cells)
         return (self._checked(group) if group.binding.checks else group).binding
 
     def select(self, rows: Any) -> Any:

@@ -74,3 +74,22 @@ fn lines_stream_out_and_a_failure_keeps_its_kind() {
     writer.write(&record).unwrap();
     assert!(is_full(writer.finish().unwrap_err()));
 }
+
+#[test]
+fn only_a_file_that_begins_with_a_realistic_rule_has_its_columns() {
+    let plain = anchor(Status::Certified);
+    let mut realistic = plain.clone();
+    (realistic.measured_on, realistic.independent_precision) =
+        (xai_core::MeasuredOn::RealRows, Some(0.5));
+    let [plain, realistic] = [plain, realistic].map(|rule| Record::new(0, rule));
+
+    let mut writer = CsvWriter::new(Vec::new());
+    [&realistic, &plain].into_iter().for_each(|record| writer.write(record).unwrap());
+    let text = String::from_utf8(writer.finish().unwrap()).unwrap();
+    let ends = [",warnings,measured_on,independent_precision", ",real_rows,0.5", ",samples,"];
+    assert!(text.lines().zip(ends).all(|(line, end)| line.ends_with(end)), "{text}");
+
+    let mut writer = CsvWriter::new(Vec::new());
+    writer.write(&plain).unwrap();
+    assert!(writer.write(&realistic).unwrap_err().to_string().contains("realistic rules first"));
+}
