@@ -1,38 +1,22 @@
-"""Additive LIME on the margins of XGBoost models of real data: its fit, and its speed beside lime's.
+"""Additive LIME on the margins of XGBoost models of real data: its fit, and its speed beside lime's."""
 
-From `xtask`, with `XAI_DATA_DIR` set: `RAYON_NUM_THREADS=1 python -m compare.lime_additive`.
-"""
-
-import os
-import time
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xai_rs
 from lime.lime_tabular import LimeTabularExplainer
-from sklearn.datasets import load_breast_cancer
 from xgboost import XGBClassifier
 
+from . import real_data
 from .arrays import Floats
+from .job import Job, main
 
+DATA_SETS = ("adult", "German credit", "white wine", "breast cancer")
 SPLITS = 3
 BATCH_ROWS, JUDGED_ROWS, LIME_ROWS = 1000, 50, 10
 SAMPLES = 5000
 TESTS = {"<=": np.less_equal, ">": np.greater, "==": np.equal}
-
-
-def data_sets(folder: Path) -> Iterator[tuple[str, pd.DataFrame, Any]]:
-    adult = pd.read_csv(folder / "adult.csv", skipinitialspace=True)
-    yield "adult", adult.drop(columns="income"), adult["income"] == ">50K"
-    german = pd.read_csv(folder / "german.csv")
-    yield "German credit", german.drop(columns="class"), german["class"] == 2
-    wine = pd.read_csv(folder / "wine-white.csv")
-    yield "white wine", wine.drop(columns="quality"), wine["quality"] > 5
-    cancer = load_breast_cancer(as_frame=True)
-    yield "breast cancer", cancer.data, cancer.target
 
 
 def value_of(surrogate: dict[str, Any], points: Floats) -> Floats:
@@ -71,16 +55,18 @@ def fit_on_default_samples(
     return fits
 
 
-def measure(name: str, frame: pd.DataFrame, labels: Any) -> None:
+def measure(job: Job, frame: pd.DataFrame, labels: Any) -> dict[str, Any]:
     words = [column for column in frame if not pd.api.types.is_numeric_dtype(frame[column])]
     categorical = [list(frame).index(column) for column in words]
-    cells = frame.assign(**{column: pd.factorize(frame[column])[0] for column in words})
+    cells = frame.assign(
+        **{column: pd.factorize(frame[column], use_na_sentinel=False)[0] for column in words}
+    )
     x, y = cells.to_numpy(dtype=float), np.asarray(labels, dtype=int)
     settings: dict[str, Any] = {"output": "margin", "categorical": categorical}
     near, far, line = [], [], []
     warned: list[bool] = []
     line_warned: list[bool] = []
-    for split in range(SPLITS):
+    for split in range(job.size(SPLITS, 1)):
         past, later = np.split(np.random.default_rng(split).permutation(len(x)), [len(x) * 3 // 5])
         reference, rows = x[past], x[later[:JUDGED_ROWS]]
         model = XGBClassifier(n_estimators=100, max_depth=6, learning_rate=0.1, n_jobs=1)
@@ -94,23 +80,37 @@ def measure(name: str, frame: pd.DataFrame, labels: Any) -> None:
         line += list(lines.held_out_r2[:, 1])
         line_warned += map(bool, lines.warnings)
 
-    batch, start = x[np.resize(later, BATCH_ROWS)], time.process_time()
-    explainer = xai_rs.Lime(model, reference, surrogate="additive", **settings)
-    assert len(explainer.explain(batch, progress=False).values) == BATCH_ROWS
-    ours = (time.process_time() - start) / BATCH_ROWS
+    batch = x[np.resize(later, job.size(BATCH_ROWS, 10))]
+
+    def explain_batch() -> Floats:
+        # lime explains one class too.
+        explainer = xai_rs.Lime(model, reference, surrogate="additive", target=1, **settings)
+        return explainer.explain(batch, progress=False).values
+
     peer = LimeTabularExplainer(reference, categorical_features=categorical, random_state=0)
-    start = time.process_time()
-    for row in batch[:LIME_ROWS]:
-        peer.explain_instance(row, model.predict_proba, num_samples=SAMPLES)
-    theirs = (time.process_time() - start) / LIME_ROWS
-    print(
-        f"| {name} | {np.median(line):.2f}, {np.mean(line_warned):.0%} "
-        f"| {np.median(near):.2f}, {np.mean(warned):.0%} | {np.median(far):.2f} "
-        f"| {ours * 1e3:.1f} ms | {theirs * 1e3:.0f} ms | {theirs / ours:.1f}× |",
-        flush=True,
-    )
+
+    def explain_with_lime() -> None:
+        for row in batch[:LIME_ROWS]:
+            peer.explain_instance(row, model.predict_proba, num_samples=SAMPLES)
+
+    ours = job.watch.median(explain_batch)[0] / len(batch)
+    theirs = job.watch.median(explain_with_lime)[0] / LIME_ROWS
+    return {
+        "line's R²": np.median(line),
+        "line warned": np.mean(line_warned),
+        "R²": np.median(near),
+        "warned": np.mean(warned),
+        "R² on the line's samples": np.median(far),
+        "a row": ours,
+        "lime, a row": theirs,
+        "ratio": theirs / ours,
+    }
+
+
+def work(job: Job) -> None:
+    for name in ("German credit",) if job.quick else DATA_SETS:
+        job.note("lime-additive", name, measure(job, *real_data.load(name, job.data_folder)))
 
 
 if __name__ == "__main__":
-    for data_set in data_sets(Path(os.environ["XAI_DATA_DIR"])):
-        measure(*data_set)
+    main(work)

@@ -33,6 +33,10 @@ pub enum Job {
     Interactions,
     Scale,
     Reading,
+    RealisticRules,
+    LimeAdditive,
+    WideLime,
+    WideAnchors,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -43,6 +47,8 @@ pub enum Workload {
     Network,
     Credit,
     Census,
+    /// Whatever data the job brings
+    Own,
 }
 
 impl Workload {
@@ -61,6 +67,9 @@ impl Job {
                 &[Workload::Adult, Workload::Wide, Workload::Forest]
             }
             Self::Threads | Self::Memory | Self::Scale | Self::Reading => &[Workload::Adult],
+            Self::RealisticRules | Self::LimeAdditive | Self::WideLime | Self::WideAnchors => {
+                &[Workload::Own]
+            }
         }
     }
 

@@ -5,6 +5,7 @@ mod figures;
 mod jobs;
 mod machine;
 mod report;
+mod studies;
 mod summary;
 mod tables;
 mod targets;
@@ -90,6 +91,10 @@ pub fn run(options: &Options) -> Result<()> {
         sections.extend((!own.reports.is_empty()).then(|| table(&own)));
         of_docs.extend(own.absent.is_empty().then(|| table(&own)));
     }
+    let own_data = Results::read(&folder, &[Workload::Own])?;
+    of_docs.extend(studies::tables(&own_data));
+    sections.extend(studies::tables(&own_data));
+    sections.extend((!own_data.reports.is_empty()).then(|| studies::targets(&own_data)));
     for section in &sections {
         // A reader that has gone, such as `head`, must not cost the files.
         let _ = writeln!(io::stdout(), "{}", section.to_text()?);

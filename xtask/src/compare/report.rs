@@ -41,6 +41,14 @@ pub struct Measurement {
     pub input_output_bytes: Option<u64>,
 }
 
+/// One line of a table in [`studies`](super::studies).
+#[derive(Debug, Deserialize)]
+pub struct Figure {
+    pub table: String,
+    pub subject: String,
+    pub values: BTreeMap<String, f64>,
+}
+
 #[derive(Debug, Deserialize)]
 pub struct Check {
     pub what: String,
@@ -59,6 +67,8 @@ impl Check {
 pub struct Report {
     pub measurements: Vec<Measurement>,
     pub checks: Vec<Check>,
+    #[serde(default)]
+    pub figures: Vec<Figure>,
     pub versions: BTreeMap<String, String>,
     pub machine: BTreeMap<String, String>,
 }

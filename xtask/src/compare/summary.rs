@@ -71,11 +71,15 @@ pub fn frames(results: &Results) -> Section {
 }
 
 fn with_notes(mut section: Section, results: &Results) -> Section {
+    section.notes.push("▼ xai is behind. † Scaled up from the first rows.\n".into());
+    section.notes.push(measured_with(results));
+    section
+}
+
+pub fn measured_with(results: &Results) -> String {
     let setting = tables::setting(results).rows;
     let facts = Vec::from_iter(setting.iter().map(|row| format!("{} {}", row[0], row[1])));
-    section.notes.push("▼ xai is behind. † Scaled up from the first rows.\n".into());
-    section.notes.push(format!("Measured with: {}.", facts.join("; ")));
-    section
+    format!("Measured with: {}.", facts.join("; "))
 }
 
 /// Our first measurement of each case, whichever workload it is from.

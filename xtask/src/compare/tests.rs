@@ -6,8 +6,8 @@ use super::{
     environments::require_current,
     figures::{duration, grouped, times},
     jobs::Workload::{self, Adult, Forest},
-    report::{Check, Measurement, OURS, Report, Results},
-    summary, tables,
+    report::{Check, Figure, Measurement, OURS, Report, Results},
+    studies, summary, tables,
 };
 use crate::section::Section;
 
@@ -198,4 +198,33 @@ fn an_old_python_is_refused_by_name() {
         let error = check(printed).unwrap_err().to_string();
         assert!(error.contains("my-python") && error.contains("--python"), "{error}");
     }
+}
+
+#[test]
+fn a_study_is_judged_on_each_data_set_and_has_a_place_in_the_docs() {
+    let line = |table: &str, subject: &str| Figure {
+        table: table.into(),
+        subject: subject.into(),
+        values: [("features".into(), 4.0), ("precision".into(), 0.96), ("coverage".into(), 0.5)]
+            .into(),
+    };
+    let mut results = results(Workload::Own, []);
+    let others = ["realistic-cost", "lime-additive", "wide-lime", "wide-anchors"];
+    let figures = &mut results.reports[0].1.figures;
+    figures.extend(["adult", "divorce"].map(|subject| line("realistic-rules", subject)));
+    figures.extend(others.map(|table| line(table, "adult")));
+    assert_eq!(
+        lines(&studies::targets(&results)),
+        [
+            "realistic-rules | adult | features | 4 | ≤ 4 | met",
+            "realistic-rules | adult | precision | 0.960 | ≥ 0.950 | met",
+            "realistic-rules | divorce | features | 4 | ≤ 3 | MISSED",
+            "realistic-rules | divorce | precision | 0.960 | ≥ 0.950 | met",
+        ]
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let copy = folder.path().join("performance.md");
+    fs::copy(crate::workspace_root().join("docs/performance.md"), &copy).unwrap();
+    assert_eq!(studies::tables(&results).len(), 5);
+    crate::page::rewrite_tables(&copy, &studies::tables(&results)).unwrap();
 }

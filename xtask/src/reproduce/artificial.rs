@@ -94,7 +94,7 @@ fn score(subject: &Subject, explanations: &[Explanation], confidence: f64) -> Re
     })
 }
 
-/// A score per feature: a line's weights, a tree's importances, or Shapley values.
+/// A score per feature: a line's weights, a tree's importances, or else the attributions.
 fn importances(explanation: &Explanation, schema: &Schema) -> Option<Vec<f64>> {
     let Explanation::Surrogate(surrogate) = explanation else {
         return explanation.attribution().map(|attribution| attribution.values());
@@ -103,6 +103,7 @@ fn importances(explanation: &Explanation, schema: &Schema) -> Option<Vec<f64>> {
         SurrogateModel::Linear(line) => {
             line.terms.iter().map(|term| (term.feature.clone(), term.weight)).collect()
         }
+        SurrogateModel::Additive(_) => return Some(surrogate.attribution.values()),
         other => other.as_tree()?.importances.clone(),
     };
     let of = |name: &str| {
@@ -182,6 +183,7 @@ pub fn defaults_table(lab: &Lab, subjects: &[Subject], thesis: &[ThesisScores]) 
     let blocks = [
         (Method::Lime, vec![accuracy, coverage, poor_fit]),
         (Method::TreeLime, vec![recall, fdr, mae, accuracy, coverage, poor_fit]),
+        (Method::AdditiveLime, vec![recall, fdr, accuracy, coverage, poor_fit]),
         (Method::Anchors, vec![recall, fdr, accuracy, coverage, certified, cost]),
         (Method::Shap, vec![recall, fdr, mae, cost]),
     ];

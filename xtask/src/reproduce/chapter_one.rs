@@ -17,7 +17,8 @@ use super::{
 };
 use crate::section::{Cell, Section};
 
-const METHODS: [Method; 4] = [Method::Shap, Method::Lime, Method::TreeLime, Method::Anchors];
+const METHODS: [Method; 5] =
+    [Method::Shap, Method::Lime, Method::TreeLime, Method::AdditiveLime, Method::Anchors];
 const NOISE: f64 = 0.1;
 const RANDOM_FEATURES: usize = 10;
 const WHITE_BOX_DEPTH: usize = 3;
