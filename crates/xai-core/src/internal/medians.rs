@@ -33,7 +33,7 @@ pub fn medians(rows: &Table) -> Vec<Option<f64>> {
 }
 
 fn middle(mut values: Vec<f64>) -> Option<(f64, f64)> {
-    let (position, is_even) = (values.len().checked_sub(1)? / 2, values.len() % 2 == 0);
+    let (position, is_even) = (values.len().checked_sub(1)? / 2, values.len().is_multiple_of(2));
     let (_, &mut lower, above) = values.select_nth_unstable_by(position, f64::total_cmp);
     let upper = if is_even { above.iter().copied().fold(f64::INFINITY, f64::min) } else { lower };
     Some((lower, upper))
