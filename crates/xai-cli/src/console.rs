@@ -7,7 +7,7 @@ use std::{
 };
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use xai_core::{Monitor, internal::text::printable};
+use xai_core::{Monitor, Progress, internal::text::printable};
 
 /// A page lists this many skipped rows. Standard error lists them all.
 const MOST_SKIPPED_ON_A_PAGE: u64 = 50;
@@ -31,8 +31,12 @@ impl Console {
 
     /// Prints a note, and keeps it for readers of the report, who never see the terminal.
     pub fn note(&mut self, note: impl Display) {
-        self.suspend(|| say("note", &note));
-        self.notes.push(format!("Note: {note}"));
+        // A table that is read for two models gives its notes twice.
+        let line = format!("Note: {note}");
+        if !self.notes.contains(&line) {
+            self.suspend(|| say("note", &note));
+            self.notes.push(line);
+        }
     }
 
     /// As [`Self::note`], for what puts every result in doubt.
@@ -77,6 +81,22 @@ impl Console {
             Some(_) => "{msg} {wide_bar} {percent}%, {eta} left",
             None => "{msg} {spinner} {human_pos} rows in {elapsed}",
         };
+        self.start(task, rows, template, |progress| progress.rows_explained)
+    }
+
+    /// Starts a bar that follows the model rows spent under the returned monitor.
+    pub fn working(&mut self, task: &'static str) -> Monitor {
+        let template = "{msg} {spinner} {human_pos} model rows in {elapsed}";
+        self.start(task, None, template, |progress| progress.model_rows)
+    }
+
+    fn start(
+        &mut self,
+        task: &'static str,
+        rows: Option<u64>,
+        template: &str,
+        position: fn(Progress) -> u64,
+    ) -> Monitor {
         self.bar.finish_and_clear();
         self.bar = rows
             .map_or_else(ProgressBar::no_length, ProgressBar::new)
@@ -85,7 +105,7 @@ impl Console {
             .with_finish(ProgressFinish::AndClear);
         self.bar.enable_steady_tick(Duration::from_millis(200));
         let bar = self.bar.clone();
-        Monitor::with_listener(move |progress| bar.set_position(progress.rows_explained))
+        Monitor::with_listener(move |progress| bar.set_position(position(progress)))
     }
 
     pub fn end_progress(&self) {

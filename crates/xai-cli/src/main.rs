@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Decision, Demo, Evaluate, Explain, Interactions, Report, Rules};
+use crate::commands::{Decision, Demo, Evaluate, Explain, Interactions, Report, Review, Rules};
 
 /// Explain the predictions of an XGBoost, LightGBM, CatBoost or ONNX model on a table.
 #[derive(Parser)]
@@ -42,6 +42,9 @@ enum Command {
     /// Find a few rules that together cover most decisions for a class
     #[command(mut_args = |flag| if Rules::has_no_use_for(flag.get_id().as_str()) { flag.hide(true) } else { flag })]
     Rules(Box<Rules>),
+    /// Write one page about a whole model: effects, importance, interactions, groups and versions
+    #[command(mut_args = |flag| if Review::has_no_use_for(flag.get_id().as_str()) { flag.hide(true) } else { flag })]
+    Review(Box<Review>),
     /// Draw stored explanations as a table, CSV, Parquet, an HTML page or a plot
     Report(Box<Report>),
     /// Write a page about a model fitted to built-in data
@@ -62,6 +65,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Evaluate(command) => command.run(),
         Command::Interactions(command) => command.run(),
         Command::Rules(command) => command.run(),
+        Command::Review(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Demo(command) => command.run(),
     }

@@ -14,7 +14,7 @@ use crate::{
     Sweep,
     axis::Axis,
     estimate::{self, Estimate},
-    level_order,
+    level_order, occurrence,
     sample::{Sample, allot},
     study::Study,
 };
@@ -64,6 +64,10 @@ pub fn of(study: &Study<'_>, sweep: &Sweep) -> Result<AccumulatedEffects> {
     let is_whole = steps.iter().all(|step| step.is_whole);
     let rows_used = if is_whole { shared.data.len() } else { used.len() };
     let mut scope = study.scope("accumulated-effects", &[], rows_used, IntervalOver::Population);
+    // Where another column fixes the feature's value, even the nearest value makes a row impossible.
+    let (share, culprit) = occurrence::judge_moves(shared, &axis.columns, &axis.points, &steps);
+    let what = format!("the curve of the accumulated effects of {}", axis.name);
+    scope.run.warnings.extend(occurrence::warning(shared, &what, share, culprit));
     scope.run.warnings.extend(thin_step_warning(&axis, &steps));
     Ok(AccumulatedEffects::from_parts(
         axis.grid(),

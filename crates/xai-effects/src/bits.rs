@@ -37,6 +37,10 @@ impl Bits {
         sets
     }
 
+    pub fn contains(&self, row: usize) -> bool {
+        self.0.as_flattened()[row / 64] >> (row % 64) & 1 == 1
+    }
+
     #[inline(always)]
     pub fn add(&mut self, other: &Self) {
         for (own, other) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
@@ -81,5 +85,26 @@ pub fn for_each(words: &[u64], mut visit: impl FnMut(usize)) {
             visit(index * 64 + left.trailing_zeros() as usize);
             left &= left - 1;
         }
+    }
+}
+
+/// Writes the places of the rows of a block at the start of `places`, and anything after them. At
+/// least four of the block's rows must be absent.
+#[inline(always)]
+pub fn list(rows: &Block, places: &mut [u16; BLOCK_ROWS]) {
+    let mut start = 0;
+    for (index, &word) in rows.iter().enumerate() {
+        let (mut left, end) = (word, start + word.count_ones() as usize);
+        // Most words have four rows at most, and writing four regardless spares a wrong guess.
+        loop {
+            for _ in 0..4 {
+                places[start % BLOCK_ROWS] = (index * 64) as u16 + left.trailing_zeros() as u16;
+                (left, start) = (left & left.wrapping_sub(1), start + 1);
+            }
+            if left == 0 {
+                break;
+            }
+        }
+        start = end;
     }
 }

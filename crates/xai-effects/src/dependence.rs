@@ -180,19 +180,10 @@ fn warnings(
             format!("the data has no value of {names} like {values}, which is on the grid");
         warnings.push(Warning::new(WarningKind::UnseenValue, message));
     }
-    let share = result.unrealistic_share();
-    if share > 0.5 && realism.unseen.len() < result.values.len() {
-        let columns = study.shared.data.schema().columns();
-        let cause =
-            realism.culprit.map(|column| format!(", chiefly with {}", columns[column].name()));
-        let advice = if axes.len() == 1 { "; rely on its accumulated effects instead" } else { "" };
-        let message = format!(
-            "the partial dependence on {names} mostly asks about rows that do not occur: {:.0}% of \
-             them combine values that the data hardly ever has together{}{advice}",
-            share * 100.0,
-            cause.unwrap_or_default()
-        );
-        warnings.push(Warning::new(WarningKind::UnrealisticRows, message));
+    if realism.unseen.len() < result.values.len() {
+        let (what, share) =
+            (format!("the partial dependence on {names}"), result.unrealistic_share());
+        warnings.extend(occurrence::warning(study.shared, &what, share, realism.culprit));
     }
     warnings
 }

@@ -1,6 +1,6 @@
 //! The public face of the crate.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use xai_core::{
     Explainer, Model, Monitor, Result, Table, TreeEnsemble, Value,
@@ -30,6 +30,14 @@ pub struct Effects<M> {
     shared: Arc<Shared>,
     decider: Option<Arc<dyn Model + Send + Sync>>,
     model: M,
+}
+
+impl<M> fmt::Debug for Effects<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Effects");
+        fields.field("settings", &self.settings).field("rows", &self.shared.data.len());
+        fields.finish_non_exhaustive()
+    }
 }
 
 impl Effects<()> {
@@ -111,6 +119,7 @@ impl<M: Model> Effects<M> {
     /// Accumulated local effects (Apley and Zhu, 2020). Each row is moved only between the two values
     /// next to its own, so correlated features do not lead to rows that never occur.
     ///
+    /// It has a warning if even those moves mostly do, as when another column fixes the feature.
     /// Rows whose number is missing or lies outside the grid play no part. Levels are put in an
     /// order in which neighbours have similar rows, unless the [`Sweep`] gives one.
     pub fn accumulated_effects(&self, feature: impl Into<Sweep>) -> Result<AccumulatedEffects> {

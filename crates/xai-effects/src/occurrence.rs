@@ -6,11 +6,16 @@
 
 use std::collections::HashMap;
 
-use xai_core::internal::simd::Instructions;
+use xai_core::{
+    Warning, WarningKind,
+    internal::{simd::Instructions, weights},
+};
 
 use crate::{
     bits::{self, Bits},
     distinct::{Distinct, evened_ranks},
+    estimate,
+    sample::Sample,
     study::Shared,
 };
 
@@ -92,28 +97,59 @@ pub struct Realism {
 
 /// Judges the rows of the data with these `columns` set to each of the `points`.
 pub fn judge(shared: &Shared, columns: &[usize], points: &[Vec<f64>]) -> Realism {
-    let mut judge = Judge {
-        shared,
-        columns,
-        misfits: HashMap::new(),
-        blame: vec![0.0; shared.data.schema().columns().len()],
-    };
+    let (mut judge, total) = (Judge::new(shared, columns), weights::total(&shared.data));
     let (mut shares, mut unseen, mut known) = (Vec::new(), Vec::new(), HashMap::new());
     for (point, cells) in points.iter().enumerate() {
-        let bin_of = |(&column, &cell)| {
-            Some((column, shared.bins(column).of_cell(shared.distinct(column), cell)?))
+        let Some(bins) = judge.bins_of(cells) else {
+            unseen.push(point);
+            shares.push(1.0);
+            continue;
         };
-        shares.push(match columns.iter().zip(cells).map(bin_of).collect::<Option<Vec<_>>>() {
-            Some(bins) => *known.entry(bins).or_insert_with_key(|bins| judge.share(bins)),
-            None => {
-                unseen.push(point);
-                1.0
-            }
-        });
+        shares.push(*known.entry(bins).or_insert_with_key(|bins| {
+            let weigh = |rows: Bits| bits::weigh(rows.0.as_flattened(), shared.data.weights());
+            judge.unrealistic_rows(bins).map_or(1.0, |rows| (weigh(rows) / total).min(1.0))
+        }));
     }
-    let blamed = (0..judge.blame.len()).rev().filter(|&column| judge.blame[column] > 0.0);
-    let culprit = blamed.max_by(|&a, &b| judge.blame[a].total_cmp(&judge.blame[b]));
-    Realism { shares, unseen, culprit }
+    Realism { shares, unseen, culprit: judge.culprit() }
+}
+
+/// Judges moves between neighbouring `points`. `steps` has the rows that move from each to the next.
+///
+/// It gives the share of the moves that have an unrealistic row at either end, and the culprit.
+pub fn judge_moves(
+    shared: &Shared,
+    columns: &[usize],
+    points: &[Vec<f64>],
+    steps: &[Sample],
+) -> (f64, Option<usize>) {
+    let mut judge = Judge::new(shared, columns);
+    let mut at = |cells: &Vec<f64>| judge.unrealistic_rows(&judge.bins_of(cells)?);
+    let ends = Vec::from_iter(points.iter().map(&mut at));
+    // Each step counts equally, since the curve is their sum.
+    let of_step = |(step, ends): (&Sample, &[Option<Bits>])| {
+        let is_unrealistic = |&row: &usize| ends.iter().flatten().any(|rows| rows.contains(row));
+        estimate::mean(step.rows.iter().map(is_unrealistic).map(f64::from), &step.weights)
+    };
+    let sum: f64 = steps.iter().zip(ends.windows(2)).map(of_step).sum();
+    (sum / steps.len() as f64, judge.culprit())
+}
+
+/// The warning that `what` mostly asks about rows that do not occur, if this `share` of them does not.
+pub fn warning(shared: &Shared, what: &str, share: f64, culprit: Option<usize>) -> Option<Warning> {
+    let columns = shared.data.schema().columns();
+    let cause = culprit.map(|column| {
+        format!(
+            ", chiefly because of {}; columns that go together can be reviewed as one group",
+            columns[column].name()
+        )
+    });
+    let message = format!(
+        "{what} mostly asks about rows that do not occur: {:.0}% of them combine values that the data \
+         hardly ever has together{}",
+        share * 100.0,
+        cause.unwrap_or_default()
+    );
+    (share > 0.5).then(|| Warning::new(WarningKind::UnrealisticRows, message))
 }
 
 /// A column, and one of its bins.
@@ -129,11 +165,32 @@ struct Judge<'a> {
     blame: Vec<f64>,
 }
 
-impl Judge<'_> {
-    fn share(&mut self, bins: &[Bin]) -> f64 {
+impl<'a> Judge<'a> {
+    fn new(shared: &'a Shared, columns: &'a [usize]) -> Self {
+        let blame = vec![0.0; shared.data.schema().columns().len()];
+        Self { shared, columns, misfits: HashMap::new(), blame }
+    }
+
+    /// The bins of one point's `cells`, unless one of those is unlike any in the data.
+    fn bins_of(&self, cells: &[f64]) -> Option<Vec<Bin>> {
+        let shared = self.shared;
+        let bin_of = |(&column, &cell)| {
+            Some((column, shared.bins(column).of_cell(shared.distinct(column), cell)?))
+        };
+        self.columns.iter().zip(cells).map(bin_of).collect()
+    }
+
+    fn culprit(&self) -> Option<usize> {
+        let blamed = (0..self.blame.len()).rev().filter(|&column| self.blame[column] > 0.0);
+        blamed.max_by(|&a, &b| self.blame[a].total_cmp(&self.blame[b]))
+    }
+
+    /// The rows that a point in these `bins` makes unrealistic. It is `None` if that is all of them,
+    /// because its own values are apart.
+    fn unrealistic_rows(&mut self, bins: &[Bin]) -> Option<Bits> {
         let mut pairs = (0..bins.len()).flat_map(|a| (0..a).map(move |b| (bins[a], bins[b])));
         if pairs.any(|(first, second)| self.are_apart(first, second)) {
-            return 1.0;
+            return None;
         }
         let mut rows = Bits::none(self.shared.data.len());
         for &bin in bins {
@@ -143,8 +200,7 @@ impl Judge<'_> {
             }
             rows.add(&self.misfits[&bin]);
         }
-        let weight = bits::weigh(rows.0.as_flattened(), self.shared.data.weights());
-        (weight / xai_core::internal::weights::total(&self.shared.data)).min(1.0)
+        Some(rows)
     }
 
     fn find_misfits(&mut self, own: Bin) -> Bits {

@@ -12,6 +12,7 @@ mod mixtures;
 mod preparation;
 mod prepared;
 mod request;
+pub mod review;
 mod shipped;
 mod subject;
 pub mod wide;

@@ -23,6 +23,7 @@ mod pick;
 mod preparation;
 mod reasons;
 mod request;
+mod review;
 mod rows;
 mod table;
 mod views;
@@ -49,6 +50,7 @@ mod _native {
         preparation::{Admission, Preparation},
         reasons::{ReasonCodes, reason_columns, reasons_text},
         request::{Request, default_output, margin_outputs, offered_scales, settings},
+        review::{FindingViews, Reviewer},
         rows::{failing_rows, joined_id, row_label},
         table::Table,
         views::{

@@ -79,3 +79,7 @@ def test_the_example_of_reason_codes_prints_what_it_shows(run):
 
 def test_the_page_on_interactions_prints_what_it_shows(run):
     run("interactions.md")
+
+
+def test_the_page_on_reviews_prints_what_it_shows(run):
+    run("review.md")

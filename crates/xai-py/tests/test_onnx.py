@@ -98,3 +98,12 @@ def test_a_level_that_looks_like_a_missing_cell_reaches_the_graph(tmp_path):
     records = xai_records("explain", "--model", path, "--data", tmp_path / "rows.csv")
     values = [[feature["attribution"] for feature in record["features"]] for record in records]
     assert_allclose(values, expected[:, :, 1], atol=1e-5)
+
+
+def test_a_graph_is_reviewed_as_its_estimator_is(tmp_path):
+    pipeline, path, frame = scorecard(tmp_path, "income", "city", ["Oslo", "Rome", "Bern"])
+    ours, theirs = (xai_rs.Review(model, frame, cutoff=0.4) for model in (path, pipeline))
+    for feature in frame:
+        curves = [review.partial_dependence(feature).values for review in (ours, theirs)]
+        assert_allclose(*curves, rtol=0, atol=1e-5)
+    assert ours.model_change(pipeline).flips == {}

@@ -120,14 +120,14 @@ impl<W: Write> CsvWriter<W> {
 }
 
 /// Keeps the error's kind, by which a caller knows a closed pipe.
-fn io_error(error: csv::Error) -> io::Error {
+pub(crate) fn io_error(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
         other => io::Error::other(format!("{other:?}")),
     }
 }
 
-fn spelled(cell: Cell) -> String {
+pub(crate) fn spelled(cell: Cell) -> String {
     match cell {
         Cell::Count(Some(count)) => count.to_string(),
         Cell::Number(Some(x)) | Cell::Value(Value::Number(x)) => Value::Number(x).to_string(),

@@ -7,6 +7,7 @@ mod check;
 mod csv_writer;
 mod draw;
 mod figure;
+mod findings;
 mod html;
 mod left_out;
 mod lines;
@@ -29,7 +30,7 @@ pub use draw::{Svg, Theme};
 pub use html::masked::HighlightedText;
 #[cfg(feature = "image")]
 pub use html::masked::ImageOverlay;
-pub use html::{HtmlReport, decision::decision_page, rule_set::rule_set_page};
+pub use html::{HtmlReport, decision::decision_page, review::review_page, rule_set::rule_set_page};
 pub use pairs::{Pair, PairSummary};
 pub use plot::Plot;
 pub use reasons::{Adverse, Doubt, Reason, ReasonCodes, Reasons, Withheld};
@@ -42,7 +43,7 @@ pub use xai_core::text;
 pub use xai_core::{
     Anchor, Attribution, Coefficients, Counterfactual, Error, Explanation, Pick, Record, Result,
     Row, RuleSet, Scale, Schema, Surrogate, Table, TreeEnsemble, TreeSurrogate, Value, Warning,
-    WarningKind,
+    WarningKind, review,
 };
 
 /// What only this workspace's programs need. It is outside the compatibility promise.
@@ -51,6 +52,7 @@ pub mod internal {
     pub use crate::{
         check::explanation as check_explanation,
         figure::{Figure, PlotKind, with_footnote},
+        findings::{FindingTable, warnings_of},
         left_out::outputs_left_out,
         lines::{Cell, Line, Lines},
         listed::{FEATURES_SETTING, OTHER_FEATURES, without_rest},

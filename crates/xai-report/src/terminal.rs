@@ -80,7 +80,7 @@ impl Terminal {
         self.cards(&card::rule_set(set)?)
     }
 
-    fn cards(&self, cards: &[Card]) -> Result<String> {
+    pub(crate) fn cards(&self, cards: &[Card]) -> Result<String> {
         Ok(cards.iter().map(|card| self.card(card)).collect::<Result<Vec<_>>>()?.join("\n\n"))
     }
 

@@ -33,6 +33,7 @@ pub enum Job {
     Interactions,
     Scale,
     Reading,
+    Effects,
     RealisticRules,
     LimeAdditive,
     WideLime,
@@ -66,7 +67,9 @@ impl Job {
             Self::TreeShap | Self::TreeShapRow | Self::Prediction | Self::Interactions => {
                 &[Workload::Adult, Workload::Wide, Workload::Forest]
             }
-            Self::Threads | Self::Memory | Self::Scale | Self::Reading => &[Workload::Adult],
+            Self::Effects | Self::Threads | Self::Memory | Self::Scale | Self::Reading => {
+                &[Workload::Adult]
+            }
             Self::RealisticRules | Self::LimeAdditive | Self::WideLime | Self::WideAnchors => {
                 &[Workload::Own]
             }

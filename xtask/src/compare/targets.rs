@@ -15,7 +15,7 @@ pub const MOST_BYTES: u64 = 1_000_000_000;
 const ANY: &str = "";
 
 /// On the adult workload.
-pub const TARGETS: [Target; 29] = [
+pub const TARGETS: [Target; 31] = [
     Target::time("Tree SHAP, path-dependent", ANY, 10.0),
     Target::time("Tree SHAP, 100 background rows", ANY, 10.0),
     Target::time("Tree SHAP, whole background", ANY, 10.0),
@@ -45,6 +45,8 @@ pub const TARGETS: [Target; 29] = [
     Target::time("to_frame", "explaining", 1.0),
     Target::time("reading CSV, Adult", "pyarrow", 0.5),
     Target::time("reading CSV, decimals", "pyarrow", 0.5),
+    Target::time("all partial dependences, probability", "scikit-learn", 100.0),
+    Target::time("all partial dependences, margin", "woodelf", 1.0),
 ];
 
 /// On each of the workloads that are frames.

@@ -34,7 +34,7 @@ fn a_library_crate_depends_on_xai_core_alone() {
     };
 
     let libraries: Vec<&Value> = packages.iter().filter(|package| !composes(package)).collect();
-    assert_eq!(libraries.len(), 9);
+    assert_eq!(libraries.len(), 10);
     for library in libraries {
         let dependencies = library["dependencies"].as_array().unwrap().iter();
         let ours = dependencies

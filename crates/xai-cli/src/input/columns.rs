@@ -157,18 +157,19 @@ impl ColumnFlags {
         }
     }
 
-    /// A reader of the model's `inputs` as the model takes them, followed by the columns that
-    /// choose the reference `group` and hold its `weights`.
-    pub fn reading(
+    /// A reader of the model's `inputs` as the model takes them, followed by `others`, such as
+    /// the column that chooses the reference group, and by the column of `weights`.
+    pub fn reading<'a>(
         &self,
         reader: CsvReader,
         model: &ModelFile,
         inputs: &[String],
-        group: Option<&str>,
-        weights: Option<&str>,
+        others: impl Iterator<Item = &'a str>,
+        weights: Option<&'a str>,
     ) -> CsvReader {
         let is_extra = |name: &&str| inputs.iter().all(|input| input != name);
-        let mut extra = Vec::from_iter(group.into_iter().chain(weights).filter(is_extra));
+        let mut extra = Vec::from_iter(others.chain(weights).filter(is_extra));
+        extra.sort_unstable();
         extra.dedup();
         let mut reader = reader
             .only(inputs.iter().map(String::as_str).chain(extra.iter().copied()))

@@ -20,7 +20,7 @@ use std::{
 
 use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
-use xai_core::{Schema, Table};
+use xai_core::{Schema, Table, Value};
 use xai_methods::{OnError, Reference, Subject};
 use xai_models::{BoundModel, Format};
 
@@ -64,12 +64,39 @@ pub struct Inputs {
     pub reference_name: String,
     /// All of `--data`.
     data: Rc<Chunk>,
+    /// The same rows with the further columns that were read.
+    read: Table,
     pub rows: Rows,
+}
+
+/// What a command reads beside, or in place of, what the flags name.
+#[derive(Default)]
+pub struct Reading<'a> {
+    /// Another model file.
+    pub model: Option<&'a Path>,
+    /// That model's cut-off.
+    pub cutoff: Option<f64>,
+    /// The column of true labels, which a model without column names is taken not to read.
+    pub labels: Option<&'a str>,
+    /// Columns that divide the rows into groups, and may or may not be the model's.
+    pub groupings: &'a [String],
 }
 
 impl Inputs {
     pub fn population(&self) -> Reference<'_> {
         Reference { rows: &self.reference, source: &self.data.table }
+    }
+
+    /// Each row's value in a column that was [read](Reading).
+    pub fn column(&self, name: &str) -> xai_core::Result<Vec<Value>> {
+        let index = self.read.schema().index_of(name)?;
+        let column = &self.read.schema().columns()[index];
+        Ok(self.read.rows().map(|row| column.value(row[index])).collect())
+    }
+
+    /// The position in the file of each row of `--data` that was not skipped.
+    pub fn row_numbers(&self) -> &[u64] {
+        &self.data.numbers
     }
 
     /// `error`, or if the model fails on a row of `--data`, an error that names that row.
@@ -109,8 +136,18 @@ impl InputFlags {
 
     /// `id_flags` name the columns that identify the rows to explain.
     pub fn load(&self, id_flags: &[String], console: &mut Console) -> Result<Inputs> {
+        self.load_with(id_flags, &Reading::default(), console)
+    }
+
+    pub fn load_with(
+        &self,
+        id_flags: &[String],
+        further: &Reading<'_>,
+        console: &mut Console,
+    ) -> Result<Inputs> {
         self.require_rows_to_be_a_file()?;
-        let file = self.model_flags.open(&self.model)?;
+        let path = further.model.unwrap_or(&self.model);
+        let file = self.model_flags.open(path)?;
         let (role, on_error, data_ids) = match self.rows {
             Some(_) => (Role::Reference, OnError::Stop, &[][..]),
             None => (Role::ReferenceAndRows, self.tables.on_error(), id_flags),
@@ -122,11 +159,14 @@ impl InputFlags {
         // A model without column names takes every column that is not left out, so the weights are.
         let weights = self.reference.weights.as_deref();
         let has_names = file.columns().iter().all(|column| column.name().is_some());
-        let finder = reader.clone().ignore(weights.filter(|_| !has_names));
+        let finder =
+            reader.clone().ignore(weights.into_iter().chain(further.labels).filter(|_| !has_names));
         let names = self.columns.find_inputs(&file, &finder, &name, &mut source, role)?;
         let file = self.columns.with_levels(file, &names)?;
         let source = identified(source, data_ids, &reader.clone().only(&*names)).map_err(worded)?;
-        let reader = self.columns.reading(reader, &file, &names, self.reference.column(), weights);
+        let others = self.reference.column().into_iter().chain(further.labels);
+        let others = others.chain(further.groupings.iter().map(String::as_str));
+        let reader = self.columns.reading(reader, &file, &names, others, weights);
         let (batch, notes) = source.read(&reader).map_err(worded)?;
         notes.iter().for_each(|note| console.note(format_args!("{name}: {note}")));
 
@@ -139,9 +179,9 @@ impl InputFlags {
         let model = file
             .with_levels_placed_by(&data.table)
             .and_then(|file| file.bind(data.table.schema()))
-            .with_context(|| format!("{} cannot be used on {name}", self.model.display()))?;
+            .with_context(|| format!("{} cannot be used on {name}", path.display()))?;
         model.notes().iter().for_each(|note| console.note(note));
-        let shipped = self.model_flags.shipped(&model, cutoff)?;
+        let shipped = self.model_flags.shipped(&model, further.cutoff, cutoff)?;
         let kept = data.screened_by(&model)?;
         if !data.skipped.is_empty() {
             data.skipped.iter().for_each(|bad| console.skip(bad));
@@ -170,6 +210,6 @@ impl InputFlags {
             })),
             None => Rows::Held(data.clone()),
         };
-        Ok(Inputs { model, shipped, format, reference, reference_name, data, rows })
+        Ok(Inputs { model, shipped, format, reference, reference_name, data, read, rows })
     }
 }

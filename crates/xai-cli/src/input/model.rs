@@ -75,13 +75,18 @@ impl ModelFlags {
         Ok(file)
     }
 
-    /// The model with the way that it decides. `stored` is its file's own cut-off.
-    pub fn shipped(&self, model: &BoundModel, stored: Option<f64>) -> Result<Subject> {
+    /// The model with the way that it decides. `earlier` is the cut-off that `--earlier-cutoff` gives
+    /// it, and `stored` its file's own.
+    pub fn shipped(
+        &self,
+        model: &BoundModel,
+        earlier: Option<f64>,
+        stored: Option<f64>,
+    ) -> Result<Subject> {
         let scores = method::scores(model);
-        match self.cutoff.or(stored) {
-            Some(cutoff) => {
-                scores.clone().with_cutoff(cutoff, &scores).map_err(in_flag("--cutoff"))
-            }
+        let flag = if earlier.is_some() { "--earlier-cutoff" } else { "--cutoff" };
+        match earlier.or(self.cutoff).or(stored) {
+            Some(cutoff) => scores.clone().with_cutoff(cutoff, &scores).map_err(in_flag(flag)),
             None => Ok(scores.with_decision(model.labels())),
         }
     }

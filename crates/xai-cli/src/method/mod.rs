@@ -14,7 +14,7 @@ use xai_methods::{
 };
 use xai_models::BoundModel;
 
-pub use self::settings::Settings;
+pub use self::settings::{Settings, value_of};
 use crate::{failure::usage, input::Inputs};
 
 /// Reads the value of `--method`.

@@ -164,7 +164,7 @@ fn help(setting: &Setting, users: &[Method]) -> String {
 }
 
 /// Text that is no number stays text, and the setting then says what it takes.
-fn value_of(text: &str) -> Value {
+pub fn value_of(text: &str) -> Value {
     let fraction = text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::from);
     text.parse::<u64>().ok().map(Value::from).or(fraction).unwrap_or_else(|| text.into())
 }

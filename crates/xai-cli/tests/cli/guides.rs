@@ -51,3 +51,8 @@ fn the_guide_shows_what_is_printed_and_writes_its_page() {
     let page = fs::read_to_string(folder.path().join("docs/example/declined.html")).unwrap();
     assert!(page.contains("late_payments"));
 }
+
+#[test]
+fn the_page_on_reviews_shows_what_is_printed() {
+    run("docs/review.md");
+}

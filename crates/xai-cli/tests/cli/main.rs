@@ -23,6 +23,7 @@ mod refusals;
 mod released_commands;
 #[cfg(feature = "onnx")]
 mod released_flags;
+mod review;
 mod rules;
 mod settings;
 mod stored;

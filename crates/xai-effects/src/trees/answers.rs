@@ -4,7 +4,11 @@ use std::collections::HashMap;
 
 use xai_core::{Node, Split, SplitTest, TreeEnsemble, internal::simd::Instructions};
 
-use crate::{bits::Bits, distinct::Distinct, study::Shared};
+use crate::{
+    bits::{BLOCK_ROWS, Bits, Block},
+    distinct::Distinct,
+    study::Shared,
+};
 
 /// So few rows reach a deeper split that it is quicker to ask just those, when they come.
 const DEEPEST: usize = 8;
@@ -14,13 +18,15 @@ const FEW_VALUES: usize = 128;
 pub struct Answers {
     /// By tree and node, the place of the split's answer, if it has been worked out.
     pub places: Vec<Vec<Option<u32>>>,
-    pub lefts: Vec<Bits>,
+    /// By block and place, the rows that go left. One block's answers lie together, and stay in cache.
+    pub lefts: Vec<Vec<Block>>,
 }
 
 impl Answers {
     /// Answers that take up to about `memory` bytes. Equal splits share one.
     pub fn new(ensemble: &TreeEnsemble, shared: &Shared, memory: usize) -> Self {
-        let most = memory / shared.data.len().div_ceil(8).max(64);
+        // They exist twice while they are put in the order of the blocks.
+        let most = memory / 2 / shared.data.len().div_ceil(8).max(64);
         let (mut known, mut rows_by_value) = (HashMap::new(), HashMap::new());
         let (mut places, mut lefts) = (Vec::new(), Vec::new());
         for tree in ensemble.trees() {
@@ -37,7 +43,8 @@ impl Answers {
             };
             places.push(tree.nodes().iter().enumerate().map(place_of).collect());
         }
-        Self { places, lefts }
+        let of_block = |block: usize| lefts.iter().map(|rows: &Bits| rows.0[block]).collect();
+        Self { places, lefts: (0..shared.data.len().div_ceil(BLOCK_ROWS)).map(of_block).collect() }
     }
 }
 

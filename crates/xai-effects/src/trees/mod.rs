@@ -10,6 +10,7 @@
 //! is kept, so that the link can be applied before the mean.
 
 mod answers;
+mod form;
 mod route;
 mod tally;
 
@@ -28,6 +29,7 @@ use xai_core::{
 
 use self::{
     answers::Answers,
+    form::{Exponential, Form, Plain},
     route::Route,
     tally::{ByRow, Overall, Tally},
 };
@@ -52,10 +54,22 @@ impl Forest {
 
     /// The mean of every output at each point. It is `None` if that would take too much memory.
     pub fn means(&self, study: &Study<'_>, points: &Points) -> Result<Option<Vec<Vec<f64>>>> {
+        match Exponential::for_trees(&self.ensemble) {
+            Some(form) => self.means_in(form, study, points),
+            None => self.means_in(Plain, study, points),
+        }
+    }
+
+    fn means_in(
+        &self,
+        form: impl Form,
+        study: &Study<'_>,
+        points: &Points,
+    ) -> Result<Option<Vec<Vec<f64>>>> {
         let (data, link, sums) =
             (&study.shared.data, self.ensemble.link(), self.ensemble.base().len());
         let (answers, own_sums) = self.prepared(study)?;
-        let route = Route::new(&self.ensemble, answers, points);
+        let route = Route::new(&self.ensemble, answers, points, form);
         if link != TreeLink::Identity && route.slots * sums > MOST_SUMS_PER_ROW {
             return Ok(None);
         }
@@ -66,7 +80,7 @@ impl Forest {
             let blocks = first..blocks.min(first + BLOCKS_PER_TASK);
             match link {
                 TreeLink::Identity => walk.sum(blocks, Overall::new(route.slots, sums)),
-                _ => walk.sum(blocks, ByRow::new(route.slots, sums, link)),
+                _ => walk.sum(blocks, ByRow::new(form, route.slots, sums, link)),
             }
         };
         let tasks = (0..blocks).into_par_iter().step_by(BLOCKS_PER_TASK);

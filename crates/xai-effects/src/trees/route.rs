@@ -8,14 +8,21 @@ use std::ops::Range;
 
 use xai_core::{Node, Split, Table, Tree, TreeEnsemble};
 
-use super::{answers::Answers, tally::Tally};
+use super::{answers::Answers, form::Form, tally::Tally};
 use crate::{
     bits::{self, BLOCK_ROWS, Block},
     dependence::Points,
 };
 
-/// A slot, and 1 if a run starts there or -1 if one has just ended.
-pub type Edge = (usize, f64);
+/// Where a run of points starts, or has just ended.
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub slot: usize,
+    pub ends: bool,
+}
+
+/// A leaf's value and its negation, in the [`Form`] in which sums are kept.
+pub type Amount = [f64; 2];
 
 /// The move from a branch to one of its children.
 struct Step<'a> {
@@ -30,8 +37,8 @@ struct Step<'a> {
     set: usize,
     /// The place of the first step that is not below this one.
     end: usize,
-    /// If the child is a leaf, the first sum that it adds to, and its values.
-    leaf: Option<(usize, &'a [f64])>,
+    /// If the child is a leaf, the first sum that it adds to, and the places of its amounts.
+    leaf: Option<(usize, Range<usize>)>,
 }
 
 /// Some of the points.
@@ -54,30 +61,43 @@ pub struct Route<'a> {
     steps: Vec<Step<'a>>,
     /// The first has every point, and stands for there being no free split above.
     sets: Vec<Set>,
+    amounts: Vec<Amount>,
     pub slots: usize,
     pub slot_of_point: Vec<usize>,
 }
 
 impl<'a> Route<'a> {
-    pub fn new(ensemble: &'a TreeEnsemble, answers: &Answers, points: &Points) -> Self {
+    pub fn new(
+        ensemble: &'a TreeEnsemble,
+        answers: &Answers,
+        points: &Points,
+        form: impl Form,
+    ) -> Self {
         let count = points.cells.len();
         let all = Set { points: Vec::from_iter(0..count), edges: Vec::new() };
-        let mut route =
-            Self { steps: Vec::new(), sets: vec![all], slots: 1, slot_of_point: vec![0] };
+        let mut route = Self {
+            steps: Vec::new(),
+            sets: vec![all],
+            amounts: Vec::new(),
+            slots: 1,
+            slot_of_point: vec![0],
+        };
         let mut places = vec![None; ensemble.schema().columns().len()];
         points.columns.iter().enumerate().for_each(|(place, &column)| places[column] = Some(place));
         for (tree, answers) in ensemble.trees().iter().zip(&answers.places) {
             route.add_tree(tree, answers, points, &places);
         }
+        route.amounts.iter_mut().for_each(|amount| *amount = amount.map(|value| form.of(value)));
 
+        // Until now, each point has been a slot of its own.
         let mut has_edge = vec![false; count];
-        route.sets.iter().flat_map(|set| &set.edges).for_each(|&(point, _)| has_edge[point] = true);
+        route.sets.iter().flat_map(|set| &set.edges).for_each(|edge| has_edge[edge.slot] = true);
         for &has_edge in &has_edge[1..] {
             route.slots += usize::from(has_edge);
             route.slot_of_point.push(route.slots - 1);
         }
         for edge in route.sets.iter_mut().flat_map(|set| &mut set.edges) {
-            edge.0 = route.slot_of_point[edge.0];
+            edge.slot = route.slot_of_point[edge.slot];
         }
         route
     }
@@ -117,7 +137,13 @@ impl<'a> Route<'a> {
                 })
             });
             let leaf = match &nodes[child] {
-                Node::Leaf { values, .. } => Some((tree.outputs().start, &values[..])),
+                Node::Leaf { values, .. } => {
+                    self.amounts.extend(values.iter().map(|&value| [value, -value]));
+                    Some((
+                        tree.outputs().start,
+                        self.amounts.len() - values.len()..self.amounts.len(),
+                    ))
+                }
                 Node::Branch { .. } => None,
             };
             let (answer, is_free) = (answers[index], place.is_some());
@@ -136,8 +162,9 @@ impl<'a> Route<'a> {
             return set;
         }
         let runs = points.chunk_by(|a, b| a + 1 == *b);
-        let edges = runs.flat_map(|run| [(run[0], 1.0), (run[run.len() - 1] + 1, -1.0)]);
-        let edges = edges.filter(|(point, _)| (1..count).contains(point)).collect();
+        let edges = runs.flat_map(|run| [(run[0], false), (run[run.len() - 1] + 1, true)]);
+        let edges = edges.filter(|(point, _)| (1..count).contains(point));
+        let edges = edges.map(|(slot, ends)| Edge { slot, ends }).collect();
         self.sets.push(Set { points, edges });
         self.sets.len() - 1
     }
@@ -160,11 +187,11 @@ impl<'a> Route<'a> {
         let mut all = Block::default();
         (0..rows.len()).for_each(|row| all[row / 64] |= 1 << (row % 64));
         stack[0] = Arrivals { moved: all, own: all };
-        let mut next = 0;
+        let (mut next, known) = (0, &answers.lefts[rows.start / BLOCK_ROWS][..]);
         while let Some(step) = self.steps.get(next) {
             let Arrivals { moved, own } = stack[step.depth];
             let lefts = match step.answer {
-                Some(answer) => answers.lefts[answer as usize].0[rows.start / BLOCK_ROWS],
+                Some(answer) => known[answer as usize],
                 None => ask(step.split, data, rows.start, if step.is_free { &own } else { &moved }),
             };
             let set = &self.sets[step.set];
@@ -180,18 +207,19 @@ impl<'a> Route<'a> {
                 continue;
             }
             next += 1;
-            let Some((first_sum, values)) = step.leaf else {
+            let Some((first_sum, places)) = step.leaf.clone() else {
                 stack[step.depth + 1] = Arrivals { moved, own };
                 continue;
             };
+            let amounts = &self.amounts[places];
             if set.points.first() == Some(&0) {
                 let others = combine(moved, own, |moved, own| moved & !own);
-                tally.add(&others, &[(0, 1.0)], first_sum, values);
+                tally.add(&others, &[Edge { slot: 0, ends: false }], first_sum, amounts);
             } else {
-                tally.add(&own, &[(0, -1.0)], first_sum, values);
+                tally.add(&own, &[Edge { slot: 0, ends: true }], first_sum, amounts);
             }
             if !set.edges.is_empty() {
-                tally.add(&moved, &set.edges, first_sum, values);
+                tally.add(&moved, &set.edges, first_sum, amounts);
             }
         }
     }

@@ -1,25 +1,23 @@
 //! Adding up what the leaves say, for all rows together or for each row apart.
 
 use ndarray::ArrayView2;
-use xai_core::{
-    TreeLink,
-    internal::simd::{exp_of_negative, from_fn},
-};
+use xai_core::{TreeLink, internal::simd::from_fn};
 
-use super::route::Edge;
+use super::{
+    form::{Form, Lanes},
+    route::{Amount, Edge},
+};
 use crate::bits::{self, BLOCK_ROWS, Block};
 
-/// One number for each row of a block.
-type Lanes = [f64; BLOCK_ROWS];
-
-/// From this many rows on, it is quicker to add to every row of a block, be it 0, than to find them.
+/// From this many rows on, it is quicker to go through every row of a block than to find them.
 const MANY_ROWS: usize = 96;
 
-/// For each four bits, 1 where one is set and 0 elsewhere.
-const ONES: [[f64; 4]; 16] = {
-    let (mut table, mut index) = ([[0.0; 4]; 16], 0);
+/// For each four bits, a word of ones where one is set and of zeros elsewhere.
+const MASKS: [[u64; 4]; 16] = {
+    let (mut table, mut index) = ([[0; 4]; 16], 0);
     while index < 64 {
-        table[index / 4][index % 4] = ((index / 4) >> (index % 4) & 1) as f64;
+        table[index / 4][index % 4] =
+            if (index / 4) >> (index % 4) & 1 == 1 { u64::MAX } else { 0 };
         index += 1;
     }
     table
@@ -29,8 +27,8 @@ pub trait Tally {
     /// Starts a block of rows that have these raw `sums` and `weights`.
     fn begin(&mut self, sums: ArrayView2<'_, f64>, weights: Option<&[f64]>);
 
-    /// Adds a leaf's `values` at these `edges`, to the sums of `rows` from `first_sum` on.
-    fn add(&mut self, rows: &Block, edges: &[Edge], first_sum: usize, values: &[f64]);
+    /// Applies a leaf's `amounts` at these `edges`, to the sums of `rows` from `first_sum` on.
+    fn add(&mut self, rows: &Block, edges: &[Edge], first_sum: usize, amounts: &[Amount]);
 
     /// Finishes the block.
     fn end(&mut self);
@@ -63,11 +61,12 @@ impl Tally for Overall {
     }
 
     #[inline(always)]
-    fn add(&mut self, rows: &Block, edges: &[Edge], first_sum: usize, values: &[f64]) {
+    fn add(&mut self, rows: &Block, edges: &[Edge], first_sum: usize, amounts: &[Amount]) {
         let weight = bits::weigh(rows, self.weights.as_deref());
-        for &(slot, sign) in edges {
-            for (sum, value) in values.iter().enumerate() {
-                self.changes[slot * self.sums + first_sum + sum] += sign * weight * value;
+        for (sum, amount) in amounts.iter().enumerate() {
+            for &Edge { slot, ends } in edges {
+                self.changes[slot * self.sums + first_sum + sum] +=
+                    weight * amount[usize::from(ends)];
             }
         }
     }
@@ -82,31 +81,40 @@ impl Tally for Overall {
     }
 }
 
-/// The tally of a model whose link must be applied to each row.
-pub struct ByRow {
+/// The tally of a model whose link must be applied to each row. It keeps sums in the form `F`.
+pub struct ByRow<F> {
+    form: F,
     sums: usize,
     link: TreeLink,
-    /// Slots × sums, each less the slot before it.
+    /// Slots × sums, each as the change from the slot before it.
     changes: Vec<Lanes>,
     /// The rows past the end of the table have a weight of 0.
     weights: Lanes,
     /// Room for the places of some rows.
-    found: [u16; MANY_ROWS],
+    found: [u16; BLOCK_ROWS],
     totals: Vec<f64>,
 }
 
-impl ByRow {
-    pub fn new(slots: usize, sums: usize, link: TreeLink) -> Self {
-        let (changes, totals) = (vec![[0.0; BLOCK_ROWS]; slots * sums], vec![0.0; slots * sums]);
-        Self { sums, link, changes, weights: [0.0; BLOCK_ROWS], found: [0; MANY_ROWS], totals }
+impl<F: Form> ByRow<F> {
+    pub fn new(form: F, slots: usize, sums: usize, link: TreeLink) -> Self {
+        let (changes, totals) =
+            (vec![[F::NOTHING; BLOCK_ROWS]; slots * sums], vec![0.0; slots * sums]);
+        Self {
+            form,
+            sums,
+            link,
+            changes,
+            weights: [0.0; BLOCK_ROWS],
+            found: [0; BLOCK_ROWS],
+            totals,
+        }
     }
 }
 
-impl Tally for ByRow {
+impl<F: Form> Tally for ByRow<F> {
     fn begin(&mut self, sums: ArrayView2<'_, f64>, weights: Option<&[f64]>) {
-        self.changes.as_flattened_mut().fill(0.0);
         for (lanes, own) in self.changes.iter_mut().zip(sums.columns()) {
-            lanes.iter_mut().zip(own).for_each(|(lane, sum)| *lane = *sum);
+            lanes.iter_mut().zip(own).for_each(|(lane, &sum)| *lane = self.form.of(sum));
         }
         self.weights.fill(0.0);
         match weights {
@@ -116,21 +124,25 @@ impl Tally for ByRow {
     }
 
     #[inline(always)]
-    fn add(&mut self, rows: &Block, edges: &[Edge], first_sum: usize, values: &[f64]) {
+    fn add(&mut self, rows: &Block, edges: &[Edge], first_sum: usize, amounts: &[Amount]) {
         let count = bits::count(rows);
-        if (1..MANY_ROWS).contains(&count) {
-            let mut next = 0;
-            bits::for_each(rows, |row| (self.found[next], next) = (row as u16, next + 1));
+        if count == 0 {
+            return;
         }
-        for (sum, value) in values.iter().enumerate() {
-            for &(slot, sign) in edges {
+        if count < MANY_ROWS {
+            bits::list(rows, &mut self.found);
+        }
+        for (sum, amount) in amounts.iter().enumerate() {
+            for &Edge { slot, ends } in edges {
                 let lanes = &mut self.changes[slot * self.sums + first_sum + sum];
+                let amount = amount[usize::from(ends)];
                 if count >= MANY_ROWS {
-                    add_to_many(lanes, rows, sign * value);
+                    apply_to_many::<F>(lanes, rows, amount);
                     continue;
                 }
                 for &row in &self.found[..count] {
-                    lanes[usize::from(row) % BLOCK_ROWS] += sign * value;
+                    let lane = &mut lanes[usize::from(row) % BLOCK_ROWS];
+                    *lane = F::join(*lane, amount);
                 }
             }
         }
@@ -138,15 +150,17 @@ impl Tally for ByRow {
 
     #[inline(always)]
     fn end(&mut self) {
-        let mut running = vec![[0.0; BLOCK_ROWS]; self.sums];
+        let mut running = vec![[F::NOTHING; BLOCK_ROWS]; self.sums];
         let mut outputs = running.clone();
-        let slots =
-            self.changes.chunks_exact(self.sums).zip(self.totals.chunks_exact_mut(self.sums));
-        for (changes, totals) in slots {
-            for (sum, change) in running.as_flattened_mut().iter_mut().zip(changes.as_flattened()) {
-                *sum += change;
+        let totals = self.totals.chunks_exact_mut(self.sums);
+        for (changes, totals) in self.changes.chunks_exact_mut(self.sums).zip(totals) {
+            for (sum, change) in
+                running.as_flattened_mut().iter_mut().zip(changes.as_flattened_mut())
+            {
+                // The next block starts from nothing.
+                (*sum, *change) = (F::join(*sum, *change), F::NOTHING);
             }
-            apply(self.link, &running, &mut outputs);
+            F::outputs(self.link, &running, &mut outputs);
             for (total, outputs) in totals.iter_mut().zip(&outputs) {
                 *total += dot(outputs, &self.weights);
             }
@@ -159,37 +173,29 @@ impl Tally for ByRow {
 }
 
 #[inline(always)]
-fn add_to_many(lanes: &mut Lanes, rows: &Block, value: f64) {
+fn apply_to_many<F: Form>(lanes: &mut Lanes, rows: &Block, amount: f64) {
+    let (nothing, difference) = (F::NOTHING.to_bits(), F::NOTHING.to_bits() ^ amount.to_bits());
     for (lanes, &word) in lanes.as_chunks_mut::<64>().0.iter_mut().zip(rows) {
-        for (place, four) in lanes.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            let ones = ONES[(word >> (4 * place)) as usize % 16];
-            *four = from_fn(|lane| four[lane] + ones[lane] * value);
+        // Stopping at the last row also keeps the compiler from vectorising across the fours, which is slow.
+        let mut left = word;
+        for four in lanes.as_chunks_mut::<4>().0 {
+            if left == 0 {
+                break;
+            }
+            let masks = MASKS[left as usize % 16];
+            left >>= 4;
+            *four = from_fn(|lane| {
+                F::join(four[lane], f64::from_bits(nothing ^ (difference & masks[lane])))
+            });
         }
     }
 }
 
-#[inline(always)]
-fn apply(link: TreeLink, sums: &[Lanes], outputs: &mut [Lanes]) {
-    if let TreeLink::Sigmoid { scale } = link {
-        for (output, sum) in outputs.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
-            let small = exp_of_negative(-(scale * sum).abs());
-            *output = if *sum < 0.0 { small } else { 1.0 } / (1.0 + small);
-        }
-        return;
-    }
-    let mut own = vec![0.0; sums.len()];
-    for row in 0..BLOCK_ROWS {
-        own.iter_mut().zip(sums).for_each(|(own, lanes)| *own = lanes[row]);
-        link.apply(&mut own);
-        outputs.iter_mut().zip(&own).for_each(|(lanes, own)| lanes[row] = *own);
-    }
-}
-
-/// Eight running sums let the additions go side by side.
+/// Sixteen running sums let the additions go side by side.
 #[inline(always)]
 fn dot(first: &Lanes, second: &Lanes) -> f64 {
-    let mut sums = [0.0; 8];
-    for (first, second) in first.as_chunks::<8>().0.iter().zip(second.as_chunks::<8>().0) {
+    let mut sums = [0.0; 16];
+    for (first, second) in first.as_chunks::<16>().0.iter().zip(second.as_chunks::<16>().0) {
         sums = from_fn(|lane| sums[lane] + first[lane] * second[lane]);
     }
     sums.iter().sum()

@@ -19,6 +19,7 @@ fn a_known_function_is_recovered_where_partial_dependence_is_misled() {
     for (x, found) in grid.iter().zip(&local.values) {
         assert_near(found[0].value, x * x - centre, 0.01);
     }
+    assert_eq!(local.scope.run.warnings, []);
     let rise = partial.values[59][0].value - partial.values[30][0].value;
     assert!(rise > grid[59].powi(2) + 5.0);
     assert!(partial.scope.run.has_warning(WarningKind::UnrealisticRows));

@@ -64,7 +64,7 @@ fn correlated_columns_are_warned_of_and_independent_ones_are_not() {
         let effects = Effects::new(regression(|row| row[0]), &data).unwrap();
         let curve = effects.partial_dependence("x0").unwrap();
         assert_eq!(curve.scope.run.has_warning(WarningKind::UnrealisticRows), is_warned);
-        assert!(curve.scope.run.warnings.iter().all(|own| own.message.contains("chiefly with x1")));
+        assert!(curve.scope.run.warnings.iter().all(|own| own.message.contains("because of x1")));
         assert_eq!(effects.partial_dependence("x2").unwrap().unrealistic_share(), 0.0);
     }
 }
@@ -75,6 +75,8 @@ fn the_share_of_unrealistic_rows_is_that_of_impossible_combinations() {
     let data = Table::builder().categorical("kind", kinds()).categorical("copy", kinds());
     let effects = Effects::new(regression(|row| row[0]), &data.build().unwrap()).unwrap();
     assert_eq!(effects.partial_dependence("kind").unwrap().unrealistic_shares, [0.75, 0.5, 0.75]);
+    let local = effects.accumulated_effects("kind").unwrap();
+    assert!(local.scope.run.has_warning(WarningKind::UnrealisticRows));
     let both = effects.joint_dependence("kind", "copy").unwrap();
     assert_eq!(both.unrealistic_shares, [0.0, 1.0, 1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 0.0]);
 }

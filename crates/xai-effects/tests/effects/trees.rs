@@ -52,6 +52,9 @@ fn ensemble(schema: &Schema, kind: u64, stream: &mut Stream) -> TreeEnsemble {
         1 => (Outputs::probabilities(["no", "yes"]), TreeLink::Sigmoid { scale: 1.5 }, 1),
         2 => (Outputs::probabilities(["a", "b", "c"]), TreeLink::Softmax, 3),
         3 => (Outputs::values(["u", "v"]), TreeLink::Identity, 2),
+        // So steep a sigmoid would overflow a product of the leaves' exponentials.
+        4 => (Outputs::probabilities(["no", "yes"]), TreeLink::Sigmoid { scale: 200.0 }, 1),
+        5 => (Outputs::regression("size"), TreeLink::Softplus, 1),
         _ => (Outputs::regression("count"), TreeLink::Exp, 1),
     };
     let tree = |index: usize| {
@@ -74,14 +77,14 @@ fn assert_same(fast: &PartialDependence, slow: &PartialDependence) {
 
 #[test]
 fn the_structure_gives_what_calling_the_model_gives() {
-    for seed in 0..30 {
+    for seed in 0..42 {
         let stream = &mut stream(seed);
         let mut data = table([1, 64, 700][seed as usize % 3], stream);
         if seed % 2 == 1 {
             let weights = Vec::from_iter(data.rows().map(|_| stream.random_range(0.1..5.0)));
             data = data.with_weights(weights).unwrap();
         }
-        let trees = ensemble(data.schema(), seed % 5, stream);
+        let trees = ensemble(data.schema(), seed % 7, stream);
         let fast = Effects::builder().build_trees(&trees, &data).unwrap();
         let slow = Effects::new(&trees, &data).unwrap();
         let unsorted = Sweep::new("real").at([1.0, f64::NAN, -9.0, 0.0, 1.0, 0.2]);

@@ -16,6 +16,15 @@ from ._errors import (
 )
 from ._faithfulness import Audit, Curves, Faithfulness
 from ._figure import Figure
+from ._findings import (
+    AccumulatedEffects,
+    Finding,
+    GroupGap,
+    Importance,
+    InteractionStrength,
+    ModelChange,
+    PartialDependence,
+)
 from ._image import Image
 from ._interactions import Interactions
 from ._lime import Lime, LimeResult
@@ -23,6 +32,7 @@ from ._native import VERSION as __version__
 from ._pick import Pick, submodular_pick
 from ._progress import Progress
 from ._reasons import ReasonCodes, Reasons
+from ._review import Review
 from ._rule_set import RuleSet
 from ._shap import Shap, ShapResult
 from ._spark import explain_spark
@@ -30,6 +40,7 @@ from ._stored_results import read_records
 from ._text import Text
 
 __all__ = [
+    "AccumulatedEffects",
     "Anchors",
     "AnchorsResult",
     "Audit",
@@ -39,17 +50,24 @@ __all__ = [
     "DataError",
     "Faithfulness",
     "Figure",
+    "Finding",
     "FormatError",
+    "GroupGap",
     "Image",
+    "Importance",
+    "InteractionStrength",
     "Interactions",
     "Lime",
     "LimeResult",
+    "ModelChange",
     "ModelOutputError",
     "NumericError",
+    "PartialDependence",
     "Pick",
     "Progress",
     "ReasonCodes",
     "Reasons",
+    "Review",
     "RuleSet",
     "SettingError",
     "Shap",

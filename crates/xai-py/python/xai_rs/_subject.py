@@ -238,6 +238,29 @@ class Subject:
                     warn(message)
             yield self._checked(group) if check and group.binding.checks else group
 
+    def with_values(self, layout: Layout, values: dict[int, Floats]) -> Group:
+        """Checked reference rows whose columns at some positions have been given these `values`."""
+        count = max(map(len, values.values()))
+        cells = self._cells[np.arange(count) * len(self._cells) // count]
+        for position, own in values.items():
+            cells[:, position] = np.resize(own, count)
+        if conversions := self._conversions:
+            conversions.check_widening(layout)
+        group = self._group(layout, np.arange(count), cells)
+        # A bare model's splits are the same whatever values it meets, and have been checked.
+        return self._checked(group) if group.binding.checks and self._adapter.is_wrapper else group
+
+    def standalone(self, binding: Binding) -> _native.Model:
+        """The binding's model in a form that needs no host, so that one run can call two models."""
+        if binding.reader is not None:
+            return binding.model
+        model = _native.Model.called(self._own.on(self._scale).to_json(), binding.host.predict)
+        return self._with_cutoff(replace(binding, model=model)).model
+
+    @property
+    def is_on_own_scale(self) -> bool:
+        return self._scale == self._own.scale and not self._explains_cut_labels
+
     @property
     def cutoff(self) -> float | None:
         return self._adapter.cutoff if self._cutoff is None else self._cutoff

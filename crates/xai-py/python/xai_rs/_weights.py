@@ -33,7 +33,7 @@ def take_weights(
         [position] = find_columns([str(given)], labels)
         given, trained_on = values_of(data, position), model.columns_among(labels)
         if trained_on is None or position not in find_columns(trained_on, labels):
-            data, described = _without_column(data, described, labels, position)
+            data, described = without_column(data, described, labels, position)
     elif hasattr(given, "iloc") and hasattr(data, "iloc") and not given.index.equals(data.index):
         raise DataError(
             "the weights' index is not the data's; give weights.loc[data.index] to match them by "
@@ -71,7 +71,7 @@ def _feature_names(data: Any, described: Description) -> Any:
     return names
 
 
-def _without_column(
+def without_column(
     data: Any, described: Description, labels: list[Any], position: int
 ) -> tuple[Any, Description]:
     # Positions among the columns are about to change, so the other settings get labels instead.

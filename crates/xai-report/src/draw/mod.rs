@@ -9,6 +9,7 @@ mod marker;
 mod png;
 mod svg;
 mod theme;
+mod trace;
 
 pub(crate) use axis::{Axis, Frame};
 pub(crate) use canvas::{Canvas, Fill, Font, Ink, Justify, LEFT, Point, RIGHT};

@@ -59,6 +59,11 @@ pub(super) enum Shape {
         large: bool,
         path: String,
     },
+    Trace {
+        ink: Ink,
+        style: String,
+        path: String,
+    },
     Group {
         shift: (Px, Px),
         shapes: Vec<Shape>,

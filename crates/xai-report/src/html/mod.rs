@@ -9,6 +9,7 @@ pub(crate) mod masked;
 mod page;
 mod picked;
 mod reason_counts;
+pub(crate) mod review;
 mod rows;
 pub(crate) mod rule_set;
 mod runs;

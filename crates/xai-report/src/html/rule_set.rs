@@ -12,7 +12,7 @@ use crate::{
     wording::grouped,
 };
 
-const COLUMNS: &str = "A rule's precision is the share of the rows that meet it to which the model \
+pub(super) const COLUMNS: &str = "A rule's precision is the share of the rows that meet it to which the model \
     gives this class. The next column is the same share when each feature that breaks the rule is redrawn \
     on its own. Where that is far lower, the rule holds because of how the features go together in this \
     data. The last two columns are shares of the model's decisions for this class.";
@@ -22,6 +22,17 @@ const COLUMNS: &str = "A rule's precision is the share of the rows that meet it 
 /// # Errors
 /// If the set holds a number that is out of range.
 pub fn rule_set_page(set: &RuleSet, title: &str) -> Result<String> {
+    let mut runs = Runs::default();
+    runs.push(&set.run);
+    let sections = vec![
+        Section { title: "Rules", parts: vec![table(set), Part::Note(COLUMNS.into())] },
+        Section { title: "Settings", parts: runs.parts() },
+    ];
+    Ok(Page { title, lead: summary(set)?, sections }.to_string())
+}
+
+/// What the rules do together.
+pub(super) fn summary(set: &RuleSet) -> Result<Vec<Part>> {
     let whole = card::rule_set(set)?.remove(0);
     let mut lead = vec![Part::Text(format!("{}.", whole.title))];
     lead.extend(whole.verdict.map(Part::Banner));
@@ -31,6 +42,11 @@ pub fn rule_set_page(set: &RuleSet, title: &str) -> Result<String> {
         Block::Bars(_) | Block::Staircase(_) => None,
     }));
 
+    Ok(lead)
+}
+
+/// One line for each rule.
+pub(super) fn table(set: &RuleSet) -> Part {
     let header = [
         "No.",
         "Rule",
@@ -53,11 +69,5 @@ pub fn rule_set_page(set: &RuleSet, title: &str) -> Result<String> {
         ];
         grid.push(if listed.proxies.is_empty() { Tone::Sound } else { Tone::Caution }, cells);
     }
-    let mut runs = Runs::default();
-    runs.push(&set.run);
-    let sections = vec![
-        Section { title: "Rules", parts: vec![Part::Table(grid), Part::Note(COLUMNS.into())] },
-        Section { title: "Settings", parts: runs.parts() },
-    ];
-    Ok(Page { title, lead, sections }.to_string())
+    Part::Table(grid)
 }

@@ -18,6 +18,7 @@ mod pooling;
 mod real_explanations;
 mod reason_wordings;
 mod reasons;
+mod review;
 mod scatter;
 mod terminal;
 mod text_table;
