@@ -59,8 +59,10 @@ pub(crate) fn warnings_of(review: &Review) -> Vec<(String, Warning)> {
     };
     add("The whole review", &review.scope.run.warnings);
     parts_of(review).iter().for_each(|(part, own)| add(part, &own.scope().run.warnings));
+    // The warnings of rules do not name their class, so equal words are about different things.
     for set in &review.rule_sets {
-        add(&format!("Rules for {}", wording::class(&set.label)), &set.run.warnings);
+        let part = format!("Rules for {}", wording::class(&set.label));
+        all.extend(set.run.warnings.iter().map(|warning| (part.clone(), warning.clone())));
     }
     all
 }
