@@ -98,16 +98,16 @@ impl Figure {
             return Ok(());
         };
         let [one_row, one_output] = self.advice;
-        let is_rule = matches!(Kind::of(&record.explanation), Kind::Anchor(_));
+        let has_no_shares = record.explanation.attribution().is_none();
         let outputs =
             [first, record].map(|record| Kind::of(&record.explanation).output().to_string());
-        if !is_rule && outputs[0] != outputs[1] {
+        if !has_no_shares && outputs[0] != outputs[1] {
             return Err(Error::Unsupported(format!(
                 "a plot shows one output, but these explanations are of both {:?} and {:?}; {one_output}",
                 outputs[0], outputs[1]
             )));
         }
-        if is_rule || self.kind.is_some_and(PlotKind::is_of_one_row) {
+        if has_no_shares || self.kind.is_some_and(PlotKind::is_of_one_row) {
             return Err(Error::Unsupported(format!("this plot shows one row; {one_row}")));
         }
         if self.summary.row_count() == 0 {

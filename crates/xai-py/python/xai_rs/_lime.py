@@ -42,12 +42,12 @@ class LimeResult(Attributions):
     @property
     def local_predictions(self) -> Floats:
         """The surrogate's value at each row, as rows × outputs."""
-        return self._fit[0].copy()
+        return np.array(self._fit[0])
 
     @property
     def held_out_r2(self) -> Floats:
         """How well it follows the model on samples that it was not fitted to, as rows × outputs."""
-        return self._fit[1].copy()
+        return np.array(self._fit[1])
 
     @cached_property
     def _fit(self) -> Floats:

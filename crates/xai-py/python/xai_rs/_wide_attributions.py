@@ -85,7 +85,8 @@ class WideAttributions(Attributions):
     @cached_property
     def _rows(self) -> Positions:
         """The rows' positions in the block."""
-        return np.array([source[1] for source in self._sources])
+        sources: Any = self._sources
+        return np.array([source[1] for source in sources])
 
     @property
     def _is_whole(self) -> bool:

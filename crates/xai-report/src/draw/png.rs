@@ -115,7 +115,7 @@ mod tests {
             Vec::from_iter(picture.children().iter().filter(|n| matches!(n, Node::Text(_))));
         assert!(lines.len() > 20);
         for line in lines {
-            assert!(f64::from(line.abs_bounding_box().right()) < (RIGHT + 10.0) * scale);
+            assert!(f64::from(line.abs_bounding_box().unwrap().right()) < (RIGHT + 10.0) * scale);
         }
     }
 
