@@ -4,17 +4,20 @@
 //! and so does a reference row's part. Counting the reference rows' patterns once makes the cost
 //! that of rows plus reference rows, and not of their product.
 
+mod bins;
 mod bundles;
 mod fill;
 mod patterns;
 mod section;
 mod units;
 
+use rayon::prelude::*;
 use xai_core::{Result, internal::evaluator::Resources};
 
 use self::{
-    patterns::Patterns,
-    section::{Draft, Section},
+    bins::Ladders,
+    patterns::{Patterns, Step},
+    section::{Binned, Draft, Section},
     units::Cut,
 };
 use xai_core::internal::simd::{Instructions, from_fn};
@@ -26,7 +29,7 @@ use super::{
 };
 
 /// The bits in a pattern, and the features in an entry.
-const BITS: usize = 8;
+pub(super) const BITS: usize = 8;
 
 /// A section ends with the tree that brings it to this many registers.
 const SECTION_REGISTERS: usize = 1024;
@@ -60,6 +63,7 @@ enum Rest {
 /// The tables of one raw sum.
 #[derive(Debug)]
 pub(super) struct Tables {
+    ladders: Ladders,
     sections: Vec<Section>,
     /// By term.
     rest: Vec<Rest>,
@@ -69,12 +73,12 @@ impl Tables {
     /// Tabulates trees, in their order, as far as `memory` bytes go.
     pub fn new<'a>(
         terms: impl Iterator<Item = Term<'a>>,
-        reference: Option<&Reference>,
+        reference: Option<&'a Reference>,
         mut memory: usize,
         instructions: Instructions,
         resources: &Resources,
     ) -> Result<Self> {
-        let (mut sections, mut rest, mut draft) = (Vec::new(), Vec::new(), Draft::default());
+        let (mut drafts, mut rest, mut draft) = (Vec::new(), Vec::new(), Draft::default());
         let mut terms = terms.peekable();
         while let Some(term) = terms.next() {
             rest.push(Cut::new(term, draft.registers, memory).map_or(Rest::All, |cut| {
@@ -86,11 +90,31 @@ impl Tables {
             }));
             let is_last = terms.peek().is_none() && draft.registers > 0;
             if is_last || draft.registers >= SECTION_REGISTERS {
-                let draft = std::mem::take(&mut draft);
-                sections.push(Section::new(draft, reference, instructions, resources)?);
+                drafts.push(std::mem::take(&mut draft));
             }
         }
-        Ok(Self { sections, rest })
+        let ladders =
+            Ladders::new(drafts.iter().flat_map(|draft| &draft.steps).filter_map(Step::fork));
+        let block_rows = block_rows(drafts.iter().map(|draft| draft.registers).max().unwrap_or(0));
+        let bin = |reference: &'a Reference| {
+            let width = reference.width();
+            let bins = |cells| {
+                resources.check_cancelled()?;
+                let rows = Tiles::from_rows(cells, width);
+                Ok(instructions.run(
+                    #[inline(always)]
+                    || ladders.bins(&rows),
+                ))
+            };
+            let blocks: Result<_> =
+                reference.cells().par_chunks(block_rows * width).map(bins).collect();
+            blocks.map(|blocks| Binned { reference, block_rows, blocks })
+        };
+        let binned = reference.filter(|_| !drafts.is_empty()).map(bin).transpose()?;
+        let section =
+            |draft| Section::new(draft, &ladders, binned.as_ref(), instructions, resources);
+        let sections = drafts.into_par_iter().map(section).collect::<Result<_>>()?;
+        Ok(Self { ladders, sections, rest })
     }
 
     /// What the tables leave out of the `terms` that they were made from.
@@ -139,10 +163,14 @@ impl Tables {
             cells.chunks(block_rows * width).zip(tiles.chunks_mut(block_rows / TILE))
         {
             let rows = &Tiles::from_rows(cells, width);
+            let bins = &instructions.run(
+                #[inline(always)]
+                || self.ladders.bins(rows),
+            );
             for section in &self.sections {
                 instructions.run(
                     #[inline(always)]
-                    || section.add(rows, &mut patterns, values),
+                    || section.add(rows, bins, &mut patterns, values),
                 );
             }
         }

@@ -1,5 +1,6 @@
 //! Finding every unit's pattern for a block of rows.
 
+use super::bins::{Bins, Probe};
 use crate::tree::{
     question::{Question, asking},
     shape::Fork,
@@ -24,6 +25,16 @@ impl Step {
         Self::Above { question, column, bit, left: left as u32, right: right as u32 }
     }
 
+    /// A fork's question and its column.
+    pub fn fork(&self) -> Option<(&Question, u32)> {
+        match self {
+            Self::Start { .. } => None,
+            Self::Above { question, column, .. } | Self::Inside { question, column, .. } => {
+                Some((question, *column))
+            }
+        }
+    }
+
     pub fn inside(fork: &Fork, register: usize, bit: u8) -> Self {
         let (question, column) = (fork.question.clone(), fork.column);
         Self::Inside { question, column, bit, register: register as u32 }
@@ -38,36 +49,56 @@ pub(super) struct Patterns {
 }
 
 impl Patterns {
+    /// Each step has a probe or not. The cells of the `rows` are read only for forks that have none.
     #[inline(always)]
-    pub fn find(&mut self, steps: &[Step], registers: usize, rows: &Tiles) {
-        let tiles = rows.count();
-        self.tiles = tiles;
-        if self.bytes.len() < registers * tiles {
-            self.bytes.resize(registers * tiles, [0; TILE]);
+    pub fn find(
+        &mut self,
+        steps: &[Step],
+        probes: &[Option<Probe>],
+        registers: usize,
+        bins: &Bins,
+        rows: &Tiles,
+    ) {
+        self.tiles = bins.rows.div_ceil(TILE);
+        if self.bytes.len() < registers * self.tiles {
+            self.bytes.resize(registers * self.tiles, [0; TILE]);
         }
-        let start = |register: u32| register as usize * tiles;
-        for step in steps {
-            match *step {
-                Step::Start { register } => self.bytes[start(register)..][..tiles].fill([0; TILE]),
-                Step::Above { ref question, column, bit, left, right } => {
-                    let (lower, right) = self.bytes.split_at_mut(start(right));
-                    let registers = lower[start(left)..].iter_mut().zip(right);
-                    asking!(question, |goes_left| {
-                        for (tile, (left, right)) in rows.iter().zip(registers) {
-                            let went_left = answers(&tile[column as usize], goes_left, bit);
-                            let before = *left;
-                            (*left, *right) =
-                                (with(before, went_left, bit), with(before, went_left, 0));
-                        }
-                    });
+        for (step, &probe) in steps.iter().zip(probes) {
+            match (step.fork(), probe) {
+                (_, Some(probe)) => {
+                    self.take(step, probe.among(bins).iter(), |bin| probe.goes_left(bin))
                 }
-                Step::Inside { ref question, column, bit, register } => {
-                    asking!(question, |goes_left| {
-                        for (tile, bytes) in rows.iter().zip(&mut self.bytes[start(register)..]) {
-                            let went_left = answers(&tile[column as usize], goes_left, bit);
-                            *bytes = with(*bytes, went_left, bit);
-                        }
-                    })
+                (Some((question, column)), None) => {
+                    let cells = rows.iter().map(|tile| &tile[column as usize]);
+                    asking!(question, |goes_left| self.take(step, cells, goes_left));
+                }
+                (None, None) => self.take(step, [].iter(), |_: u8| true),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take<'a, C: Copy + 'a>(
+        &mut self,
+        step: &Step,
+        cells: impl Iterator<Item = &'a [C; TILE]>,
+        goes_left: impl Fn(C) -> bool + Copy,
+    ) {
+        let tiles = self.tiles;
+        let start = |register: u32| register as usize * tiles;
+        match *step {
+            Step::Start { register } => self.bytes[start(register)..][..tiles].fill([0; TILE]),
+            Step::Above { bit, left, right, .. } => {
+                let (lower, right) = self.bytes.split_at_mut(start(right));
+                for (cells, (left, right)) in cells.zip(lower[start(left)..].iter_mut().zip(right))
+                {
+                    let (before, went_left) = (*left, answers(cells, goes_left, bit));
+                    (*left, *right) = (with(before, went_left, bit), with(before, went_left, 0));
+                }
+            }
+            Step::Inside { bit, register, .. } => {
+                for (cells, bytes) in cells.zip(&mut self.bytes[start(register)..]) {
+                    *bytes = with(*bytes, answers(cells, goes_left, bit), bit);
                 }
             }
         }
@@ -112,7 +143,7 @@ fn with(mut patterns: [u8; TILE], answers: [u8; TILE], flip: u8) -> [u8; TILE] {
 
 /// `bit` for the rows that go left, and 0 for the others.
 #[inline(always)]
-fn answers(cells: &[f64; TILE], goes_left: impl Fn(f64) -> bool, bit: u8) -> [u8; TILE] {
+fn answers<C: Copy>(cells: &[C; TILE], goes_left: impl Fn(C) -> bool, bit: u8) -> [u8; TILE] {
     let mut answers = [0; TILE];
     for (answer, &cell) in answers.iter_mut().zip(cells) {
         *answer = if goes_left(cell) { bit } else { 0 };

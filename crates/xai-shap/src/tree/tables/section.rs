@@ -3,11 +3,12 @@
 use std::hint::black_box;
 
 use rayon::prelude::*;
-use xai_core::internal::simd::Instructions;
+use xai_core::internal::simd::{Instructions, from_fn};
 use xai_core::{Result, internal::evaluator::Resources};
 
 use super::{
     BITS, Entry,
+    bins::{Bins, Ladders, Probe},
     bundles::{Bundle, bundle},
     fill::{Absence, Count, Filler},
     patterns::{self, Patterns, Step},
@@ -36,6 +37,13 @@ pub(super) struct Draft {
     pub registers: usize,
 }
 
+/// The reference rows, in blocks that all have `block_rows` but the last.
+pub(super) struct Binned<'a> {
+    pub reference: &'a Reference,
+    pub block_rows: usize,
+    pub blocks: Vec<Bins>,
+}
+
 /// For each unit, how much of the reference data has each pattern.
 enum Counts {
     Rows(Vec<[u32; 1 << BITS]>),
@@ -45,6 +53,8 @@ enum Counts {
 #[derive(Debug)]
 pub(super) struct Section {
     steps: Vec<Step>,
+    /// By step.
+    probes: Vec<Option<Probe>>,
     pub registers: usize,
     bundles: Vec<Bundle>,
     /// For each unit, its register and its entries.
@@ -56,16 +66,21 @@ pub(super) struct Section {
 impl Section {
     pub fn new(
         draft: Draft,
-        reference: Option<&Reference>,
+        ladders: &Ladders,
+        reference: Option<&Binned<'_>>,
         instructions: Instructions,
         resources: &Resources,
     ) -> Result<Self> {
         resources.check_cancelled()?;
         let Draft { steps, units, registers } = draft;
         let (bundles, units) = bundle(units);
+        let probe = |step: &Step| {
+            step.fork().and_then(|(question, column)| ladders.probe(question, column))
+        };
+        let probes = steps.iter().map(probe).collect();
         let mut section =
-            Self { steps, registers, bundles, tables: Vec::new(), reference_mean: 0.0 };
-        let count = |rows: &Reference| match rows.weights() {
+            Self { steps, probes, registers, bundles, tables: Vec::new(), reference_mean: 0.0 };
+        let count = |rows: &Binned<'_>| match rows.reference.weights() {
             None => section.count(&units, rows, |_| 1, instructions, resources).map(Counts::Rows),
             Some(weights) => section
                 .count(&units, rows, |row| weights[row], instructions, resources)
@@ -100,32 +115,36 @@ impl Section {
     fn count<C: Count>(
         &self,
         units: &[Unit],
-        reference: &Reference,
+        binned: &Binned<'_>,
         weight: impl Fn(usize) -> C + Sync,
         instructions: Instructions,
         resources: &Resources,
     ) -> Result<Vec<[C; 1 << BITS]>> {
-        let (width, block_rows) = (reference.width(), super::block_rows(self.registers));
-        let share = reference.rows().div_ceil(rayon::current_num_threads()).max(block_rows);
-        let count_share = |(index, cells): (usize, &[f64])| {
+        let (width, block_rows) = (binned.reference.width(), binned.block_rows);
+        let share = binned.blocks.len().div_ceil(rayon::current_num_threads());
+        let mut forks =
+            self.steps.iter().zip(&self.probes).filter(|(step, _)| step.fork().is_some());
+        let needs_cells = forks.any(|(_, probe)| probe.is_none());
+        let count_share = |(index, blocks): (usize, &[Bins])| {
             let (mut counts, mut patterns) = (
                 vec![[C::default(); 1 << BITS]; units.len().next_multiple_of(TALLIED_UNITS)],
                 Patterns::default(),
             );
-            let first_rows = (index * share..).step_by(block_rows);
-            for (first_row, cells) in first_rows.zip(cells.chunks(block_rows * width)) {
+            for (first_row, bins) in (index * share * block_rows..).step_by(block_rows).zip(blocks)
+            {
                 resources.check_cancelled()?;
-                let rows = Tiles::from_rows(cells, width);
+                let cells = &binned.reference.cells()[first_row * width..][..bins.rows * width];
+                let rows = Tiles::from_rows(if needs_cells { cells } else { &[] }, width);
                 instructions.run(
                     #[inline(always)]
-                    || patterns.find(&self.steps, self.registers, &rows),
+                    || patterns.find(&self.steps, &self.probes, self.registers, bins, &rows),
                 );
                 for (units, counts) in units.chunks(TALLIED_UNITS).zip(counts.as_chunks_mut().0) {
                     // The counts that pad the last run tally its last unit again, and are never read.
                     let register = |index: usize| units[index.min(units.len() - 1)].register;
                     tally(
                         std::array::from_fn(|index| {
-                            &patterns.register(register(index)).as_flattened()[..rows.rows()]
+                            &patterns.register(register(index)).as_flattened()[..bins.rows]
                         }),
                         |row| weight(first_row + row),
                         counts,
@@ -139,15 +158,21 @@ impl Section {
             pairs.for_each(|(count, &more)| *count += more);
             Ok(counts)
         };
-        let shares = reference.cells().par_chunks(share * width).enumerate().map(count_share);
+        let shares = binned.blocks.par_chunks(share).enumerate().map(count_share);
         shares.try_reduce_with(merge).expect("the reference data has rows")
     }
 
     /// Adds the values of `rows` to the tiles of `values`.
     #[inline(always)]
-    pub fn add(&self, rows: &Tiles, patterns: &mut Patterns, values: &mut [&mut [[f64; TILE]]]) {
-        patterns.find(&self.steps, self.registers, rows);
-        let mut lookups = Vec::new();
+    pub fn add(
+        &self,
+        rows: &Tiles,
+        bins: &Bins,
+        patterns: &mut Patterns,
+        values: &mut [&mut [[f64; TILE]]],
+    ) {
+        patterns.find(&self.steps, &self.probes, self.registers, bins, rows);
+        let (mut lookups, mut sums) = (Vec::new(), [[Entry::ZERO; HELD_ROWS]; TILE / HELD_ROWS]);
         for bundle in &self.bundles {
             lookups.clear();
             lookups.extend(self.tables[bundle.units.clone()].iter().map(|(register, entries)| {
@@ -157,16 +182,18 @@ impl Section {
                 lookups.iter().for_each(|(_, entries)| fetch(entries));
             }
             for (index, tile) in values.iter_mut().enumerate() {
-                let first = index * TILE;
-                for start in (0..TILE.min(rows.rows() - first)).step_by(HELD_ROWS) {
-                    // Seeing the sums read across rows below, the compiler would add them across
-                    // rows too, a number at a time instead of an entry at a time.
-                    let sums = black_box(look_up(&lookups, (first + start) / HELD_ROWS));
-                    for (lane, &feature) in bundle.features.iter().enumerate().take(BITS) {
-                        let strip = &mut tile[feature as usize][start..start + HELD_ROWS];
-                        for (value, sum) in strip.iter_mut().zip(&sums) {
-                            *value += sum.0[lane];
-                        }
+                let runs = TILE.min(rows.rows() - index * TILE).div_ceil(HELD_ROWS);
+                for (run, sums) in sums[..runs].iter_mut().enumerate() {
+                    *sums = look_up(&lookups, index * (TILE / HELD_ROWS) + run);
+                }
+                // Seeing the sums read across rows below, the compiler would add them across
+                // rows too, a number at a time instead of an entry at a time.
+                let sums = black_box(&sums[..runs]);
+                for (lane, &feature) in bundle.features.iter().enumerate().take(BITS) {
+                    for (values, sums) in
+                        tile[feature as usize].as_chunks_mut::<HELD_ROWS>().0.iter_mut().zip(sums)
+                    {
+                        *values = from_fn(|row| values[row] + sums[row].0[lane]);
                     }
                 }
             }
@@ -222,7 +249,7 @@ fn fetch(entries: &[Entry]) {
 #[inline(always)]
 fn look_up(units: &[(&[[u8; HELD_ROWS]], &[Entry])], run: usize) -> [Entry; HELD_ROWS] {
     let mut sums = [Entry::ZERO; HELD_ROWS];
-    for (patterns, entries) in units {
+    for &(patterns, entries) in units {
         for (sum, &pattern) in sums.iter_mut().zip(&patterns[run]) {
             sum.add_scaled(&entries[usize::from(pattern)], 1.0);
         }
