@@ -21,7 +21,7 @@ pub use empty_columns::EmptyColumns;
 pub use exact::{Exact, Interacting};
 pub use failing_rows::{OnError, RowFailure, is_fault_of_a_row, isolate_among, isolate_failures};
 pub use method::{Answer, Method};
-pub use mixtures::with_mixtures;
+pub use mixtures::{trials, with_mixtures};
 pub use preparation::{Admission, Preparation, PreparedCells};
 pub use prepared::{Prepared, Reference, RowNotes};
 pub use request::Request;

@@ -4,7 +4,7 @@ use rand::RngExt;
 use xai_core::{
     Result, Table,
     internal::random::StreamKey,
-    ndarray::{Axis, concatenate},
+    ndarray::{Array2, Axis, concatenate},
 };
 
 /// The fewest mixtures, which cost little beside the library's time for a call of any size.
@@ -14,6 +14,22 @@ const FEWEST: usize = 16;
 const FEWEST_THROUGH_STEPS: usize = 256;
 /// One mixture is added for this many rows.
 const ROWS_PER_MIXTURE: usize = 64;
+/// Copying this many cells takes longer than another call of the library does.
+const CELLS_WORTH_A_CALL: usize = 1 << 18;
+
+/// The rows of [`with_mixtures`], in one table or two. Many rows stay a table of their own, which
+/// spares copying them on one thread.
+///
+/// # Errors
+/// As [`with_mixtures`].
+pub fn trials(rows: &Table, reference: &Table, has_steps: bool) -> Result<Vec<Table>> {
+    if rows.values().len() < CELLS_WORTH_A_CALL {
+        return Ok(vec![with_mixtures(rows, reference, has_steps)?]);
+    }
+    let (rows, schema) = (rows.aligned_to(reference.schema())?, reference.schema());
+    let mixtures = Table::new(schema.clone(), mixtures(&rows, reference, has_steps))?;
+    Ok(vec![rows, mixtures])
+}
 
 /// `rows`, followed by some that mix their features with those of `reference` rows.
 ///
@@ -25,22 +41,27 @@ const ROWS_PER_MIXTURE: usize = 64;
 /// If the two tables have other columns.
 pub fn with_mixtures(rows: &Table, reference: &Table, has_steps: bool) -> Result<Table> {
     let (rows, schema) = (rows.aligned_to(reference.schema())?, reference.schema());
+    let mixtures = mixtures(&rows, reference, has_steps);
+    let cells = concatenate(Axis(0), &[rows.values(), mixtures.view()]);
+    Table::new(schema.clone(), cells.expect("both have the reference's columns"))
+}
+
+fn mixtures(rows: &Table, reference: &Table, has_steps: bool) -> Array2<f64> {
     let stream = &mut StreamKey::new(0, "mixtures").stream();
     let fewest = if has_steps { FEWEST_THROUGH_STEPS } else { FEWEST };
-    let (unusual, count) = (unusual_cells(&rows), fewest.max(rows.len() / ROWS_PER_MIXTURE));
+    let (unusual, count) = (unusual_cells(rows), fewest.max(rows.len() / ROWS_PER_MIXTURE));
     let kept = Vec::from_iter(unusual.into_iter().cycle().take(count));
     let mut mixtures =
         rows.values().select(Axis(0), &Vec::from_iter(kept.iter().map(|cell| cell.0)));
     for (mut mixture, (_, kept)) in mixtures.rows_mut().into_iter().zip(kept) {
         let donor = reference.row(stream.random_range(0..reference.len()));
-        for feature in schema.features() {
+        for feature in reference.schema().features() {
             if stream.random_ratio(2, 3) && !feature.columns().contains(&kept) {
                 feature.columns().iter().for_each(|&column| mixture[column] = donor[column]);
             }
         }
     }
-    let cells = concatenate(Axis(0), &[rows.values(), mixtures.view()]);
-    Table::new(schema.clone(), cells.expect("both have the reference's columns"))
+    mixtures
 }
 
 /// The row and the column of each column's lowest value, then of its highest, then of a gap.

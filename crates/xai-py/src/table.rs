@@ -86,6 +86,11 @@ impl Table {
         Ok(Self(xai_methods::with_mixtures(&self.0, &reference.0, has_steps)?))
     }
 
+    /// The same rows in one table or two, of which the first starts with all of these.
+    fn trials(&self, reference: &Self, has_steps: bool) -> Raises<Vec<Self>> {
+        Ok(xai_methods::trials(&self.0, &reference.0, has_steps)?.into_iter().map(Self).collect())
+    }
+
     /// Each row's value of each feature as an explanation shows it, in JSON.
     fn feature_values<'py>(&self, py: Python<'py>) -> Raises<ValueArrays<'py>> {
         let (schema, mut values) = (self.0.schema(), Values::default());

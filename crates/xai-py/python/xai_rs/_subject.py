@@ -310,10 +310,10 @@ class Subject:
         """The group with its predictions, or else with a binding that calls the model."""
         reader = group.binding.reader
         assert reader is not None
-        trial = group.table.with_mixtures(group.binding.data, bool(reader.preparations))
+        trials = group.table.trials(group.binding.data, bool(reader.preparations))
         for ours, theirs, size in group.binding.checks:
-            expected = theirs.predict(trial)
-            found = ours.predict(theirs.host, trial)
+            expected = np.concatenate([theirs.predict(trial) for trial in trials])
+            found = np.concatenate([ours.predict(theirs.host, trial) for trial in trials])
             # A value that is misread may leave a row's own prediction right, and only spoil its
             # explanation. So after one difference, no row of the group is trusted.
             if _rows_off(found, expected, size, reader.rounding):
