@@ -62,7 +62,12 @@ impl Request {
             }
             Method::Shap | Method::KernelShap | Method::SamplingShap => {
                 if let Some(ensemble) = self.trees_to_read(subject) {
-                    Engine::exact(trees.build(ensemble, rows)?)
+                    let exact = trees.build(ensemble, rows)?;
+                    // Exact values meet any target, so they are given up only where they are slow.
+                    match self.get::<Option<f64>>("target_error").filter(|_| exact.is_costly()) {
+                        Some(target) => Engine::calling(exact.sampled(target, self.get("seed"))?),
+                        None => Engine::exact(exact),
+                    }
                 } else if let Some(own) =
                     subject.combinations().filter(|_| self.reads_values() && subject.is_exact())
                 {

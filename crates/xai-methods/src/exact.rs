@@ -25,6 +25,14 @@ pub trait Exact: Explainer + Send + Sync {
     /// As [`Explainer::explain_rows`].
     fn values(&self, rows: &Table, monitor: Monitor) -> Result<(Array3<f64>, Vec<f64>)>;
 
+    /// The run that all its results share. It may explain the one `row` to find out.
+    ///
+    /// # Errors
+    /// As [`Explainer::explain_rows`].
+    fn shared_run(&self, row: &Table) -> Result<Run> {
+        Ok(self.explain_rows(row, &ExplainOptions::default())?[0][0].run().clone())
+    }
+
     /// The same explainer, if it can split its values into main effects and interactions.
     fn interacting(&self) -> Option<&dyn Interacting> {
         None
@@ -63,6 +71,10 @@ impl Interacting for LineShap {
 impl Exact for TreeShap {
     fn interacting(&self) -> Option<&dyn Interacting> {
         Some(self)
+    }
+
+    fn shared_run(&self, _: &Table) -> Result<Run> {
+        Ok(self.run().clone())
     }
 
     fn values(&self, rows: &Table, monitor: Monitor) -> Result<(Array3<f64>, Vec<f64>)> {

@@ -143,7 +143,8 @@ impl Prepared {
             }
             None => {
                 "they are read from a sum of trees or a line, and these values are not; for a boosted \
-                 or linear classifier, choose the margin as the output, and leave the method at its default"
+                 or linear classifier, choose the margin as the output, and leave the method at its default, \
+                 with no target error"
             }
         };
         Err(Error::Unsupported(format!("there are no interaction values here: {why}")))

@@ -44,8 +44,7 @@ impl Explainer {
             let (is_brief, mut exact_run) = (is_small && !prepared.has_cutoff(), None);
             if let Some(exact) = prepared.exact() {
                 let first = data.select([0])?;
-                let explained = exact.explain_rows(&first, &ExplainOptions::default())?;
-                exact_run = Some(explained[0][0].run().clone());
+                exact_run = Some(exact.shared_run(&first)?);
                 prepared.state_scale(&mut exact_run);
                 if is_brief {
                     // Tree SHAP's tables are built here, where there are threads.
@@ -134,17 +133,24 @@ impl Explainer {
     ) -> Raises<Exact<'py>> {
         let (exact, run) = (self.prepared.exact().zip(self.exact_run.as_ref()))
             .ok_or_else(|| Error::Unsupported("this explainer has no exact values".into()))?;
-        let work = |monitor| {
-            let (values, bases) = exact.values(&rows.0, monitor)?;
+        let is_brief = self.is_brief && rows.0.len() == 1;
+        let runs = || {
             let noted = self.prepared.row_notes(&rows.0)?.into_iter().enumerate();
             let runs = noted.filter(|(_, notes)| !notes.is_empty()).map(|(row, notes)| {
                 let mut run = run.clone();
                 notes.add_to(&mut run);
                 (row, json::write(&run))
             });
-            Ok((values, bases, runs.collect()))
+            Ok::<_, Error>(runs.collect())
         };
-        let is_brief = self.is_brief && rows.0.len() == 1;
+        let work = |monitor| {
+            let values = || exact.values(&rows.0, monitor);
+            // The notes may call the host, so they come first, which keeps them on this thread.
+            let (runs, values) =
+                if is_brief { (runs(), values()) } else { rayon::join(runs, values) };
+            let (values, bases) = values?;
+            Ok((values, bases, runs?))
+        };
         let (values, bases, runs) =
             if is_brief { host.run_here(py, work) } else { host.run(py, work) }?;
         Ok((values.into_pyarray(py), bases, runs))

@@ -21,7 +21,9 @@ pub use explainer::Shap;
 pub use linear::{LinearShap, LinearShapBuilder};
 #[doc(hidden)]
 pub use tree::require_room_for_interactions;
-pub use tree::{DenseInteractions, DenseValues, Interactions, TreeShap, TreeShapBuilder};
+pub use tree::{
+    DenseInteractions, DenseValues, Interactions, SampledTreeShap, TreeShap, TreeShapBuilder,
+};
 #[cfg(feature = "image")]
 pub use xai_core::image;
 #[cfg(feature = "text")]

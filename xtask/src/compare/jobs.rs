@@ -38,6 +38,7 @@ pub enum Job {
     LimeAdditive,
     WideLime,
     WideAnchors,
+    DeepForest,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -70,9 +71,11 @@ impl Job {
             Self::Effects | Self::Threads | Self::Memory | Self::Scale | Self::Reading => {
                 &[Workload::Adult]
             }
-            Self::RealisticRules | Self::LimeAdditive | Self::WideLime | Self::WideAnchors => {
-                &[Workload::Own]
-            }
+            Self::RealisticRules
+            | Self::LimeAdditive
+            | Self::WideLime
+            | Self::WideAnchors
+            | Self::DeepForest => &[Workload::Own],
         }
     }
 

@@ -24,7 +24,7 @@ enum Goal {
     AtMost(f64),
 }
 
-const STUDIES: [Study; 5] = [
+const STUDIES: [Study; 6] = [
     Study {
         id: "realistic-rules",
         title: "Realistic rules, judged on later rows",
@@ -89,10 +89,26 @@ const STUDIES: [Study; 5] = [
             Column("conditions", plain, Goal::None),
         ],
     },
+    Study {
+        id: "deep-forest",
+        title: "A default random forest against 30,000 reference rows",
+        columns: &[
+            Column("set-up", duration, Goal::None),
+            Column("a row", duration, Goal::None),
+            Column("RMSE", small, Goal::None),
+            Column("of shap's time a row", percent, Goal::AtMost(1.0)),
+            Column("of shap's RMSE", percent, Goal::AtMost(0.5)),
+            Column("within 2 standard errors", percent, Goal::AtLeast(0.9)),
+        ],
+    },
 ];
 
 /// The targets that differ for one data set, by its name and the figure's.
-const OWN_GOALS: [(&str, &str, Goal); 1] = [("divorce", "features", Goal::AtMost(3.0))];
+const OWN_GOALS: [(&str, &str, Goal); 2] = [
+    ("divorce", "features", Goal::AtMost(3.0)),
+    // A fifth of what release 0.1.0 takes.
+    ("xai, exact", "a row", Goal::AtMost(0.9)),
+];
 
 /// The table of each study that has results.
 pub fn tables(results: &Results) -> Vec<Section> {
@@ -147,6 +163,10 @@ fn percent(share: f64) -> String {
 
 fn share(share: f64) -> String {
     format!("{share:.3}")
+}
+
+fn small(number: f64) -> String {
+    format!("{number:.4}")
 }
 
 fn plain(number: f64) -> String {

@@ -51,7 +51,8 @@ class Shap(Explainer):
         method: `auto` reads trees if it can. `tree-path` gives their path-dependent values, and
             uses `data` only to check them. `deep` approximates Shapley values from the weights of a
             dense network, with no error bars; `Faithfulness.audit` measures its error.
-        target_error: stop once every standard error is at most this.
+        target_error: stop once every standard error is at most this. It also lets a deep forest with
+            very many reference rows be explained from samples of them, which is far quicker.
         link: `logit` explains the log-odds of a model's probabilities.
         target: the one class or output to explain. By default a table gets them all.
         output: what a callable returns, or which of an estimator's outputs to explain.

@@ -7,7 +7,7 @@
 use xai_core::internal::simd::from_fn;
 
 use super::{
-    leaf_weights::{MOST_LISTED, WEIGHTS},
+    leaf_weights::{LANES, MOST_LISTED, flags, shares_of_partners},
     question::asking,
     reference::Reference,
     shape::{Fork, Term},
@@ -16,9 +16,6 @@ use super::{
 
 /// The deepest tree that this walks. It keeps a word per row for each level.
 const MOST_DEPTH: usize = 128;
-
-/// The features that are credited together.
-const LANES: usize = 8;
 
 /// The distinct patterns among some rows, in the order of their first occurrence.
 #[derive(Default)]
@@ -170,7 +167,7 @@ impl<'a> ClassWalk<'a> {
     #[inline(always)]
     fn pair(&mut self, value: f64, features: usize) {
         let (own, others) = (&self.rows.classes.patterns, &self.reference.classes);
-        let (value, weights) = (value / self.population.total_weight(), &WEIGHTS[..]);
+        let value = value / self.population.total_weight();
         let runs = features.div_ceil(LANES);
         self.credits.resize(runs * own.len(), [0.0; LANES]);
         self.partners.resize(others.patterns.len(), (0, 0.0));
@@ -180,18 +177,11 @@ impl<'a> ClassWalk<'a> {
                 self.partners[count] = (present, size);
                 count += usize::from(present & absent == 0);
             }
-            let weights = &weights[absent.count_ones() as usize];
             for run in 0..runs {
-                let flags = |pattern: u64| &FLAGS[usize::from((pattern >> (run * LANES)) as u8)];
-                let (mut gains, mut loss) = ([0.0; LANES], 0.0);
-                for &(present, size) in &self.partners[..count] {
-                    let weights = weights[present.count_ones() as usize];
-                    let (gain, flags) = (size * weights.gain, flags(present));
-                    (0..LANES).for_each(|lane| gains[lane] += gain * flags[lane]);
-                    loss += size * weights.loss;
-                }
+                let (gains, loss) =
+                    shares_of_partners(&self.partners[..count], absent.count_ones() as usize, run);
                 self.credits[run * own.len() + class] =
-                    from_fn(|lane| value * (gains[lane] - loss * flags(absent)[lane]));
+                    from_fn(|lane| value * (gains[lane] - loss * flags(absent, run)[lane]));
             }
         }
     }
@@ -215,14 +205,3 @@ impl<'a> ClassWalk<'a> {
         }
     }
 }
-
-/// Each byte's bits as numbers.
-static FLAGS: [[f64; LANES]; 256] = {
-    let mut flags = [[0.0; LANES]; 256];
-    let mut index = 0;
-    while index < 256 * LANES {
-        flags[index / LANES][index % LANES] = ((index / LANES) >> (index % LANES) & 1) as f64;
-        index += 1;
-    }
-    flags
-};

@@ -49,14 +49,18 @@ use super::{TreeShapBuilder, engine::Engine, plan::Plan, sums::Sums};
 /// |---|---|---|
 /// | pattern tables, after Woodelf (arXiv 2511.09376) | paths of up to 8 distinct features, from 512 rows on, or from 1,024 pairs of a row and a reference row, or [always](TreeShapBuilder::always_tables) | the leaves |
 /// | Gauss-Legendre quadrature (arXiv 2605.04497) | other path-dependent values | leaves × features on a path |
-/// | pairing classes of rows that answer alike | other interventional values, from 16 rows and 16 reference rows on, in trees of up to 128 levels and 64 features on a path | the same, and the distinct answers among the reference rows |
+/// | sets of reference rows, as bits | other interventional values of up to 128 rows, from 1,024 reference rows on, in trees of up to 128 levels and 64 features on a path | the leaves, and the reference rows that can reach each |
+/// | pairing classes of rows that answer alike | other interventional values in such trees, from 16 rows and 16 reference rows on | leaves × features on a path, and the distinct answers among the reference rows |
 /// | a walk with the reference rows | the remaining interventional values | the reference rows |
 ///
 /// Interactions come from the quadrature or the walk, or in [`TreeShap::interactions_dense`] from
-/// each leaf's patterns. Tables are built when they are first
-/// needed and then kept, within [`TreeShapBuilder::table_memory`]. Deep trees against much
-/// reference data are far quicker in one large batch than in many small ones. While it pairs
-/// classes, a thread holds up to 8 bytes for each reference row and level of the tree.
+/// each leaf's patterns. Tables are built when they are first needed and then kept, within
+/// [`TreeShapBuilder::table_memory`]. A batch that uses sets goes without them if most paths are too
+/// long for one. The sets are kept too, and take up to about 20 bytes for each reference cell. While
+/// it pairs classes, a thread holds up to 8 bytes for each reference row and level of the tree.
+///
+/// Where deep trees and much reference data make exact values slow, [`TreeShap::sampled`] estimates
+/// them.
 ///
 /// ```
 /// use xai_shap::{Node, Outputs, Scale, Split, Table, Tree, TreeEnsemble, TreeLink, TreeShap};
@@ -133,9 +137,13 @@ impl TreeShap {
         margins.check_schema(schema)?;
         let target = settings.target_index(ensemble.outputs(), margins.outputs())?;
         let engine = Engine::new(ensemble, schema, background, &settings);
-        let bases = ensemble.base().iter().enumerate();
-        let bases = bases.map(|(sum, base)| Ok(base + Plan::mean(&engine, sum)?));
-        let sums = Sums::new(bases.collect::<Result<_>>()?, margins.outputs().names().len())?;
+        let (total, mean) = (engine.constant_total(), |sum| Plan::mean(&engine, sum));
+        let means = match total {
+            Some(total) => mean(1).map(|second| vec![total - second, second])?,
+            None => (0..ensemble.base().len()).map(mean).collect::<Result<_>>()?,
+        };
+        let bases = ensemble.base().iter().zip(means).map(|(base, mean)| base + mean).collect();
+        let sums = Sums::new(bases, margins.outputs().names().len())?.mirrored(total.is_some());
         let method = if background.is_some() { "tree-shap" } else { "tree-path" };
         let mut run =
             construct::stamp(describe_run(method, 0, &settings), parameters(ensemble), background);
@@ -164,6 +172,12 @@ impl TreeShap {
     /// The model that is explained, which is all that a loaded explainer's caller may have of it.
     pub fn ensemble(&self) -> &TreeEnsemble {
         &self.ensemble
+    }
+
+    /// What every result says of how it was made.
+    #[doc(hidden)]
+    pub fn run(&self) -> &Run {
+        &self.run
     }
 
     /// Explains one row of any table, or bare cells in the model's order and coding.

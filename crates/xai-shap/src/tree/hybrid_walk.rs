@@ -51,6 +51,8 @@ pub(super) struct HybridWalk<'a> {
     reference: &'a Reference,
     /// The reference rows' indices, in an order that keeps each party together.
     order: Vec<u32>,
+    /// Whether those are draws, which have equal weights.
+    are_draws: bool,
     sources: Vec<Source>,
     /// Starts with an entry that stands for no choice.
     choices: Vec<Choice>,
@@ -59,15 +61,27 @@ pub(super) struct HybridWalk<'a> {
 
 impl<'a> HybridWalk<'a> {
     pub fn new(reference: &'a Reference, features: usize) -> Self {
+        let order = (0..reference.rows() as u32).collect();
+        Self { order, are_draws: false, ..Self::of_draws(reference, features) }
+    }
+
+    /// A walk with the reference rows that [`HybridWalk::set_draws`] gives it.
+    pub fn of_draws(reference: &'a Reference, features: usize) -> Self {
         let none =
             Choice { feature: 0, present: 0.0, absent: 0.0, chance: 1.0, gain: 0.0, loss: 0.0 };
         Self {
             reference,
-            order: (0..reference.rows() as u32).collect(),
+            order: Vec::new(),
+            are_draws: true,
             sources: vec![Source::Either; features],
             choices: vec![none],
             waiting: Vec::new(),
         }
+    }
+
+    pub fn set_draws(&mut self, rows: impl Iterator<Item = u32>) {
+        self.order.clear();
+        self.order.extend(rows);
     }
 
     /// Adds the row's values to `values`. With `PAIRS`, adds each pair's interaction to one of its
@@ -80,7 +94,8 @@ impl<'a> HybridWalk<'a> {
         pairs: &mut [f64],
     ) {
         let end = self.order.len() as u32;
-        let unit_share = 1.0 / self.reference.total_weight();
+        let unit_share =
+            1.0 / if self.are_draws { f64::from(end) } else { self.reference.total_weight() };
         let source = Source::Either;
         self.waiting.push(Party { place: 0, start: 0, end, settled: 0, feature: 0, source });
         while let Some(party) = self.waiting.pop() {
@@ -140,7 +155,10 @@ impl<'a> HybridWalk<'a> {
                 }
             }
         }
-        (place as usize, self.reference.weight_of(&self.order[start as usize..end as usize]))
+        let rows = &self.order[start as usize..end as usize];
+        let weight =
+            if self.are_draws { f64::from(end - start) } else { self.reference.weight_of(rows) };
+        (place as usize, weight)
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ mod class_walk;
 mod cover_walk;
 mod dense;
 mod dense_interactions;
+mod draws;
 mod engine;
 mod explainer;
 mod hybrid_walk;
@@ -16,7 +17,10 @@ mod plan;
 mod quadrature;
 mod question;
 mod reference;
+mod sampled;
+mod set_walk;
 mod shape;
+mod slabs;
 mod sums;
 mod tables;
 mod tiles;
@@ -27,6 +31,7 @@ pub use dense_interactions::DenseInteractions;
 pub use explainer::TreeShap;
 pub(crate) use explainer::parameters;
 pub use interactions::{Interactions, require_room as require_room_for_interactions};
+pub use sampled::SampledTreeShap;
 pub(crate) use sums::{Sums, require_finite};
 
 #[cfg(test)]

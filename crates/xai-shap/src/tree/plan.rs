@@ -1,5 +1,6 @@
 //! Explaining one raw sum for a block of rows.
 
+use rayon::prelude::*;
 use xai_core::Result;
 
 use super::{
@@ -8,6 +9,7 @@ use super::{
     engine::Engine,
     hybrid_walk::HybridWalk,
     method::Method,
+    set_walk::SetWalk,
     shape::Term,
     tables::Tables,
     tiles::{TILE, Tiles},
@@ -28,6 +30,8 @@ pub(super) struct Plan<'a> {
     tables: Option<&'a Tables>,
     /// The trees whose rows are paired by class, with the reference rows.
     classed: Option<(Vec<Term<'a>>, Tiles)>,
+    /// The trees that are walked with sets of reference rows.
+    with_sets: Vec<Term<'a>>,
     walked: Vec<Term<'a>>,
 }
 
@@ -39,20 +43,28 @@ impl<'a> Plan<'a> {
             Some(tables) => tables.rest(engine.terms(sum)),
             None => engine.terms(sum).collect(),
         };
+        let (with_sets, rest): (_, Vec<_>) =
+            rest.into_iter().partition(|&term| method.sets && SetWalk::can_walk(term));
         let (classed, walked): (Vec<_>, _) =
             rest.into_iter().partition(|&term| method.classes && ClassWalk::can_walk(term));
         let reference = engine.reference.as_ref().filter(|_| !classed.is_empty());
-        Ok(Self { engine, tables, classed: reference.map(|rows| (classed, rows.tiles())), walked })
+        Ok(Self {
+            engine,
+            tables,
+            classed: reference.map(|rows| (classed, rows.tiles())),
+            with_sets,
+            walked,
+        })
     }
 
     /// A plan that walks just these trees.
     pub fn walking(engine: &'a Engine, walked: Vec<Term<'a>>) -> Self {
-        Self { engine, tables: None, classed: None, walked }
+        Self { engine, tables: None, classed: None, with_sets: Vec::new(), walked }
     }
 
     /// The quickest way to explain a raw sum for this many rows.
     pub fn for_rows(engine: &'a Engine, sum: usize, rows: usize) -> Result<Self> {
-        Self::new(engine, sum, Method::for_rows(engine, rows))
+        Self::new(engine, sum, Method::for_rows(engine, sum, rows))
     }
 
     /// The mean of a raw sum's trees with every feature absent.
@@ -61,10 +73,11 @@ impl<'a> Plan<'a> {
             return Ok(engine.terms(sum).map(Term::cover_mean).sum());
         };
         // If even one row needs tables, they are built now, and their counts give the mean.
-        let plan = Self::new(engine, sum, Method::counting_set_up(engine, 1))?;
+        let tables = Method::counting_set_up(engine, sum, 1).tables;
+        let plan = Self::new(engine, sum, Method { tables, ..Method::WALK })?;
         let walk = |&term| engine.resources.check_cancelled().map(|()| reference.mean(term));
-        let walked = plan.walked.iter().map(walk).sum::<Result<f64>>()?;
-        Ok(plan.tables.map_or(0.0, Tables::reference_mean) + walked)
+        let walked = plan.walked.par_iter().map(walk).collect::<Result<Vec<_>>>()?;
+        Ok(plan.tables.map_or(0.0, Tables::reference_mean) + walked.iter().sum::<f64>())
     }
 
     /// A size of block that suits all the plans, and gives each thread equally many.
@@ -104,6 +117,7 @@ impl<'a> Plan<'a> {
             self.walk_tiles(&Tiles::from_rows(cells, width), &mut tiles)?;
         }
         let mut values = tiles.to_rows();
+        self.walk_sets(cells, &mut values)?;
         if !walk_tiles {
             self.walk_rows::<false>(cells, &mut values, &mut [])?;
         }
@@ -113,7 +127,7 @@ impl<'a> Plan<'a> {
     /// One row's values, and its interactions, each spread over the pair's two places in a matrix.
     /// The plan must walk every tree.
     pub fn interactions(&self, row: &[f64]) -> Result<(Vec<f64>, Vec<f64>)> {
-        debug_assert!(self.tables.is_none() && self.classed.is_none());
+        debug_assert!(self.tables.is_none() && self.classed.is_none() && self.with_sets.is_empty());
         let features = self.engine.features;
         let (mut values, mut pairs) = (vec![0.0; features], vec![0.0; features * features]);
         self.walk_rows::<true>(row, &mut values, &mut pairs)?;
@@ -133,6 +147,21 @@ impl<'a> Plan<'a> {
                 #[inline(always)]
                 || walk.add(term, values),
             );
+        }
+        Ok(())
+    }
+
+    fn walk_sets(&self, cells: &[f64], values: &mut [f64]) -> Result<()> {
+        let Some(reference) = &self.engine.reference else { return Ok(()) };
+        let mut walk = SetWalk::new(reference);
+        for &term in &self.with_sets {
+            for slab in self.engine.slabs(reference) {
+                self.engine.resources.check_cancelled()?;
+                self.engine.instructions.run(
+                    #[inline(always)]
+                    || walk.add(term, slab, cells, values),
+                );
+            }
         }
         Ok(())
     }

@@ -1,10 +1,15 @@
 //! The reference rows, and ways to send them down a tree.
 
-use xai_core::{Table, internal::lottery::tickets};
+use std::sync::OnceLock;
+
+use xai_core::{
+    Table,
+    internal::lottery::{Lottery, tickets},
+};
 
 use super::{
     question::asking,
-    shape::{Fork, Term},
+    shape::{Fork, Shape, Term},
     tiles::Tiles,
 };
 
@@ -18,6 +23,7 @@ pub(super) struct Reference {
     /// and on the threads, so these are whole numbers, whose sums do not.
     weights: Option<Vec<u64>>,
     total_weight: f64,
+    lottery: OnceLock<Lottery>,
 }
 
 impl Reference {
@@ -26,11 +32,21 @@ impl Reference {
         table.values().columns().into_iter().for_each(|column| columns.extend(column));
         let weights = table.weights().map(tickets);
         let total = weights.as_ref().map_or(table.len() as u64, |weights| weights.iter().sum());
-        Self { table: table.clone(), columns, weights, total_weight: total as f64 }
+        Self {
+            table: table.clone(),
+            columns,
+            weights,
+            total_weight: total as f64,
+            lottery: OnceLock::new(),
+        }
     }
 
     pub fn weights(&self) -> Option<&[u64]> {
         self.weights.as_deref()
+    }
+
+    pub fn lottery(&self) -> &Lottery {
+        self.lottery.get_or_init(|| Lottery::new(self.rows(), self.table.weights()))
     }
 
     pub fn total_weight(&self) -> f64 {
@@ -83,19 +99,29 @@ impl Reference {
 
     /// The mean of the leaves that the rows reach.
     pub fn mean(&self, term: Term<'_>) -> f64 {
+        let mut mean = 0.0;
+        self.by_leaf(term.shape, |place, rows| {
+            mean += term.values[place] * (self.weight_of(rows) / self.total_weight);
+        });
+        mean
+    }
+
+    /// The rows in the order of the leaves that they reach. It shows each leaf's to `visit`.
+    pub fn by_leaf(&self, shape: &Shape, mut visit: impl FnMut(usize, &[u32])) -> Vec<u32> {
         let mut order: Vec<u32> = (0..self.rows() as u32).collect();
-        let (mut waiting, mut mean) = (vec![(0, &mut order[..])], 0.0);
+        let mut waiting = vec![(0, &mut order[..])];
         while let Some((place, rows)) = waiting.pop() {
-            match &term.shape.places[place].fork {
-                Some(fork) if !rows.is_empty() => {
+            match &shape.places[place].fork {
+                _ if rows.is_empty() => {}
+                Some(fork) => {
                     let count = self.partition(rows, fork, true);
                     let (left, right) = rows.split_at_mut(count);
                     waiting.extend([(fork.right as usize, right), (place + 1, left)]);
                 }
-                _ => mean += term.values[place] * (self.weight_of(rows) / self.total_weight),
+                None => visit(place, rows),
             }
         }
-        mean
+        order
     }
 }
 

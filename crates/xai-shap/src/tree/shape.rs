@@ -39,6 +39,7 @@ pub(super) struct Shape {
     pub depth: usize,
     /// The most distinct features on one path.
     pub most_features: usize,
+    pub takes_zero_for_missing: bool,
 }
 
 /// A tree's part in one raw sum.
@@ -98,7 +99,10 @@ impl Shape {
             places.push(Place { depth, features_above, fork });
         }
         let most_features = places.iter().map(|place| place.features_above as usize).max();
-        Self { places, values, depth: tree.depth(), most_features: most_features.unwrap_or(0) }
+        let takes_zero_for_missing = (nodes.iter())
+            .any(|node| matches!(node, Node::Branch { split, .. } if split.zero_is_missing()));
+        let (depth, most_features) = (tree.depth(), most_features.unwrap_or(0));
+        Self { places, values, depth, most_features, takes_zero_for_missing }
     }
 
     /// The part that the leaves' values with this index play.
@@ -116,6 +120,19 @@ impl Place {
 }
 
 impl Term<'_> {
+    /// The values of the leaves.
+    pub fn leaves(self) -> impl Iterator<Item = f64> {
+        let places = self.shape.places.iter().zip(self.values);
+        places.filter(|(place, _)| place.fork.is_none()).map(|(_, &value)| value)
+    }
+
+    /// The distance from the lowest leaf to the highest.
+    pub fn range(self) -> f64 {
+        let widen = |(low, high): (f64, f64), leaf: f64| (low.min(leaf), high.max(leaf));
+        let (low, high) = self.leaves().fold((f64::INFINITY, f64::NEG_INFINITY), widen);
+        high - low
+    }
+
     /// The mean of the leaves, weighted by the shares of the cover that lead to them.
     pub fn cover_mean(self) -> f64 {
         let mut means = self.values.to_vec();

@@ -8,12 +8,19 @@ pub(crate) struct Sums {
     /// What each raw sum is with every feature absent.
     bases: Vec<f64>,
     outputs: usize,
+    /// Whether the first output has a sum of its own, but its values are the second's negated.
+    is_mirrored: bool,
 }
 
 impl Sums {
     pub fn new(bases: Vec<f64>, outputs: usize) -> Result<Self> {
         require_finite(&bases)?;
-        Ok(Self { bases, outputs })
+        Ok(Self { bases, outputs, is_mirrored: false })
+    }
+
+    /// If two sums add up to a constant, only the second has to be explained.
+    pub fn mirrored(self, is_mirrored: bool) -> Self {
+        Self { is_mirrored, ..self }
     }
 
     pub fn count(&self) -> usize {
@@ -25,12 +32,18 @@ impl Sums {
     }
 
     pub fn behind(&self, output: usize) -> usize {
-        if self.is_shared() { 0 } else { output }
+        if self.is_shared() { self.count() - 1 } else { output }
+    }
+
+    /// The output whose values are those of a raw sum that is behind any.
+    pub fn output_of(&self, sum: usize) -> usize {
+        if self.is_shared() { 1 } else { sum }
     }
 
     /// The raw sums behind distinct outputs, each once.
     pub fn behind_all(&self, outputs: &[usize]) -> impl Iterator<Item = usize> {
-        outputs.iter().take(self.count()).map(|&output| self.behind(output))
+        let count = if self.is_shared() { 1 } else { self.count() };
+        outputs.iter().take(count).map(|&output| self.behind(output))
     }
 
     /// A number of the raw sum behind `output`, as that output's.
@@ -41,11 +54,14 @@ impl Sums {
     }
 
     pub fn base(&self, output: usize) -> f64 {
+        if self.is_mirrored {
+            return self.bases[output] + 0.0;
+        }
         self.signed(output, self.bases[self.behind(output)])
     }
 
     fn is_shared(&self) -> bool {
-        self.count() < self.outputs
+        self.is_mirrored || self.count() < self.outputs
     }
 }
 

@@ -6,7 +6,10 @@ mod random;
 
 use xai_core::internal::{simd::Instructions, weights::counted};
 
-use super::{TreeShapBuilder, engine::Engine, method::Method, plan::Plan, reference::cells};
+use super::{
+    TreeShapBuilder, engine::Engine, method::Method, plan::Plan, reference::cells,
+    set_walk::SetWalk,
+};
 
 /// Calls `check` with a maker of engines, and rows, for both kinds on many random ensembles.
 fn for_random_cases(check: impl Fn(&dyn Fn(usize) -> Engine, &[f64], &[Method])) {
@@ -18,8 +21,9 @@ fn for_random_cases(check: impl Fn(&dyn Fn(usize) -> Engine, &[f64], &[Method]))
         let [data, rows] = counts.map(|count| random.table(&schema, count));
         let weights = (0..data.len()).map(|_| (1.0 + random.below(50) as f64).sqrt());
         let weighted = counted(&data.clone().with_weights(weights).unwrap()).unwrap();
-        let methods = [(false, false), (true, false), (false, true), (true, true)]
-            .map(|(tables, classes)| Method { tables, classes });
+        let methods = [(false, false), (false, true), (true, false)]
+            .map(|(sets, classes)| [false, true].map(|tables| Method { tables, sets, classes }))
+            .concat();
         for (data, methods) in
             [(None, &methods[..2]), (Some(&data), &methods[..]), (Some(&weighted), &methods[..])]
         {
@@ -70,6 +74,37 @@ fn neither_the_block_nor_the_instruction_set_changes_a_bit() {
             assert_eq!(bits(in_blocks(&widest, method, cells, 3)), expected, "{method:?}");
         }
     });
+}
+
+#[test]
+fn sets_agree_with_the_walk_over_several_slabs_of_many_distinct_values() {
+    let mut walked = 0;
+    for seed in 0..60 {
+        let mut random = random::Random::new(seed).without_zero_as_missing();
+        let schema = random.schema([3, 14, 80][seed as usize % 3]);
+        let model = random.ensemble(&schema, 4 + seed as usize % 9);
+        let counts = [1 + random.below(700), 3];
+        let [data, rows] = counts.map(|count| random.table(&schema, count));
+        // Half of the numbers move off the thresholds, each to a value of its own.
+        let mut values = data.values().to_owned();
+        for ((_, column), cell) in values.indexed_iter_mut() {
+            if schema.columns()[column].levels().is_none() && random.below(2) == 0 {
+                *cell += random.below(1000) as f64 / 2000.0;
+            }
+        }
+        let data = xai_core::Table::new(schema.clone(), values).unwrap();
+        let weights = (0..data.len()).map(|_| (1.0 + random.below(50) as f64).sqrt());
+        for data in [counted(&data.clone().with_weights(weights).unwrap()).unwrap(), data] {
+            let engine = Engine::new(&model, &schema, Some(&data), &TreeShapBuilder::default());
+            walked += engine.terms(0).filter(|&term| SetWalk::can_walk(term)).count();
+            let expected = in_blocks(&engine, Method::WALK, cells(&rows), 1);
+            let found = in_blocks(&engine, Method::SETS, cells(&rows), 3);
+            for (found, expected) in found.iter().zip(&expected) {
+                assert!((found - expected).abs() < 1e-12, "{seed}: {found}, not {expected}");
+            }
+        }
+    }
+    assert!(walked > 100, "only {walked} trees were walked with sets");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod exactness;
 mod extremes;
 mod libraries;
 mod random;
+mod sampled;
 mod usage;
 
 /// Fails unless the lists agree to `tolerance` times the largest expected number, or 1 if that is

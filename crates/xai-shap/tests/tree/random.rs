@@ -6,15 +6,23 @@ use xai_core::{
     internal::random::Stream,
 };
 
-pub struct Random(Stream);
+pub struct Random {
+    stream: Stream,
+    zero_may_be_missing: bool,
+}
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self(Stream::seed_from_u64(seed))
+        Self { stream: Stream::seed_from_u64(seed), zero_may_be_missing: true }
+    }
+
+    /// Some methods leave a tree alone if any of its splits takes zero for missing.
+    pub fn without_zero_as_missing(self) -> Self {
+        Self { zero_may_be_missing: false, ..self }
     }
 
     pub fn below(&mut self, limit: usize) -> usize {
-        self.0.random_range(0..limit)
+        self.stream.random_range(0..limit)
     }
 
     /// Every third column is categorical, and half of the schemas have a group.
@@ -63,7 +71,7 @@ impl Random {
     /// Appends a subtree and returns its cover. Some covers are 0, but never the leftmost leaf's.
     fn grow(&mut self, nodes: &mut Vec<Node>, schema: &Schema, depth: usize, width: usize) -> f64 {
         let here = nodes.len();
-        let values = (0..width).map(|_| self.0.random_range(-1.0..1.0)).collect();
+        let values = (0..width).map(|_| self.stream.random_range(-1.0..1.0)).collect();
         let leftmost = nodes.iter().all(|node| matches!(node, Node::Branch { .. }));
         let cover = (self.below(5) + usize::from(leftmost)).pow(3) as f64;
         if depth == 0 || self.below(5) == 0 {
@@ -87,6 +95,7 @@ impl Random {
             None if self.below(8) == 0 => Split::levels(column, [self.below(3) as u32]),
             None => Split::at_most(column, self.number()),
         };
-        split.with_missing_left(self.below(2) == 0).with_zero_as_missing(self.below(6) == 0)
+        let split = split.with_missing_left(self.below(2) == 0);
+        split.with_zero_as_missing(self.below(6) == 0 && self.zero_may_be_missing)
     }
 }
