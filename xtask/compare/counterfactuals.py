@@ -71,7 +71,9 @@ def read(job: Job, name: str) -> Data:
 def with_xai(model: Any, data: Data, **settings: Any) -> xai_rs.Counterfactuals:
     grouped = {column for columns in data.groups.values() for column in columns}
     scales = {own: 1.0 for own in range(data.reference.shape[1]) if own not in grouped}
-    return xai_rs.Counterfactuals(model, data.reference, groups=data.groups, scales=scales, **settings)
+    return xai_rs.Counterfactuals(
+        model, data.reference, groups=data.groups, scales=scales, **settings
+    )
 
 
 def ocean_of(model: Any, data: Data) -> Any:
@@ -87,7 +89,9 @@ def with_ocean(explainer: Any, model: Any, rows: Floats) -> Floats:
     """A row is NaN unless its answer was proved to be optimal."""
     changed = np.full(rows.shape, np.nan)
     for at, (row, label) in enumerate(zip(rows, model.predict(rows), strict=True)):
-        found = explainer.explain(row, y=1 - int(label), norm=1, max_time=OCEAN_SECONDS, num_workers=1)
+        found = explainer.explain(
+            row, y=1 - int(label), norm=1, max_time=OCEAN_SECONDS, num_workers=1
+        )
         if found is not None and explainer.get_solving_status() == "OPTIMAL":
             changed[at] = found.x
     return changed
@@ -152,7 +156,9 @@ def ours(job: Job, model: Any, given: Any, data: Data, rows: Floats) -> tuple[fl
     seconds, result = job.watch.median(lambda: explainer.explain(rows, progress=False))
     costs = valid_costs(model, data, rows, result.changed_rows)
     job.check("counterfactuals: rows with no valid answer", OURS, np.isnan(costs).sum(), 0)
-    job.check("counterfactuals: error of the stated cost", OURS, np.nanmax(abs(costs - result.cost)), 1e-9)
+    job.check(
+        "counterfactuals: error of the stated cost", OURS, np.nanmax(abs(costs - result.cost)), 1e-9
+    )
     return seconds / len(rows), result, costs
 
 
@@ -165,14 +171,14 @@ def on_trees(job: Job, data: Data, name: str, model: Any) -> None:
     solver = ocean_of(model, data)
     seconds, changed = job.watch.once(lambda: with_ocean(solver, model, few))
     optimal, theirs = valid_costs(model, data, few, changed), seconds / len(few)
-    print(costs[:len(few)], optimal, data.cost(few, changed))
-    excess = np.nanmax(result.lower_bound[: len(few)] / optimal)
-    print(f"  OCEAN answered {np.count_nonzero(~np.isnan(optimal))}; our bound over its cost is at most {excess:.4f}")
+    saving = np.nanmax(optimal - costs[: len(few)])
+    job.check("counterfactuals: our cost below the optimum", "OCEAN", saving, OCEAN_ROUNDING)
     by_nice = valid_costs(model, data, many, with_nice(model.predict_proba, data, many))
     figures = {
         "a row": each,
         "proved": is_proved.mean(),
         "a proved row": ours(job, model, model, data, many[is_proved])[0],
+        "rows that OCEAN proved": np.count_nonzero(~np.isnan(optimal)),
         "OCEAN, a row": theirs,
         "faster": theirs / of_few,
         "cost over OCEAN's": mean_ratio(costs[: len(few)], optimal),
@@ -208,7 +214,7 @@ def work(job: Job) -> None:
 
     on_trees(job, wine, "XGBoost 60 × 4", booster(60, 4))
     on_trees(job, credit, "XGBoost 100 × 4", booster(100, 4))
-    on_trees(job, wine, "forest 50 × 6", RandomForestClassifier(50, max_depth=6, random_state=0))
+    on_trees(job, wine, "forest 30 × 6", RandomForestClassifier(30, max_depth=6, random_state=0))
     on_network(job, wine)
 
 

@@ -17,7 +17,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors]
+METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors, xai_rs.Counterfactuals]
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -67,7 +67,7 @@ def test_trees_are_checked_on_mixed_rows_too(numbers):
     assert_allclose(result.values, called.values, atol=1e-6)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", METHODS[:3])
 @pytest.mark.parametrize("kind", ["table", "text", "image"])
 def test_a_random_model_gets_no_error_bar_and_no_certificate(method, kind, numbers):
     random = np.random.default_rng(0)

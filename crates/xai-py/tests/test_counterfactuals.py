@@ -57,7 +57,9 @@ def loans():
 
 def behind(last, numbers=None):
     steps = (OneHotEncoder(sparse_output=False), ["job"])
-    return make_pipeline(make_column_transformer(steps, remainder=numbers or StandardScaler()), last)
+    return make_pipeline(
+        make_column_transformer(steps, remainder=numbers or StandardScaler()), last
+    )
 
 
 def booster(**settings):
@@ -69,7 +71,11 @@ def least_costs(decide, frame, rows, wanted):
     for (_, row), want in zip(rows.iterrows(), wanted, strict=True):
         cells = itertools.product(range(31), JOBS, range(row.debt + 1), [row.age])
         every = pd.DataFrame(cells, columns=frame.columns).astype(frame.dtypes)
-        costs = abs(every.income - row.income) / 4 + (row.debt - every.debt) / 3 + (every.job != row.job)
+        costs = (
+            abs(every.income - row.income) / 4
+            + (row.debt - every.debt) / 3
+            + (every.job != row.job)
+        )
         yield costs[want(decide(every))].min()
 
 
@@ -81,7 +87,9 @@ def explain(model, frame, rows, **settings):
 PROVED = {
     "booster": lambda: behind(booster()),
     "curved steps": lambda: behind(booster(), QuantileTransformer(n_quantiles=20)),
-    "bins": lambda: behind(booster(), KBinsDiscretizer(4, encode="onehot-dense", strategy="uniform")),
+    "bins": lambda: behind(
+        booster(), KBinsDiscretizer(4, encode="onehot-dense", strategy="uniform")
+    ),
     "LightGBM": lambda: behind(LGBMClassifier(n_estimators=15, verbose=-1, n_jobs=1)),
     "histograms": lambda: behind(HistGradientBoostingClassifier(max_iter=15)),
     "forest": lambda: behind(RandomForestClassifier(8, max_depth=5, random_state=0)),
@@ -89,7 +97,9 @@ PROVED = {
     "splines": lambda: behind(LogisticRegression(), SplineTransformer()),
     "sigmoid folds": lambda: CalibratedClassifierCV(behind(booster()), cv=3),
     "isotonic folds": lambda: CalibratedClassifierCV(behind(LinearSVC()), method="isotonic", cv=2),
-    "vote": lambda: behind(VotingClassifier([("a", booster()), ("b", LogisticRegression())], voting="soft")),
+    "vote": lambda: behind(
+        VotingClassifier([("a", booster()), ("b", LogisticRegression())], voting="soft")
+    ),
 }
 
 
@@ -130,7 +140,9 @@ def test_a_regressions_range(last, loans):
     model = behind(last).fit(frame, np.exp(score / 4))
     result = explain(model, frame, frame[:8], target_range=(1.5, 1.6))
     wanted = [lambda values: (values >= 1.5) & (values <= 1.6)] * 8
-    np.testing.assert_allclose(result.cost, list(least_costs(model.predict, frame, frame[:8], wanted)))
+    np.testing.assert_allclose(
+        result.cost, list(least_costs(model.predict, frame, frame[:8], wanted))
+    )
     assert result.model_rows.max() < 30
 
 
@@ -144,7 +156,13 @@ def test_a_regressions_range(last, loans):
         FixedThresholdClassifier(behind(LinearSVC()), threshold=0.6),
         CatBoostClassifier(20, depth=3, cat_features=["job"], verbose=0, allow_writing_files=False),
     ],
-    ids=["predict is not the highest score", "neighbours", "cut-off", "threshold on margins", "CatBoost"],
+    ids=[
+        "predict is not the highest score",
+        "neighbours",
+        "cut-off",
+        "threshold on margins",
+        "CatBoost",
+    ],
 )
 def test_an_answer_turns_the_models_own_predict(model, loans):
     frame, score = loans
@@ -167,7 +185,9 @@ def test_changed_rows_are_a_table_like_the_rows(loans, lender):
     result = xai_rs.Counterfactuals(lender, frame, target=1).explain(rows)
     changed = result.changed_rows
     assert changed.index.equals(rows.index) and changed.dtypes.equals(frame.dtypes)
-    for (_, row), (_, new), changes in zip(rows.iterrows(), changed.iterrows(), result.changes, strict=True):
+    for (_, row), (_, new), changes in zip(
+        rows.iterrows(), changed.iterrows(), result.changes, strict=True
+    ):
         assert {**row, **{own["feature"]: own["to"] for own in changes}} == dict(new)
     again = pickle.loads(pickle.dumps(result))
     pd.testing.assert_frame_equal(again.by_id("A-3").changed_rows, changed.loc[["A-3"]])
@@ -193,8 +213,13 @@ def test_ordered_levels_rise_in_their_own_order():
     def model(rows):
         return np.where(rows.education == "college", 0.1, 0.9)
 
-    for settings, expected in [({"increase_only": ["education"]}, "degree"), ({"decrease_only": ["education"]}, "school")]:
-        result = xai_rs.Counterfactuals(model, frame, output="probability", **settings).explain(frame[1:2])
+    for settings, expected in [
+        ({"increase_only": ["education"]}, "degree"),
+        ({"decrease_only": ["education"]}, "school"),
+    ]:
+        result = xai_rs.Counterfactuals(model, frame, output="probability", **settings).explain(
+            frame[1:2]
+        )
         assert result.changed_rows.education.tolist() == [expected]
 
 
@@ -218,7 +243,9 @@ def test_the_page_for_one_person_takes_only_their_own_reasons(loans, lender):
     declined = frame[lender.predict_proba(frame)[:, 1] < 0.7][:4]
     changes = xai_rs.Counterfactuals(lender, frame, cutoff=0.7, fixed=["age"]).explain(declined)
     shap = xai_rs.Shap(lender, frame, output="margin", cutoff=0.7)
-    codes = xai_rs.ReasonCodes(1, adverse="lower", wording={"income": "<b>Income</b>"}, withhold=["debt"])
+    codes = xai_rs.ReasonCodes(
+        1, adverse="lower", wording={"income": "<b>Income</b>"}, withhold=["debt"]
+    )
     reasons, one = codes.reasons(shap.explain(declined)), changes[0]
     page = one.decision_page(reasons)
     assert all(text in page for text in (one.ids[0], "below the cut-off of 0.7", "no promise"))
@@ -255,11 +282,20 @@ def test_a_bad_constraint_is_named(settings, message, loans, lender):
 @pytest.mark.parametrize("name", ["german", "adult"])
 @pytest.mark.parametrize("is_called", [False, True])
 def test_every_answer_on_real_data_is_valid_and_within_its_constraints(name, is_called):
-    frame = pd.read_csv(Path(os.environ["XAI_DATA_DIR"], f"{name}.csv"), skipinitialspace=True)[:3000]
+    frame = pd.read_csv(Path(os.environ["XAI_DATA_DIR"], f"{name}.csv"), skipinitialspace=True)[
+        :3000
+    ]
     labels = pd.factorize(frame.pop(frame.columns[-1]))[0]
-    words, numbers = list(frame.select_dtypes(exclude="number")), list(frame.select_dtypes("number"))
-    steps = make_column_transformer((OneHotEncoder(sparse_output=False), words), remainder=StandardScaler())
-    model = make_pipeline(steps, xgboost.XGBClassifier(n_estimators=40, n_jobs=1)).fit(frame, labels)
+    words, numbers = (
+        list(frame.select_dtypes(exclude="number")),
+        list(frame.select_dtypes("number")),
+    )
+    steps = make_column_transformer(
+        (OneHotEncoder(sparse_output=False), words), remainder=StandardScaler()
+    )
+    model = make_pipeline(steps, xgboost.XGBClassifier(n_estimators=40, n_jobs=1)).fit(
+        frame, labels
+    )
     fixed, rising, stepped = words[::2], numbers[:2], numbers[-1]
     explainer = xai_rs.Counterfactuals(
         (lambda rows: model.predict_proba(rows)) if is_called else model,
@@ -284,7 +320,11 @@ def test_every_answer_on_real_data_is_valid_and_within_its_constraints(name, is_
     assert not differs[fixed].any().any() and differs.sum(axis=1).max() <= 3
     assert (changed[rising] >= rows[rising]).all().all()
     assert (changed[stepped][differs[stepped]] % 2 == 0).all()
-    assert ((changed[numbers] >= frame[numbers].min()) & (changed[numbers] <= frame[numbers].max())).all().all()
+    assert (
+        ((changed[numbers] >= frame[numbers].min()) & (changed[numbers] <= frame[numbers].max()))
+        .all()
+        .all()
+    )
     for column in frame:
         without = changed.assign(**{column: rows[column]})
         assert (decide(without) == decide(rows))[differs[column]].all(), column

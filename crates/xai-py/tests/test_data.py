@@ -11,10 +11,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeRegressor
 
-METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors]
+METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors, xai_rs.Counterfactuals]
 
 
-@pytest.mark.parametrize("method", METHODS)
+# Counterfactuals make up values of their own.
+@pytest.mark.parametrize("method", METHODS[:3])
 def test_every_batch_has_the_columns_dtypes_and_values_of_the_data(method):
     frame = pd.DataFrame(
         {

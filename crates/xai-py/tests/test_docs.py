@@ -69,6 +69,10 @@ def test_the_sparse_example_prints_what_it_shows(run):
     run("python.md", since="## Sparse matrices", until="### Wide matrices")
 
 
+def test_the_page_on_counterfactuals_prints_what_it_shows(run):
+    run("counterfactuals.md")
+
+
 def test_the_page_on_rules_prints_what_it_shows(run):
     run("rules.md")
 

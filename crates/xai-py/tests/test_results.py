@@ -12,7 +12,7 @@ import xai_rs
 from matplotlib import pyplot
 from numpy.testing import assert_allclose, assert_array_equal
 
-METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors]
+METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors, xai_rs.Counterfactuals]
 
 
 def owns(rows):

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully suppo
 # Workers cannot import this file, so its models travel as a notebook's do.
 cloudpickle.register_pickle_by_value(sys.modules[__name__])
 
-METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors]
+METHODS = [xai_rs.Shap, xai_rs.Lime, xai_rs.Anchors, xai_rs.Counterfactuals]
 ROWS = 24
 ROWS_IN_A_BATCH = 5
 LARGE = 2**60

@@ -80,7 +80,14 @@ impl Verdict {
         let bound =
             bound.map(|bound| format!(" None costs less than {:.3}.", (bound * 1e3).floor() / 1e3));
         let bound = bound.unwrap_or_default();
+        let least = found.lower_bound.unwrap_or(0.0);
+        let has_gap = found.best().is_some_and(|best| best.cost > least * (1.0 + 1e-6));
         match found.status {
+            ChangeStatus::Optimal if has_gap => Self::new(
+                Tone::Sound,
+                "Optimal",
+                "No allowed change that works costs less by over 1%.",
+            ),
             ChangeStatus::Optimal => {
                 Self::new(Tone::Sound, "Optimal", "No allowed change that works costs less.")
             }

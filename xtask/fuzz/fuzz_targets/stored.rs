@@ -7,6 +7,7 @@ use std::cell::Cell;
 use libfuzzer_sys::fuzz_target;
 use xai_anchors::Anchors;
 use xai_core::{Explanation, FnModel, Model, ModelError, Outputs, Record, Result, Table};
+use xai_counterfactuals::Counterfactuals;
 use xai_lime::Lime;
 use xai_models::DecisionTree;
 use xai_shap::{LinearShap, Shap, TreeShap};
@@ -23,12 +24,14 @@ fuzz_target!(init: xai_fuzz::seed("stored", seeds().unwrap()), |bytes: &[u8]| {
             Explanation::Attribution(attribution) => attribution.to_string(),
             Explanation::Surrogate(surrogate) => surrogate.to_string(),
             Explanation::Anchor(anchor) => anchor.to_string(),
+            Explanation::Counterfactual(found) => found.to_string(),
             _ => unreachable!("each kind is listed"),
         };
     }
     _ = Shap::load(bytes, model()).and_then(|shap| shap.explain(ROW));
     _ = Lime::load(bytes, model()).and_then(|lime| lime.explain(ROW));
     _ = Anchors::load(bytes, model()).and_then(|anchors| anchors.explain(ROW));
+    _ = Counterfactuals::load(bytes, model()).and_then(|search| search.explain(ROW));
     _ = LinearShap::load(bytes).and_then(|shap| shap.explain(ROW));
     _ = TreeShap::load(bytes).and_then(|shap| shap.explain(ROW));
 });
@@ -57,14 +60,20 @@ fn seeds() -> Result<Vec<Vec<u8>>> {
     let lime = Lime::builder().budget(200).build(model(), &data)?;
     let anchors = Anchors::builder().budget(2000).build(model(), &data)?;
 
-    let mut seeds = vec![Vec::new(); 6];
+    let mut seeds = vec![Vec::new(); 7];
     shap.save(&mut seeds[0])?;
     lime.save(&mut seeds[1])?;
     anchors.save(&mut seeds[2])?;
     TreeShap::new(&tree, &grouped)?.save(&mut seeds[3])?;
     TreeShap::path_dependent(&tree)?.save(&mut seeds[4])?;
     LinearShap::new(1.0, [0.0, 2.0, 0.0], &grouped)?.save(&mut seeds[5])?;
+    let search = Counterfactuals::builder()
+        .ranges([("age", [20.0, 70.0])])
+        .budget(500)
+        .build(model(), &data)?;
+    search.save(&mut seeds[6])?;
     let records = [
+        Record::new(3, search.explain(ROW)?),
         Record::new(0, shap.explain(ROW)?),
         Record::new(1, lime.explain(ROW)?),
         Record::new(2, anchors.explain(ROW)?),

@@ -8,6 +8,7 @@ use xai_core::{
     Table,
     ndarray::{Array2, ArrayView2, array},
 };
+use xai_counterfactuals::CounterfactualsBuilder;
 use xai_lime::{LimeBuilder, SurrogateKind};
 use xai_methods::Method as Registered;
 use xai_shap::{Estimator, ShapBuilder};
@@ -17,6 +18,7 @@ pub enum Method {
     Shap(ShapBuilder),
     Lime(LimeBuilder),
     Anchors(AnchorsBuilder),
+    Counterfactuals(CounterfactualsBuilder),
 }
 
 /// Runs the same code on whichever builder a method has.
@@ -26,6 +28,7 @@ macro_rules! with_builder {
             Method::Shap($settings) => $body,
             Method::Lime($settings) => $body,
             Method::Anchors($settings) => $body,
+            Method::Counterfactuals($settings) => $body,
         }
     };
 }
@@ -58,6 +61,9 @@ impl Method {
                 Self::Anchors(AnchorsBuilder::default().budget(20_000)),
                 Self::Anchors(AnchorsBuilder::thesis().budget(20_000)),
             ],
+            Registered::Counterfactuals => {
+                vec![Self::Counterfactuals(CounterfactualsBuilder::default().budget(1000))]
+            }
         }
     }
 
@@ -178,7 +184,9 @@ fn the_common_contract_gives_the_methods_own_results_under_the_calls_monitor() {
 #[test]
 fn another_seed_gives_other_samples() {
     let (data, rows) = (applicants(), applicants().select(0..6).unwrap());
-    for method in Method::all() {
+    // The search for a counterfactual draws nothing unless it has more moves than it can try.
+    for method in Method::all().into_iter().filter(|own| !matches!(own, Method::Counterfactuals(_)))
+    {
         let numbers = |seed| {
             let found = method
                 .explain_with(&lender(), &data, &rows, seed, 1 << 20, &Monitor::new())
@@ -241,9 +249,13 @@ fn a_classifier_that_gives_labels_alone_is_explained() {
         rows.column(1).mapv(|age| (age / 18.0 - 1.0).clamp(0.0, 2.0).floor())
     });
     for method in Method::all() {
+        let (method, start) = match method {
+            Method::Counterfactuals(own) => (Method::Counterfactuals(own.target("a")), "to get a"),
+            other => (other, "c"),
+        };
         let found = method.explain_one(&model, &data, [6.0, 60.0, 2.0, 0.5]).unwrap();
         assert_eq!(xai_eval::top_features(&found, data.schema(), 1).unwrap(), [1], "{found}");
-        assert!(found.to_string().starts_with('c'), "{found}");
+        assert!(found.to_string().starts_with(start), "{found}");
     }
 }
 

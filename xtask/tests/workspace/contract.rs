@@ -5,8 +5,9 @@ use std::cell::{Cell, RefCell};
 use rand::RngExt;
 use xai_anchors::Anchors;
 use xai_core::{
-    Error, ExplainOptions, Explanation, FnModel, InputFn, Model, Outputs, Record, Status, Stop,
-    Table, WarningKind, internal::random::StreamKey, ndarray::ArrayView2, text::TextMasker,
+    ChangeStatus, Error, ExplainOptions, Explanation, FnModel, InputFn, Model, Outputs, Record,
+    Status, Stop, Table, WarningKind, internal::random::StreamKey, ndarray::ArrayView2,
+    text::TextMasker,
 };
 use xai_eval::Faithfulness;
 use xai_lime::{Lime, SubmodularPick};
@@ -34,6 +35,9 @@ fn assert_claims_nothing(found: &Explanation) {
     if let Explanation::Anchor(anchor) = found {
         assert!(!matches!(anchor.status, Status::Certified | Status::NoConditionNeeded));
         assert_eq!((anchor.precision_lower, anchor.precision_upper), (0.0, 1.0));
+    } else if let Explanation::Counterfactual(own) = found {
+        assert!(!matches!(own.status, ChangeStatus::Optimal | ChangeStatus::Impossible));
+        assert_eq!(own.lower_bound, None);
     } else {
         let features = &found.attribution().unwrap().features;
         assert!(features.iter().all(|f| f.std_error.is_none() && f.margin_of_error.is_none()));

@@ -12,9 +12,9 @@ fn records() -> Vec<Value> {
     Method::all().into_iter().map(|method| written(&Record::new(0, explain(method)))).collect()
 }
 
-/// Readers of version 1 know no additive surrogate.
+/// Readers of version 1 know no additive surrogate and no counterfactual.
 fn lowest_version(json: &Value) -> u32 {
-    if json["method"] == "lime-additive" { 2 } else { 1 }
+    if json["method"] == "lime-additive" || json["kind"] == "counterfactual" { 2 } else { 1 }
 }
 
 fn written(record: &Record) -> Value {

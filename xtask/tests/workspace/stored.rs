@@ -8,6 +8,7 @@ use std::{
 use serde_json::Value;
 use xai_anchors::Anchors;
 use xai_core::{Error, FnModel, Model, Outputs, Record, Table};
+use xai_counterfactuals::Counterfactuals;
 use xai_lime::{Lime, Sampling};
 use xai_models::RandomForest;
 use xai_shap::{LinearShap, Link, Shap, TreeShap};
@@ -33,6 +34,11 @@ fn every_explanation_comes_back_from_json_to_the_bit_with_the_documented_fields(
                     "row label status precision precision_lower coverage model_rows",
                     "conditions",
                     "feature op value",
+                ),
+                Method::Counterfactuals(_) => (
+                    "row output scale label prediction status lower_bound model_rows",
+                    "answers",
+                    "changes cost prediction values",
                 ),
                 _ => (
                     "row output scale prediction base model_rows warnings",
@@ -110,6 +116,13 @@ fn a_saved_explainer_gives_the_same_bits_from_any_thread() {
     assert_survives!(
         anchors.build(lender(), &data).unwrap(),
         |bytes| Anchors::load(bytes, lender()),
+        rows
+    );
+
+    let changes = Counterfactuals::builder().seed(6).cutoff(0.4).increase_only(["age"]).budget(900);
+    assert_survives!(
+        changes.build(lender(), &data).unwrap(),
+        |bytes| Counterfactuals::load(bytes, lender()),
         rows
     );
 

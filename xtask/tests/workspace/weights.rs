@@ -44,6 +44,9 @@ fn figures(explanation: &Explanation) -> Vec<f64> {
         let real = own.reference_precision.unwrap_or(-1.0);
         return vec![own.precision, own.precision_lower, own.coverage, own.base_rate, real];
     }
+    if let Explanation::Counterfactual(own) = explanation {
+        return own.answers.iter().map(|answer| answer.cost).collect();
+    }
     let shares = explanation.attribution().unwrap();
     let errors = shares.features.iter().map(|feature| feature.std_error.unwrap_or(-1.0));
     shares.values().into_iter().chain(errors).chain([shares.base]).collect()

@@ -22,7 +22,7 @@ const CHUNK_ROWS: usize = 4096;
 
 #[derive(Args)]
 pub struct Decision {
-    /// The class that the person wants [default: the one of two that they did not get]
+    /// The class that the person wants, such as approved; a classifier needs it
     #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
     class: Option<String>,
     /// The column that identifies each row; may be repeated
@@ -72,6 +72,10 @@ impl Decision {
         let mut out = Destination::open(self.out.as_deref(), paths)?;
         let console = &mut Console::new();
         let inputs = self.input.load(&self.id, console)?;
+        let outputs = inputs.shipped.outputs();
+        // With no class named, someone who was approved would be told how to be declined.
+        let fault = format!("--class must say which of {:?} the person wants", outputs.names());
+        require_usage(self.class.is_some() || !outputs.is_classifier(), fault)?;
         let mut chunk = self.only_row(&inputs, console)?;
 
         let target = self.class.as_ref().map_or(Target::Auto, Target::from);

@@ -2,6 +2,7 @@
 
 mod adult;
 mod bad_rows;
+mod counterfactuals;
 mod cutoff;
 mod demo;
 mod evaluate;

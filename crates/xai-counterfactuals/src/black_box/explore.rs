@@ -74,7 +74,8 @@ pub(super) fn towards_real_rows(
         (space.cost(&point), point)
     });
     let mut nearest = Vec::from_iter(priced.filter(|(cost, _)| *cost > 0.0));
-    nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
+    nearest.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
+    nearest.dedup();
     nearest.truncate(NEAREST_ROWS.min(most));
     let mut points = Vec::new();
     for (_, point) in &nearest {

@@ -1,7 +1,7 @@
 //! What would have to change for a row to get another answer.
 
 use xai_core::{
-    Change, ChangeSet, Counterfactual, Scale,
+    Change, ChangeSet, ChangeStatus, Counterfactual, Scale,
     internal::{construct::shown_start, text::printable},
 };
 
@@ -9,8 +9,12 @@ use super::{Bar, BarKind, Bars, Block};
 use crate::wording::{self, Digits};
 
 /// Every view of a counterfactual says this.
-pub(crate) const NO_PROMISE: &str = "This describes the model as it is today. It is no promise of \
-    what would be decided after such a change, and no advice to make it.";
+pub(crate) const NO_PROMISE: &str = "This describes the model as it is today. It is no promise that \
+    a change would lead to another decision, and no advice to make one.";
+
+/// The limits that hold with no setting, on which "impossible" and "optimal" also rest.
+pub(crate) const USUAL_LIMITS: &str = "Unless a setting says otherwise, a new value is round and lies \
+    within the reference data's values. A missing number stays missing.";
 
 /// The settings that limit the changes, and the words that introduce each.
 const CONSTRAINTS: [(&str, &str); 8] = [
@@ -44,6 +48,10 @@ pub(super) fn describe(found: &Counterfactual) -> (String, Vec<Block>) {
         let cost = Digits::of([answer.cost]).level(answer.cost);
         blocks.push(Block::Text(format!("THEN {}. Cost: {cost}.", outcome(found, answer))));
     }
+    let title = format!("What would have to change to get {}", wanted(found));
+    if found.status == ChangeStatus::NoChangeNeeded {
+        return (title, blocks);
+    }
     blocks.extend(scores(found).map(Block::Bars));
     if !found.answers.is_empty() {
         blocks
@@ -52,8 +60,9 @@ pub(super) fn describe(found: &Counterfactual) -> (String, Vec<Block>) {
     let limits = constraints(found).map(|(name, value)| format!("{name}: {value}."));
     let limits = Vec::from_iter(limits).join(" ");
     blocks.extend((!limits.is_empty()).then_some(Block::Note(limits)));
+    blocks.extend(found.answers.is_empty().then(|| Block::Note(USUAL_LIMITS.into())));
     blocks.push(Block::Note(NO_PROMISE.into()));
-    (format!("What would have to change to get {}", wanted(found)), blocks)
+    (title, blocks)
 }
 
 /// The name and the words of each constraint that was set.

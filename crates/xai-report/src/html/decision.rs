@@ -7,7 +7,9 @@ use crate::{
     Plot, Reasons,
     card::{
         Block, Card,
-        counterfactual::{NO_PROMISE, constraints, ends, outcome, scores, standing, wanted},
+        counterfactual::{
+            NO_PROMISE, USUAL_LIMITS, constraints, ends, outcome, scores, standing, wanted,
+        },
     },
     check,
     verdict::{Tone, Verdict},
@@ -95,7 +97,7 @@ fn reason_parts(reasons: &Reasons) -> Vec<Part> {
             "Compared with {group}, these counted most against this case, the weightiest first."
         ),
     })];
-    let mut grid = Grid::new(["No.", "Reason", "In this case"], &[]);
+    let mut grid = Grid::new(["No.", "Reason", "In this case"], &[0]);
     for (reason, [rank, words, _, values, _]) in reasons.reasons.iter().zip(reasons.rows()) {
         grid.push(
             if reason.doubts.is_empty() { Tone::Sound } else { Tone::Caution },
@@ -118,7 +120,9 @@ fn change_parts(found: &Counterfactual) -> Vec<Part> {
             return vec![Part::Text(format!("Nothing has to change to get {wanted}."))];
         }
         ChangeStatus::Optimal => {
-            format!("No smaller change than the first one below would get {wanted}.")
+            format!(
+                "The smallest change within the limits below that would get {wanted} comes first."
+            )
         }
         ChangeStatus::Found => {
             format!("What follows would get {wanted}. A smaller change may do so too.")
@@ -147,13 +151,13 @@ fn change_parts(found: &Counterfactual) -> Vec<Part> {
             Part::Banner(Verdict::new(Tone::Caution, "This would be an unusual case", detail))
         }));
     }
-    let mut limits =
-        Vec::from_iter(constraints(found).map(|(name, value)| (name.to_string(), value)));
-    limits.push((
-        "Other values".into(),
-        "Rounded, and within what occurs in the reference data".into(),
-    ));
-    parts.extend([Part::Heading("The limits of the search".into()), Part::Facts(limits)]);
+    let caveat =
+        "The model was asked about exactly these values. Going further need not work as well.";
+    parts.extend((!found.answers.is_empty()).then(|| Part::Note(caveat.into())));
+    let limits = Vec::from_iter(constraints(found).map(|(name, value)| (name.to_string(), value)));
+    parts.push(Part::Heading("The limits of the search".into()));
+    parts.extend((!limits.is_empty()).then_some(Part::Facts(limits)));
+    parts.push(Part::Note(USUAL_LIMITS.into()));
     parts
 }
 
