@@ -13,7 +13,7 @@ use xai_core::{
         random::StreamKey,
         saved,
         settings::{describe_run, require},
-        shapley::{Background, Game, LOGIT_CLIP, WideTrees},
+        shapley::{Background, Game, LOGIT_CLIP, PairTrees, WideTrees},
         weights::counted,
     },
 };
@@ -63,7 +63,11 @@ impl<M: Model> Shap<M> {
         let data = &counted(data)?;
         let evaluator = Evaluator::new(&model, data.schema(), &settings.resources)?;
         let target = construct::target_index(&settings.target, model.outputs())?;
-        let background = Background::new(&evaluator, data, settings.link == Link::Logit)?;
+        let mut background = Background::new(&evaluator, data, settings.link == Link::Logit)?;
+        let (outputs, rows) = (model.outputs(), background.rows().len());
+        let form = model.form().filter(|_| model.as_sync().is_some());
+        background.pair_trees =
+            form.and_then(|form| PairTrees::new(&form, outputs, data.schema(), rows));
         let estimator = settings.estimator;
         let default = estimator.default_budget(&background, settings.target_error.is_some());
         let (budget, least) =

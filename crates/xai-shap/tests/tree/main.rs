@@ -5,6 +5,7 @@ mod combinations;
 mod exactness;
 mod extremes;
 mod libraries;
+mod links;
 mod random;
 mod sampled;
 mod usage;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rand::RngExt;
 
-use super::{WideTrees, strata::Line};
+use super::{PairTrees, WideTrees, strata::Line};
 use crate::{
     Error, Result, Scale, Schema, Table,
     internal::{evaluator::Evaluator, random::Stream, stats::argmax, weights},
@@ -26,6 +26,8 @@ pub struct Background {
     pub(super) clipped: bool,
     /// The model's trees, if they are known and the table is wide.
     pub trees: Option<WideTrees>,
+    /// The model's trees, if they are known and the table is narrow.
+    pub pair_trees: Option<PairTrees>,
 }
 
 impl Background {
@@ -83,6 +85,7 @@ impl Background {
             logit,
             clipped,
             trees: None,
+            pair_trees: None,
         })
     }
 

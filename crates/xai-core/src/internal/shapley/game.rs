@@ -1,6 +1,9 @@
 //! Inputs with some features taken from the explained row and the rest from a background row.
 
-use super::background::{Background, clipped_logit};
+use super::{
+    background::{Background, clipped_logit},
+    pair_trees::Scored,
+};
 use crate::{Feature, Result, internal::evaluator::Scorer};
 
 /// The input that a [`Job`] edits from one step to the next.
@@ -195,6 +198,29 @@ impl<'a> Game<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The cells of the explained row.
+    pub(super) fn row(&self) -> &'a [f64] {
+        self.row
+    }
+
+    /// Counts inputs that were scored from the trees against a background row, and returns their payoffs.
+    pub(super) fn accept(&mut self, background_row: usize, scored: &Scored) -> Result<Vec<f64>> {
+        self.scorer.count_unasked(scored.same_as.len())?;
+        self.spent += scored.same_as.len() as u64;
+        let mut payoffs = self.payoffs(&scored.scores);
+        let theirs = Vec::from_iter(
+            self.outputs.iter().map(|&own| self.background.score(background_row, own)),
+        );
+        for (payoffs, same_as) in payoffs.chunks_exact_mut(self.outputs.len()).zip(&scored.same_as)
+        {
+            if let Some(is_own) = *same_as {
+                let known = if is_own { &self.predictions } else { &theirs };
+                payoffs.iter_mut().zip(known).for_each(|(payoff, known)| *payoff = *known);
+            }
+        }
+        Ok(payoffs)
     }
 
     /// Keeps the outputs that are played for, through the link.

@@ -5,6 +5,7 @@
 mod background;
 mod estimate;
 mod game;
+mod pair_trees;
 mod permutations;
 mod plan;
 mod strata;
@@ -13,6 +14,7 @@ mod wide_trees;
 pub use background::{Background, LOGIT_CLIP, clipped_logit};
 pub use estimate::Estimate;
 pub use game::{Game, Hybrid, Job};
+pub use pair_trees::PairTrees;
 pub use permutations::estimate;
 pub use plan::{MOST_ENUMERATED, Plan};
 pub use wide_trees::WideTrees;

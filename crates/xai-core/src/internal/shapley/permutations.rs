@@ -7,11 +7,16 @@
 
 use rand::seq::SliceRandom;
 
-use super::{Estimate, Game, Hybrid, Job, Plan, plan::Stratum};
+use super::{Estimate, Game, Hybrid, Job, PairTrees, Plan, plan::Stratum};
 use crate::{
     Result,
     internal::{random::Stream, stats::Moments},
 };
+
+/// With fewer inputs for each background row, cutting the trees down to it takes longer than it saves.
+const INPUTS_WORTH_PAIR_TREES: u64 = 64;
+/// The most pairs of walks that are scored from the trees at once.
+const WALKS_AT_ONCE: usize = 64;
 
 struct Visit {
     row: usize,
@@ -147,14 +152,17 @@ pub async fn estimate(
     let (features, background) = (game.features(), game.background());
     let mut tallies: Vec<Tally> = game.outputs().iter().map(|_| Tally::new(features)).collect();
 
-    let (mut stratum, mut visit) = (0, 0);
+    let (mut stratum, mut visit, mut last) = (0, 0, (usize::MAX, Vec::new()));
     let next_visit = |game: &Game<'_>| {
         let (row, walk, visits, weight) = match *plan.strata.get(stratum)? {
             Stratum::Enumerated { row } => (row, false, 1, background.weights()[row]),
             Stratum::Repeated { row, pairs } => (row, true, pairs, background.weights()[row]),
             Stratum::Drawn { weight, rows } => (rows[visit], true, rows.len(), weight),
         };
-        let mut players: Vec<usize> = game.differing(row).collect();
+        if last.0 != row {
+            last = (row, game.differing(row).collect());
+        }
+        let mut players = last.1.clone();
         if walk {
             players.shuffle(stream);
         }
@@ -177,9 +185,42 @@ pub async fn estimate(
             }
         }
     };
-    game.play(next_visit, settle).await?;
+    let is_worth_it = |_: &&PairTrees| plan.inputs_per_row(game) >= Some(INPUTS_WORTH_PAIR_TREES);
+    match background.pair_trees.as_ref().filter(is_worth_it) {
+        Some(trees) => play_on_trees(game, trees, next_visit, settle)?,
+        None => game.play(next_visit, settle).await?,
+    }
 
     Ok(tallies.into_iter().map(Tally::finish).collect())
+}
+
+/// As [`Game::play`], for visits of which those to one background row follow each other.
+fn play_on_trees(
+    game: &mut Game<'_>,
+    trees: &PairTrees,
+    mut next_visit: impl FnMut(&Game<'_>) -> Option<Visit>,
+    mut settle: impl FnMut(&Game<'_>, &Visit, &[f64]),
+) -> Result<()> {
+    let (mut pair, mut met) = (trees.against(game.row()), None);
+    while let Some(first) = next_visit(game) {
+        let (row, mut visits) = (first.row, vec![first]);
+        while visits.len() < WALKS_AT_ONCE && visits[visits.len() - 1].closes.is_none() {
+            visits.push(next_visit(game).expect("a stratum's last visit closes it"));
+        }
+        if met.replace(row) != Some(row) {
+            pair.meet(row, game.background().rows().row(row).cells());
+        }
+        let scored = match visits[0].walk {
+            true => pair.walk(&Vec::from_iter(visits.iter().map(|visit| &visit.players[..]))),
+            false => pair.enumerate(&visits[0].players),
+        };
+        let (payoffs, each) =
+            (game.accept(row, &scored)?, visits[0].steps() * game.outputs().len());
+        for (index, visit) in visits.iter().enumerate() {
+            settle(game, visit, &payoffs[index * each..][..each]);
+        }
+    }
+    Ok(())
 }
 
 #[cfg(test)]

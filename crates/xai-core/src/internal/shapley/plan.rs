@@ -128,6 +128,17 @@ impl Plan {
         matches!(self.strata[0], Stratum::Drawn { .. })
     }
 
+    /// The mean number of inputs that one background row is mixed into, if every row is visited.
+    pub(super) fn inputs_per_row(&self, game: &Game<'_>) -> Option<u64> {
+        let sizes = differences(game);
+        let inputs = self.strata.iter().map(|stratum| match *stratum {
+            Stratum::Enumerated { row } => Some(enumeration_cost(sizes[row])),
+            Stratum::Repeated { row, pairs } => Some(pairs as u64 * pair_cost(sizes[row])),
+            Stratum::Drawn { .. } => None,
+        });
+        Some(inputs.sum::<Option<u64>>()? / self.strata.len() as u64)
+    }
+
     /// Whether the values will have no sampling error.
     pub fn is_exact(&self) -> bool {
         self.strata.iter().all(|stratum| matches!(stratum, Stratum::Enumerated { .. }))
