@@ -15,12 +15,13 @@ import dice_ml
 import nice
 import numpy as np
 import ocean
-import pandas as pd  # type: ignore[import-untyped, unused-ignore]
+import pandas as pd
 import xai_rs
 import xgboost
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier
 
+from . import real_data
 from .arrays import Floats
 from .job import OURS, Job, main
 
@@ -49,12 +50,7 @@ class Data:
 
 
 def read(job: Job, name: str) -> Data:
-    if name == "white wine":
-        frame = pd.read_csv(job.data_folder / "wine-white.csv")
-        labels = frame.pop("quality") > 5
-    else:
-        frame = pd.read_csv(job.data_folder / "german.csv")
-        labels = frame.pop("class") == 2
+    frame, labels = real_data.load(name, job.data_folder)
     table, mapper = ocean.feature.parse_features(frame)
     order = np.random.default_rng(0).permutation(len(frame))
     rows, split = table.to_numpy(dtype=float)[order], len(frame) * 4 // 5

@@ -26,6 +26,9 @@ PACKAGES = (
     "anchor-exp",
     "alibi",
     "catboost",
+    "oceanpy",
+    "nicex",
+    "dice-ml",
     "scikit-learn",
     "numpy",
 )

@@ -39,6 +39,8 @@ pub enum Job {
     WideLime,
     WideAnchors,
     DeepForest,
+    Counterfactuals,
+    Probabilities,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -75,7 +77,9 @@ impl Job {
             | Self::LimeAdditive
             | Self::WideLime
             | Self::WideAnchors
-            | Self::DeepForest => &[Workload::Own],
+            | Self::DeepForest
+            | Self::Counterfactuals
+            | Self::Probabilities => &[Workload::Own],
         }
     }
 

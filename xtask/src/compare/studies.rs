@@ -24,7 +24,44 @@ enum Goal {
     AtMost(f64),
 }
 
-const STUDIES: [Study; 6] = [
+const STUDIES: &[Study] = &[
+    Study {
+        id: "counterfactuals-trees",
+        title: "Counterfactuals of trees, beside OCEAN and NICE",
+        columns: &[
+            Column("a row", duration, Goal::None),
+            Column("proved", percent, Goal::None),
+            Column("a proved row", duration, Goal::None),
+            Column("rows that OCEAN proved", plain, Goal::None),
+            Column("OCEAN, a row", duration, Goal::None),
+            Column("faster", times, Goal::AtLeast(100.0)),
+            Column("cost over OCEAN's", share, Goal::AtMost(1.02)),
+            Column("cost over NICE's", share, Goal::AtMost(0.5)),
+        ],
+    },
+    Study {
+        id: "counterfactuals-network",
+        title: "Counterfactuals of a network behind a callback",
+        columns: &[
+            Column("a row", duration, Goal::None),
+            Column("model rows", count, Goal::None),
+            Column("cost", share, Goal::None),
+            Column("cost over NICE's", share, Goal::AtMost(1.0)),
+            Column("cost over DiCE's", share, Goal::AtMost(1.0)),
+        ],
+    },
+    Study {
+        id: "probabilities",
+        title: "SHAP of a booster's probabilities",
+        columns: &[
+            Column("a row", duration, Goal::None),
+            Column("error", share, Goal::None),
+            Column("shap, a row", duration, Goal::None),
+            Column("shap's error", share, Goal::None),
+            Column("budget in shap's time", count, Goal::None),
+            Column("error over shap's", share, Goal::AtMost(0.333)),
+        ],
+    },
     Study {
         id: "realistic-rules",
         title: "Realistic rules, judged on later rows",
@@ -131,7 +168,7 @@ pub fn targets(results: &Results) -> Section {
     let header = ["job", "data", "figure", "xai", "target", "verdict"];
     let mut section =
         Section::new("study-targets", "Targets, on the jobs' own data".into(), header);
-    for study in &STUDIES {
+    for study in STUDIES {
         for line in lines(results, study) {
             for &Column(name, show, usual) in study.columns {
                 let own = OWN_GOALS.iter().find(|own| (own.0, own.1) == (&line.subject, name));

@@ -209,7 +209,16 @@ fn a_study_is_judged_on_each_data_set_and_has_a_place_in_the_docs() {
             .into(),
     };
     let mut results = results(Workload::Own, []);
-    let others = ["realistic-cost", "lime-additive", "wide-lime", "wide-anchors", "deep-forest"];
+    let others = [
+        "realistic-cost",
+        "lime-additive",
+        "wide-lime",
+        "wide-anchors",
+        "deep-forest",
+        "counterfactuals-trees",
+        "counterfactuals-network",
+        "probabilities",
+    ];
     let figures = &mut results.reports[0].1.figures;
     figures.extend(["adult", "divorce"].map(|subject| line("realistic-rules", subject)));
     figures.extend(others.map(|table| line(table, "adult")));
@@ -225,6 +234,6 @@ fn a_study_is_judged_on_each_data_set_and_has_a_place_in_the_docs() {
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("performance.md");
     fs::copy(crate::workspace_root().join("docs/performance.md"), &copy).unwrap();
-    assert_eq!(studies::tables(&results).len(), 6);
+    assert_eq!(studies::tables(&results).len(), 1 + others.len());
     crate::page::rewrite_tables(&copy, &studies::tables(&results)).unwrap();
 }

@@ -70,7 +70,14 @@ fn whole_weights_give_the_figures_of_repeated_rows_in_every_method() {
         let [weighted, repeated] = weighted_and_repeated(&data);
         for method in methods() {
             assert_close(&all_figures(&method, &weighted), &all_figures(&method, &repeated));
-            assert_ne!(all_figures(&method, &weighted), all_figures(&method, &data), "{method:?}");
+            // Weights reach a counterfactual only through medians, which these weights may leave as they are.
+            if !matches!(method, Method::Counterfactuals(_)) {
+                assert_ne!(
+                    all_figures(&method, &weighted),
+                    all_figures(&method, &data),
+                    "{method:?}"
+                );
+            }
         }
     }
 }
