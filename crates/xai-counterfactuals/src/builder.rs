@@ -44,7 +44,7 @@ xai_core::settings! {
             omitted_if "Vec::is_empty";
         /// The columns that may only rise.
         ///
-        /// Levels rise in the order in which `allowed_levels` lists them.
+        /// A column of levels also needs a `level_order`.
         increase_only(impl IntoIterator<Item: AsRef<str>>): Vec<String> = Vec::new(), by names,
             omitted_if "Vec::is_empty";
         /// The columns that may only fall.
@@ -60,6 +60,12 @@ xai_core::settings! {
         /// A column that is not listed may take any level that occurs in the reference data. The levels
         /// of a one-hot group are the names of its columns.
         allowed_levels(impl IntoIterator<Item = (impl AsRef<str>, impl IntoIterator<Item: AsRef<str>>)>):
+            BTreeMap<String, Vec<String>> = BTreeMap::new(), by lists_by_name,
+            omitted_if "BTreeMap::is_empty";
+        /// All of a column's levels, from the lowest to the highest.
+        ///
+        /// If the column may move only one way, a row whose level is missing or is not listed keeps it.
+        level_order(impl IntoIterator<Item = (impl AsRef<str>, impl IntoIterator<Item: AsRef<str>>)>):
             BTreeMap<String, Vec<String>> = BTreeMap::new(), by lists_by_name,
             omitted_if "BTreeMap::is_empty";
         /// The number that a column's new values must be multiples of.
@@ -138,6 +144,10 @@ impl CounterfactualsBuilder {
                 "allowed_levels",
                 listed(&self.allowed_levels, |levels| format!("({})", levels.join(", "))),
             ),
+            (
+                "level_order",
+                listed(&self.level_order, |levels| format!("({})", levels.join(" < "))),
+            ),
             ("steps", listed(&self.steps, number)),
             ("scales", listed(&self.scales, number)),
             ("target_range", self.target_range.as_ref().map(range).unwrap_or_default()),
@@ -153,7 +163,7 @@ impl CounterfactualsBuilder {
     #[doc(hidden)]
     pub fn values_to_try(&self, data: &Table) -> Result<Table> {
         let data = &counted(data)?;
-        freedom::every_value(&constraints::freedoms(self, data)?, data)
+        freedom::every_value(&constraints::freedoms(self, data, &Default::default())?, data)
     }
 }
 

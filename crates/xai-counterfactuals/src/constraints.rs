@@ -1,10 +1,10 @@
 //! Turning the user's constraints into each feature's freedom, and refusing those that cannot hold.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use xai_core::{
     Column, ColumnKind, Error, Feature, Result, Table, Value,
-    internal::{settings::out_of_range, weights},
+    internal::{settings::out_of_range, text::level_of, weights},
 };
 
 use crate::{
@@ -21,9 +21,14 @@ const MOST_VALUES: usize = 1_000_000;
 /// A day, an hour, a minute and a second, in microseconds.
 const TIME_STEPS: [f64; 4] = [86_400e6, 3600e6, 60e6, 1e6];
 
-/// The freedom of each feature of the counted reference `data`.
-pub(crate) fn freedoms(settings: &CounterfactualsBuilder, data: &Table) -> Result<Vec<Freedom>> {
-    let reader = Reader { settings, data };
+/// The freedom of each feature of the counted reference `data`. The numbers in the `coded` columns stand
+/// for levels.
+pub(crate) fn freedoms(
+    settings: &CounterfactualsBuilder,
+    data: &Table,
+    coded: &BTreeSet<usize>,
+) -> Result<Vec<Freedom>> {
+    let reader = Reader { settings, data, coded };
     reader.require_known_names()?;
     data.schema().features().iter().map(|feature| reader.freedom(feature)).collect()
 }
@@ -31,6 +36,7 @@ pub(crate) fn freedoms(settings: &CounterfactualsBuilder, data: &Table) -> Resul
 struct Reader<'a> {
     settings: &'a CounterfactualsBuilder,
     data: &'a Table,
+    coded: &'a BTreeSet<usize>,
 }
 
 fn refusal(setting: &'static str, name: &str, allowed: impl std::fmt::Display) -> Error {
@@ -39,7 +45,7 @@ fn refusal(setting: &'static str, name: &str, allowed: impl std::fmt::Display) -
 
 impl Reader<'_> {
     /// Each setting that constrains or prices a feature, with the names that it lists.
-    fn named(&self) -> [(&'static str, Vec<&String>); 7] {
+    fn named(&self) -> [(&'static str, Vec<&String>); 8] {
         let settings = self.settings;
         [
             ("fixed", settings.fixed.iter().collect()),
@@ -47,6 +53,7 @@ impl Reader<'_> {
             ("decrease_only", settings.decrease_only.iter().collect()),
             ("ranges", settings.ranges.keys().collect()),
             ("allowed_levels", settings.allowed_levels.keys().collect()),
+            ("level_order", settings.level_order.keys().collect()),
             ("steps", settings.steps.keys().collect()),
             ("scales", settings.scales.keys().collect()),
         ]
@@ -85,6 +92,7 @@ impl Reader<'_> {
         let (name, described) = (feature.name(), self.data.schema().columns());
         if let [column] = *feature.columns()
             && described[column].levels().is_none()
+            && !self.coded.contains(&column)
         {
             let spread = self.spread(column);
             let rule = self.rule(feature, column, spread)?;
@@ -95,28 +103,30 @@ impl Reader<'_> {
         let rules = columns.iter().map(|&column| self.rule(feature, column, self.spread(column)));
         let rules = rules.collect::<Result<Vec<_>>>()?;
         let mut entries = self.combinations(&columns);
-        let mut one_hot_cost = None;
-        if let ([_], [ColumnRule { allowed: Allowed::Levels(places), .. }]) =
+        let mut level_cost = None;
+        if let ([_], [ColumnRule { allowed: Allowed::Levels { allowed, .. }, .. }]) =
             (&columns[..], &rules[..])
         {
             // A level that the user allows need not occur in the reference data.
-            let allowed = (0..places.len()).filter(|&level| places[level].is_some());
+            let allowed = (0..allowed.len()).filter(|&level| allowed[level]);
             let absent = allowed.map(|level| vec![level as f64]);
             let absent = Vec::from_iter(absent.filter(|entry| !entries.contains(entry)));
             entries.extend(absent);
+        } else if columns.len() == 1 {
+            level_cost = Some(1.0 / self.scale(name)?.unwrap_or(1.0));
         } else if entries.iter().all(|entry| self.hot_column(&columns, entry).is_some()) {
-            let ordered = ["increase_only", "decrease_only", "ranges", "steps"];
+            let ordered = ["increase_only", "decrease_only", "ranges", "level_order", "steps"];
             self.forbid(&ordered, name, "for a column, and that is a one-hot group")?;
             self.keep_allowed_columns(feature, &mut entries)?;
-            one_hot_cost = Some(1.0 / self.scale(name)?.unwrap_or(1.0));
+            level_cost = Some(1.0 / self.scale(name)?.unwrap_or(1.0));
         } else if columns.iter().all(|&column| described[column].name() != name) {
-            let of_columns = ["ranges", "allowed_levels", "steps", "scales"];
+            let of_columns = ["ranges", "allowed_levels", "level_order", "steps", "scales"];
             self.forbid(&of_columns, name, "for one of that group's columns")?;
         }
         if rules.iter().all(|rule| !rule.may_rise && !rule.may_fall) {
             entries.clear();
         }
-        Ok(Freedom::Listed(Listed { columns, rules, cells: entries.concat(), one_hot_cost }))
+        Ok(Freedom::Listed(Listed { columns, rules, cells: entries.concat(), level_cost }))
     }
 
     fn spread(&self, column: usize) -> Option<Spread> {
@@ -169,27 +179,47 @@ impl Reader<'_> {
         let described = &self.data.schema().columns()[column];
         let (name, levels) = (described.name(), described.levels().unwrap_or_default());
         self.forbid(&["ranges", "steps"], name, "for a column of numbers, and that has levels")?;
-        let mut places = vec![None; levels.len()];
-        let Some(listed) = self.settings.allowed_levels.get(name) else {
-            if is_one_way {
-                let allowed =
-                    "for a column of numbers, or one whose levels allowed_levels lists in order";
-                self.forbid(&["increase_only", "decrease_only"], name, allowed)?;
-            }
-            let present = self.cells(column).filter(|cell| !cell.is_nan());
-            present.for_each(|level| places[level as usize] = Some(level as usize));
-            return Ok(Allowed::Levels(places));
-        };
         let names = Vec::from_iter(levels.iter().map(|level| &**level));
-        for (place, level) in positions_among(name, listed, &names)?.into_iter().enumerate() {
-            places[level].get_or_insert(place);
+        let (mut allowed, mut places) = (vec![false; levels.len()], vec![None; levels.len()]);
+        let mut occurs = allowed.clone();
+        self.cells(column)
+            .filter(|cell| !cell.is_nan())
+            .for_each(|level| occurs[level as usize] = true);
+        match self.settings.allowed_levels.get(name) {
+            Some(listed) => positions_among("allowed_levels", name, listed, &names)?
+                .into_iter()
+                .for_each(|level| allowed[level] = true),
+            None => allowed.clone_from(&occurs),
         }
-        Ok(Allowed::Levels(places))
+        if let Some(order) = self.settings.level_order.get(name) {
+            for (place, level) in
+                positions_among("level_order", name, order, &names)?.into_iter().enumerate()
+            {
+                places[level].get_or_insert(place);
+            }
+            if let Some(level) = (0..levels.len())
+                .find(|&own| (occurs[own] || allowed[own]) && places[own].is_none())
+            {
+                return Err(refusal(
+                    "level_order",
+                    name,
+                    format!("a list of all its levels, and {:?} is missing", names[level]),
+                ));
+            }
+        } else if is_one_way {
+            let allowed = "for a column of numbers, or one whose levels are listed in level_order";
+            self.forbid(&["increase_only", "decrease_only"], name, allowed)?;
+        }
+        Ok(Allowed::Levels { allowed, places })
     }
 
     fn numbers(&self, described: &Column, spread: Option<Spread>) -> Result<Allowed> {
         let name = described.name();
-        self.forbid(&["allowed_levels"], name, "for a column of levels, and that has numbers")?;
+        self.forbid(
+            &["allowed_levels", "level_order"],
+            name,
+            "for a column of levels, and that has numbers",
+        )?;
         if described.time_kind().is_some() {
             let allowed = "for a column of numbers, and that has times";
             self.forbid(&["ranges", "steps", "scales"], name, allowed)?;
@@ -239,7 +269,12 @@ impl Reader<'_> {
                 Lattice::graded(self.default_step(column, spread, ends), centre, ends)
             }
         };
-        if lattice.len() == 0 && (given_step.is_some() || self.settings.ranges.contains_key(name)) {
+        let has_range = self.settings.ranges.contains_key(name);
+        if let Some(step) = given_step.filter(|_| lattice.len() == 0 && !has_range) {
+            let allowed = format!("small enough to have a multiple from {low} to {high}");
+            return Err(out_of_range("steps", format!("{step} for {name:?}"), allowed));
+        }
+        if lattice.len() == 0 && has_range {
             let step = given_step.unwrap_or_else(|| self.default_step(column, spread, ends));
             let given = format!("{low} to {high} for {name:?}");
             return Err(out_of_range(
@@ -310,25 +345,39 @@ impl Reader<'_> {
         let Some(listed) = self.settings.allowed_levels.get(group.name()) else { return Ok(()) };
         let (columns, described) = (group.columns(), self.data.schema().columns());
         let names = Vec::from_iter(columns.iter().map(|&column| described[column].name()));
-        let allowed = positions_among(group.name(), listed, &names)?;
+        // A level may be given as it is printed, without the group's name before it.
+        let in_full = |level: &String| {
+            let own = names
+                .iter()
+                .find(|own| *own == level)
+                .or_else(|| names.iter().find(|own| level_of(group.name(), own) == level));
+            own.map_or_else(|| level.clone(), ToString::to_string)
+        };
+        let listed = Vec::from_iter(listed.iter().map(in_full));
+        let allowed = positions_among("allowed_levels", group.name(), &listed, &names)?;
         let is_allowed = |hot: usize| allowed.iter().any(|&own| columns[own] == hot);
         entries.retain(|entry| self.hot_column(columns, entry).flatten().is_some_and(is_allowed));
         Ok(())
     }
 }
 
-/// The position among the `known` levels of a feature of each one that `allowed_levels` lists.
-fn positions_among(feature: &str, listed: &[String], known: &[&str]) -> Result<Vec<usize>> {
+/// The position among the `known` levels of a feature of each one that a `setting` lists.
+fn positions_among(
+    setting: &'static str,
+    feature: &str,
+    listed: &[String],
+    known: &[&str],
+) -> Result<Vec<usize>> {
     const SHOWN: usize = 10;
     if listed.is_empty() {
         let allowed = "one level or more; use fixed for a feature that may not change";
-        return Err(out_of_range("allowed_levels", format!("empty for {feature:?}"), allowed));
+        return Err(out_of_range(setting, format!("empty for {feature:?}"), allowed));
     }
     let position = |level: &String| {
         known.iter().position(|own| own == level).ok_or_else(|| {
             let more = if known.len() > SHOWN { " and others" } else { "" };
             let allowed = format!("among its levels, {:?}{more}", &known[..known.len().min(SHOWN)]);
-            out_of_range("allowed_levels", format!("{level:?} for {feature:?}"), allowed)
+            out_of_range(setting, format!("{level:?} for {feature:?}"), allowed)
         })
     };
     listed.iter().map(position).collect()

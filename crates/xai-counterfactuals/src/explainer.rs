@@ -1,6 +1,7 @@
 //! The explainer.
 
 use std::{
+    collections::BTreeSet,
     fmt,
     io::{Read, Write},
     sync::{Arc, OnceLock},
@@ -8,15 +9,16 @@ use std::{
 
 use xai_core::{
     AsRow, ChangeSet, ChangeStatus, Counterfactual, Error, ExplainOptions, Explainer, Explanation,
-    Model, Monitor, Outputs, Result, Run, Stop, Table, Warning, WarningKind,
+    Model, Monitor, Outputs, Result, Run, SplitTest, Stop, Table, Tree, Warning, WarningKind,
     internal::{
         batch::{as_explanations, explain_one},
         construct,
         contract::{Contract, Noise},
         evaluator::Evaluator,
-        form::Form,
+        form::{Form, Source},
         random::StreamKey,
         saved,
+        settings::require,
         weights::counted,
     },
 };
@@ -235,8 +237,12 @@ impl Shared {
                 "the model's labels are not of its scores' classes".into(),
             ));
         }
-        let (goals, freedoms) =
-            (Goals::new(settings, &outputs)?, constraints::freedoms(settings, &data)?);
+        let (goals, form) = (Goals::new(settings, &outputs)?, scores.form());
+        let freedoms = constraints::freedoms(
+            settings,
+            &data,
+            &form.as_ref().map(coded_columns).unwrap_or_default(),
+        )?;
         let answers = Answers { outputs: outputs.names().len(), has_label: labels.is_some() };
         let model = with_labels(scores, labels);
         let evaluator = Evaluator::new(&*model, data.schema(), &settings.resources)?;
@@ -255,11 +261,20 @@ impl Shared {
             (scores, Some(label)) => goals.class_of(scores) == Some(label),
             (_, None) => true,
         };
-        let may_prove = settings.proof_budget > 0 && scored.iter().all(follows_scores);
+        let are_labels_known = scored.iter().all(follows_scores);
+        let allowed =
+            "0, as the model's own class does not always follow its highest score; give a cutoff";
+        require(
+            are_labels_known || settings.safety_margin == 0.0,
+            "safety_margin",
+            settings.safety_margin,
+            allowed,
+        )?;
+        let may_prove = settings.proof_budget > 0 && are_labels_known;
         let contract = Contract::new(&evaluator, &data)?;
         Ok(Self {
             meeting: meeting.collect(),
-            form: scores.form().filter(|_| may_prove),
+            form: form.filter(|_| may_prove),
             structures: goals.all.iter().map(|_| OnceLock::new()).collect(),
             real_rows: RealRows::new(&data),
             run: contract.stamp(settings.described()),
@@ -318,6 +333,8 @@ impl Shared {
         (run.model_rows, run.decision) = (judge.spent, decide(own));
         run.stop = if is_proved { Stop::Exact } else { Stop::Finished };
         let mut found = construct::counterfactual(
+            self.data.schema(),
+            judge.space.row,
             names[judge.goal.output].clone(),
             self.outputs.scale(),
             own.score,
@@ -327,6 +344,22 @@ impl Shared {
         (found.target_range, found.answers) = (settings.target_range, answers);
         found
     }
+}
+
+/// The columns that some tree splits by sets of levels. A number in one of those is only a code.
+fn coded_columns(form: &Form) -> BTreeSet<usize> {
+    let mut columns = BTreeSet::new();
+    for summand in form.scores.iter().rev().take(1).flat_map(|score| &score.summands) {
+        if let Source::Trees(trees) = &summand.source {
+            let splits = trees.trees().iter().flat_map(Tree::splits);
+            columns.extend(
+                splits
+                    .filter(|own| matches!(own.test(), SplitTest::Levels(_)))
+                    .map(|own| own.column()),
+            );
+        }
+    }
+    columns
 }
 
 /// Takes any claim of a proof from the result for a random model, and says why.

@@ -19,8 +19,8 @@ pub(crate) struct Listed {
     pub rules: Vec<ColumnRule>,
     /// The cells of each entry in turn, the commonest entry first.
     pub cells: Vec<f64>,
-    /// The cost of any change, if the columns are a one-hot encoding of levels.
-    pub one_hot_cost: Option<f64>,
+    /// The cost of any change, if the columns stand for levels: as one-hot columns, or as numbered codes.
+    pub level_cost: Option<f64>,
 }
 
 /// The constraints on one column, and its scale.
@@ -38,8 +38,12 @@ pub(crate) enum Allowed {
         ends: [f64; 2],
         step: Option<Step>,
     },
-    /// For each level, its place among those that are allowed, if it is one of them.
-    Levels(Vec<Option<usize>>),
+    Levels {
+        /// For each level, whether a row may be changed to it.
+        allowed: Vec<bool>,
+        /// For each level, its place in their order, if it has one.
+        places: Vec<Option<usize>>,
+    },
 }
 
 impl ColumnRule {
@@ -56,11 +60,11 @@ impl ColumnRule {
                 let fits = (*low..=*high).contains(&to) && step.is_none_or(|step| step.divides(to));
                 (fits && goes(to > from), (to - from).abs())
             }
-            Allowed::Levels(places) => {
-                let (own, new) =
-                    (places.get(from as usize).filter(|_| !from.is_nan()), places[to as usize]?);
+            Allowed::Levels { allowed, places } => {
+                let place = |cell: f64| places[cell as usize].filter(|_| !cell.is_nan());
                 let is_free = self.may_rise && self.may_fall;
-                (own.copied().flatten().map_or(is_free, |own| goes(new > own)), 1.0)
+                let goes = place(from).zip(place(to)).map_or(is_free, |(own, new)| goes(new > own));
+                (allowed[to as usize] && goes, 1.0)
             }
         };
         (is_allowed && size.is_finite()).then_some(size / self.scale)
@@ -81,7 +85,7 @@ impl Listed {
         let columns = self.columns.iter().zip(&self.rules).zip(entry);
         let costs = columns.map(|((&column, rule), &cell)| rule.cost(row[column], cell));
         let sum = costs.sum::<Option<f64>>().filter(|&sum| sum > 0.0)?;
-        Some(self.one_hot_cost.unwrap_or(sum))
+        Some(self.level_cost.unwrap_or(sum))
     }
 }
 

@@ -128,6 +128,14 @@ impl Goal {
         let inequalities = if has_cutoff {
             // A row at a stated cut-off gets the second class. Without one, a tie goes to the first.
             let (cutoff, tie_goes_to) = settings.cutoff.map_or((0.5, 0), |cutoff| (cutoff, 1));
+            let room = if wanted == 1 { 1.0 - cutoff } else { cutoff };
+            // Where each row wants the other class, the margin must leave room on both sides.
+            require(
+                margin <= room,
+                "safety_margin",
+                margin,
+                format_args!("at most {room:.6}, as no probability is further beyond the cut-off"),
+            )?;
             let (plus, minus, least) = match wanted {
                 1 => (Some(1), None, cutoff + margin),
                 _ => (None, Some(1), margin - cutoff),

@@ -93,11 +93,19 @@ impl Lattice {
             |level: i32| format!("{digits}e{}", exponent + level).parse().unwrap_or(f64::MAX);
         let edge = |level: i32| if level < 0 { 0.0 } else { STEPS_BEFORE_COARSER * size(level) };
         let mut lattice = Self::default();
+        // The ends keep the finest step, since a model may set its most extreme rows apart.
+        let is_sayable = |end: f64| end.abs() / step < LARGEST_MULTIPLE;
+        if is_sayable(low) {
+            lattice.extend(step, low, high.min(low + step));
+        }
         for level in (0..=levels).rev() {
             lattice.extend(size(level), low.max(centre - edge(level)), centre - edge(level - 1));
         }
         for level in 0..=levels {
             lattice.extend(size(level), centre + edge(level - 1), high.min(centre + edge(level)));
+        }
+        if is_sayable(high) {
+            lattice.extend(step, low.max(high - step), high);
         }
         lattice
     }
@@ -175,5 +183,6 @@ mod tests {
         assert!(
             amounts.contains(&7319.0) && amounts.contains(&7330.0) && !amounts.contains(&7331.0)
         );
+        assert_eq!(amounts.last(), Some(&18424.0));
     }
 }

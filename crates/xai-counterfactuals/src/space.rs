@@ -193,7 +193,7 @@ impl<'a> Space<'a> {
             let (places, name) = (&self.features[index], schema.features()[index].name());
             match &places.values {
                 Values::Listed { listed, .. }
-                    if listed.columns.len() > 1 && listed.one_hot_cost.is_none() =>
+                    if listed.columns.len() > 1 && listed.level_cost.is_none() =>
                 {
                     for (&column, rule) in listed.columns.iter().zip(&listed.rules) {
                         let (described, ends) =

@@ -25,15 +25,17 @@ impl Spread {
     }
 }
 
-/// Sorts weighted values, and returns the first at which half of their weight is reached.
+/// Sorts weighted values, and returns their median. With equal weights it is the usual one.
 fn sort_for_median(values: &mut [(f64, f64)]) -> Option<f64> {
     values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let (half, mut below) = (values.iter().map(|(_, weight)| weight).sum::<f64>() / 2.0, 0.0);
-    let reaches_half = |(_, weight): &&(f64, f64)| {
+    let reaches_half = |(_, weight): &(f64, f64)| {
         below += weight;
         below >= half
     };
-    values.iter().find(reaches_half).map(|(value, _)| *value)
+    let middle = values.iter().position(reaches_half)?;
+    let next = values.get(middle + 1).filter(|_| below == half).unwrap_or(&values[middle]);
+    Some(values[middle].0.midpoint(next.0))
 }
 
 #[cfg(test)]
@@ -46,7 +48,7 @@ mod tests {
 
     #[test]
     fn the_deviation_is_not_moved_by_zeros_or_by_an_outlier() {
-        assert_eq!(deviation(&[1.0, 2.0, 4.0, 6.0, 1e9, f64::NAN]), Some(2.0));
+        assert_eq!(deviation(&[1.0, 2.0, 4.0, 6.0, 1e9, f64::NAN]), Some(2.5));
         assert_eq!(deviation(&[0.0, 0.0, 0.0, 0.0, 0.0, 300.0, 500.0, 9000.0]), Some(500.0));
         assert_eq!(deviation(&[7.0, 7.0]), None);
     }

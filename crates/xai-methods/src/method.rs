@@ -114,7 +114,7 @@ methods! {
     /// The least change to the row that gets another decision
     Counterfactuals = "counterfactuals", Change, CounterfactualsBuilder {},
         [seed, budget, target_range, safety_margin, fixed, increase_only, decrease_only, ranges,
-         allowed_levels, steps, scales, max_changes, answers, proof_budget];
+         allowed_levels, level_order, steps, scales, max_changes, answers, proof_budget];
 }
 
 impl Method {

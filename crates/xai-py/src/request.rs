@@ -54,6 +54,11 @@ impl Request {
         self.0.draws_fractions()
     }
 
+    #[getter]
+    fn makes_up_values(&self) -> bool {
+        self.0.method().answer() == xai_methods::Answer::Change
+    }
+
     /// Cells with the values that the method may make up, beyond those of the reference `data`.
     fn values_to_try<'py>(
         &self,

@@ -44,9 +44,15 @@ pub fn rule_set_html(set: &str, title: &str) -> Raises<String> {
 
 /// A page about one row's decision, from its counterfactual and perhaps its reasons.
 #[pyfunction]
-pub fn decision_page(record: &str, reasons: Option<&str>, title: &str) -> Raises<String> {
-    let reasons: Option<xai_report::Reasons> = reasons.map(json::read).transpose()?;
-    Ok(xai_report::decision_page(&Record::from_json(record)?, reasons.as_ref(), title)?)
+pub fn decision_page(
+    record: &str,
+    reasons: Option<(PyRef<'_, crate::reasons::ReasonCodes>, String)>,
+    title: &str,
+) -> Raises<String> {
+    let shares = reasons.as_ref().map(|(_, record)| Record::from_json(record)).transpose()?;
+    let reasons =
+        reasons.as_ref().zip(shares.as_ref()).map(|((codes, _), own)| (&codes.0, &own.explanation));
+    Ok(xai_report::decision_page(&Record::from_json(record)?, reasons, title)?)
 }
 
 /// Refuses a name that no warning has, which would otherwise just never be found.

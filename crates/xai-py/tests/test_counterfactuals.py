@@ -3,6 +3,7 @@
 import itertools
 import os
 import pickle
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -216,11 +217,55 @@ def test_ordered_levels_rise_in_their_own_order():
     for settings, expected in [
         ({"increase_only": ["education"]}, "degree"),
         ({"decrease_only": ["education"]}, "school"),
+        (
+            {"increase_only": ["education"], "allowed_levels": {"education": ["school", "degree"]}},
+            "degree",
+        ),
     ]:
         result = xai_rs.Counterfactuals(model, frame, output="probability", **settings).explain(
             frame[1:2]
         )
         assert result.changed_rows.education.tolist() == [expected]
+
+
+@pytest.mark.parametrize("encoder", [OneHotEncoder(), OneHotEncoder(handle_unknown="ignore"), None])
+def test_numbers_that_the_model_takes_as_codes_become_only_other_codes(encoder):
+    frame = pd.DataFrame({"zip": [10115, 20095, 50667, 60311] * 60, "size": np.arange(240) % 7})
+    if encoder is None:
+        model = LGBMClassifier(verbose=-1, min_data_per_group=5)
+        model.fit(frame, frame.zip == 50667, categorical_feature=["zip"])
+    else:
+        steps = make_column_transformer((encoder, ["zip"]), remainder="passthrough")
+        model = CalibratedClassifierCV(make_pipeline(steps, LogisticRegression())).fit(
+            frame, frame.zip == 50667
+        )
+    result = xai_rs.Counterfactuals(model, frame, increase_only=["zip"]).explain(frame[:4])
+    assert result.changed_rows.zip.tolist() == [50667, 50667, 60311, 60311]
+    assert list(result.status) == ["optimal", "optimal", "optimal", "impossible"]
+
+
+def test_a_threshold_on_margins_is_followed_where_no_reference_row_shows_it():
+    frame = pd.DataFrame({"x": np.arange(100)})
+    model = FixedThresholdClassifier(
+        LogisticRegression(C=0.001), threshold=-1.0, response_method="decision_function"
+    )
+    least = model.fit(frame, frame.x >= 50).predict(frame).argmax()
+    explainer = xai_rs.Counterfactuals(model, frame[50:], ranges={"x": (0, 45)})
+    assert explainer.explain(frame[:1]).changed_rows.x.tolist() == [least]
+    with pytest.raises(xai_rs.SettingError, match="give cutoff too"):
+        xai_rs.Counterfactuals(model, frame, safety_margin=0.1)
+
+
+def test_a_decimal_gets_no_more_places_than_its_column_has():
+    frame = pl.DataFrame({"rate": [Decimal(cents).scaleb(-2) for cents in range(100, 130)] * 5})
+    model = make_pipeline(StandardScaler(), LogisticRegression()).fit(
+        frame, np.arange(150) % 30 > 20
+    )
+    result = xai_rs.Counterfactuals(model, frame, cutoff=0.83).explain(frame[:1])
+    least = frame["rate"][int((model.predict_proba(frame)[:, 1] >= 0.83).argmax())]
+    assert (result.changed_rows["rate"][0], result.changes[0][0]["to"]) == (least, float(least))
+    with pytest.raises(xai_rs.SettingError, match="multiple of 0.01"):
+        xai_rs.Counterfactuals(model, frame, steps={"rate": 0.005})
 
 
 def test_an_explainer_and_its_records_come_back(loans, lender):
@@ -241,7 +286,9 @@ def test_an_explainer_and_its_records_come_back(loans, lender):
 def test_the_page_for_one_person_takes_only_their_own_reasons(loans, lender):
     frame = loans[0]
     declined = frame[lender.predict_proba(frame)[:, 1] < 0.7][:4]
-    changes = xai_rs.Counterfactuals(lender, frame, cutoff=0.7, fixed=["age"]).explain(declined)
+    changes = xai_rs.Counterfactuals(lender, frame, cutoff=0.7, fixed=["age", "debt"]).explain(
+        declined
+    )
     shap = xai_rs.Shap(lender, frame, output="margin", cutoff=0.7)
     codes = xai_rs.ReasonCodes(
         1, adverse="lower", wording={"income": "<b>Income</b>"}, withhold=["debt"]
@@ -250,6 +297,21 @@ def test_the_page_for_one_person_takes_only_their_own_reasons(loans, lender):
     page = one.decision_page(reasons)
     assert all(text in page for text in (one.ids[0], "below the cut-off of 0.7", "no promise"))
     assert "<b>" not in page and ("not complete" in page) == reasons.is_flagged[0]
+    assert "debt" not in page
+    for model, settings in [
+        (lender, {"cutoff": 0.6}),
+        (behind(LogisticRegression()).fit(frame, loans[1] > 1.5), {}),
+    ]:
+        other = xai_rs.Shap(model, frame, output="margin", classes=["0", "1"], **settings)
+        with pytest.raises(xai_rs.UnsupportedError, match="another cut-off|their model gives"):
+            one.decision_page(codes.reasons(other.explain(declined)))
+    with pytest.raises(xai_rs.UnsupportedError, match="give the explainer a target"):
+        one.decision_page()
+    by_debt = xai_rs.Counterfactuals(
+        lender, frame, cutoff=0.7, fixed=["age", "income", "job"]
+    ).explain(declined)
+    with pytest.raises(xai_rs.UnsupportedError, match="which is withheld"):
+        by_debt[by_debt.status == "optimal"][0].decision_page(reasons)
     renamed = declined[::-1].set_axis(declined.index)
     with pytest.raises(xai_rs.UnsupportedError, match="do not go with this counterfactual"):
         one.decision_page(codes.reasons(shap.explain(renamed)))

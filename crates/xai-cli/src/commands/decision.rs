@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use xai_core::{Counterfactual, ExplainOptions, Explainer, Explanation, Record, Table, Target};
 use xai_methods::{Method, Request};
-use xai_report::{Adverse, Reasons, decision_page, internal::shapley_reasons};
+use xai_report::{Adverse, ReasonCodes, decision_page, internal::shapley_reasons};
 
 use super::selection::Selection;
 use crate::{
@@ -34,7 +34,7 @@ pub struct Decision {
     /// A table with the columns feature and reason, and perhaps high and low, as for `xai explain`
     #[arg(long, value_name = "FILE")]
     wording: Option<PathBuf>,
-    /// Never give this feature as a reason, and say on the page if it would have been one; may be repeated
+    /// Never name or change this feature, and say on the page if it would have been a reason; may be repeated
     #[arg(long, value_name = "FEATURE")]
     withhold: Vec<String>,
     /// The page's title
@@ -79,19 +79,25 @@ impl Decision {
         let mut chunk = self.only_row(&inputs, console)?;
 
         let target = self.class.as_ref().map_or(Target::Auto, Target::from);
-        let request = self.settings.request(Method::Counterfactuals, &target)?;
+        let fixed =
+            self.settings.get("fixed").and_then(|own| own.as_array()).cloned().unwrap_or_default();
+        let fixed = Vec::from_iter(
+            fixed.into_iter().chain(self.withhold.iter().map(|name| name.as_str().into())),
+        );
+        let request =
+            self.settings.request(Method::Counterfactuals, &target)?.with("fixed", fixed)?;
         let mut explanation = explain(&request, &inputs.shipped, &inputs, &mut chunk)?;
         explanation.run_mut().warnings.extend_from_slice(chunk.warnings(0));
         let Explanation::Counterfactual(found) = &explanation else {
             unreachable!("the method gives those")
         };
-        let reasons = self.reasons(found, &inputs, &mut chunk)?;
-        if reasons.is_flagged() {
+        let (codes, shares) = self.reasons(found, &inputs, &mut chunk)?;
+        if shapley_reasons(&codes, &shares)?.is_flagged() {
             console.warn("a withheld feature would have been among the reasons, and the page says that its list is not complete");
         }
         let mut record = Record::new(chunk.numbers[0], explanation);
         record.id = chunk.id(0).map(Into::into);
-        writeln!(out, "{}", decision_page(&record, Some(&reasons), &self.title)?)?;
+        writeln!(out, "{}", decision_page(&record, Some((&codes, &shares)), &self.title)?)?;
         out.complete()
     }
 
@@ -111,13 +117,13 @@ impl Decision {
         found.context("there is no row to explain")
     }
 
-    /// The features that keep the row from what it wants.
+    /// The Shapley values of the wanted output, and the codes that make reasons of them.
     fn reasons(
         &self,
         found: &Counterfactual,
         inputs: &Inputs,
         chunk: &mut Chunk,
-    ) -> Result<Reasons> {
+    ) -> Result<(ReasonCodes, Explanation)> {
         let outputs = inputs.shipped.outputs();
         // Among more than two classes, a feature can raise a class's margin and yet lower its probability.
         let has_many = outputs.scale() == xai_core::Scale::Probability && outputs.names().len() > 2;
@@ -135,7 +141,7 @@ impl Decision {
         let adverse = if is_too_high { Adverse::Higher } else { Adverse::Lower };
         let wanted =
             ReasonRequest::new(self.reasons, adverse, self.wording.as_deref(), &self.withhold)?;
-        Ok(shapley_reasons(&wanted.codes(&shares), &shares)?)
+        Ok((wanted.codes(&shares), shares))
     }
 }
 

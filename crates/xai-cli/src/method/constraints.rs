@@ -8,7 +8,7 @@ use crate::flag_values::{List, Named};
 pub fn value_name(setting: &str) -> &'static str {
     match setting {
         "ranges" => "COLUMN=LOW..HIGH",
-        "allowed_levels" => "COLUMN=A,B",
+        "allowed_levels" | "level_order" => "COLUMN=A,B",
         _ => "COLUMN=NUMBER",
     }
 }
@@ -18,7 +18,7 @@ pub fn entry(setting: &str, text: &str) -> Result<(String, Value), String> {
     let Named::<String> { name, value } = text.parse()?;
     let value = match setting {
         "ranges" => range(&value)?,
-        "allowed_levels" => json!(value.parse::<List>()?.0),
+        "allowed_levels" | "level_order" => json!(value.parse::<List>()?.0),
         _ => number(&value)?.into(),
     };
     Ok((name, value))

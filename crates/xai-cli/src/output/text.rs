@@ -58,7 +58,7 @@ impl Text {
                 record.row,
                 record.id.as_deref(),
                 shares.context(
-                    "a pick needs attributions, and a rule or a counterfactual has none",
+                    "a pick needs attributions, and an anchor has none, nor has a counterfactual",
                 )?,
             )?;
             return self.state_reference(out, record);

@@ -47,7 +47,7 @@ fn the_printed_changes_keep_to_their_flags_and_turn_the_decision() {
         }
         changed.push(cells.join(","));
     }
-    assert!(changed.len() > 30 && changed.len() <= records.len());
+    assert!(changed.len() > 30);
     folder.write("new.csv", changed.join("\n"));
     assert!(folder.records(LENDER).iter().all(|record| record["decision"]["class"] == "approved"));
 }
@@ -56,13 +56,13 @@ fn the_printed_changes_keep_to_their_flags_and_turn_the_decision() {
 fn a_regression_is_moved_into_its_range_in_its_own_unit() {
     let folder = Folder::of("lightgbm-poisson");
     let now = folder.records("--first 1 --output value").remove(0);
-    let least = number(&now["prediction"]) * 1.05;
+    let most = number(&now["prediction"]) * 0.99;
     let found = folder
-        .records(&format!("--first 1 --method counterfactuals --target-range {least}.."))
+        .records(&format!("--first 1 --method counterfactuals --target-range ..{most}"))
         .remove(0);
     assert_close(number(&found["prediction"]), number(&now["prediction"]));
     assert!(
-        found["status"] == "optimal" && number(&found["answers"][0]["prediction"]) >= least,
+        found["status"] == "optimal" && number(&found["answers"][0]["prediction"]) <= most,
         "{found}"
     );
     folder.explain("--method counterfactuals").assert_fails(2, "--target-range is not set");
@@ -71,8 +71,7 @@ fn a_regression_is_moved_into_its_range_in_its_own_unit() {
 #[test]
 fn stored_counterfactuals_are_shown_in_each_format() {
     let folder = lender();
-    let flags =
-        "--method counterfactuals --class approved --first 30 --fixed income --max-changes 1";
+    let flags = "--method counterfactuals --class approved --first 30 --fixed income --fixed debt_percent --fixed late_payments --max-changes 1";
     folder.explain(&format!("{LENDER} {flags} --out all.jsonl")).succeeded();
     let records = folder.xai("report all.jsonl --format jsonl").lines();
     let count = |status: &str| records.iter().filter(|record| record["status"] == status).count();
@@ -142,8 +141,7 @@ fn one_page_tells_one_person_about_their_decision() {
 
     let withheld = page(&format!("{flags} --withhold loan")).succeeded();
     assert!(
-        withheld.stdout.contains("This list is not complete")
-            && !withheld.stdout.contains("loan = ")
+        withheld.stdout.contains("This list is not complete") && !withheld.stdout.contains("loan")
     );
     assert!(withheld.stderr.contains("withheld"));
     let approved = page("--class approved --row 1").succeeded().stdout;

@@ -28,6 +28,8 @@ pub struct Counterfactual {
     pub label: Option<Arc<str>>,
     /// The model's score of `output` for the row as it is.
     pub prediction: f64,
+    /// The name and the value of each of the row's features.
+    pub features: Vec<(Arc<str>, Value)>,
     /// Whether there is an answer, and whether it is proved to be the cheapest.
     pub status: ChangeStatus,
     /// No allowed change that costs less than this works. It is `None` where nothing was proved,

@@ -192,13 +192,25 @@ pub fn feature_of_columns(schema: &Schema) -> Vec<usize> {
 }
 
 /// A counterfactual that has no answer yet, to be filled in.
-pub fn counterfactual(output: Arc<str>, scale: Scale, prediction: f64, run: Run) -> Counterfactual {
+pub fn counterfactual(
+    schema: &Schema,
+    row: &[f64],
+    output: Arc<str>,
+    scale: Scale,
+    prediction: f64,
+    run: Run,
+) -> Counterfactual {
     Counterfactual {
         output,
         scale,
         target_range: None,
         label: None,
         prediction,
+        features: schema
+            .features()
+            .iter()
+            .map(|own| (own.name.clone(), schema.feature_value(own, row)))
+            .collect(),
         status: ChangeStatus::NotFound,
         lower_bound: None,
         answers: Vec::new(),

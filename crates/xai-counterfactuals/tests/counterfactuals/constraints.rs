@@ -55,6 +55,18 @@ fn floats_that_are_all_whole_stay_whole_and_dates_stay_days() {
 }
 
 #[test]
+fn a_number_that_trees_split_as_levels_takes_only_its_own_codes() {
+    let data = Table::builder().integer("zip", [10_115, 20_095, 50_667].repeat(9)).build().unwrap();
+    for (left, expected) in [
+        ([10_115, 20_095], "zip: 10115 → 50667 at 1.00"),
+        ([10_115, 50_667], "zip: 10115 → 20095 at 1.00"),
+    ] {
+        let model = stump(&data, Split::levels(0, left));
+        assert_eq!(best(Counterfactuals::builder(), model, &data, &[10_115.0]), expected);
+    }
+}
+
+#[test]
 fn weights_count_as_repeated_rows_in_the_scales() {
     let column =
         |cells: &[i32]| Table::builder().integer("x", cells.iter().copied()).build().unwrap();
@@ -68,7 +80,7 @@ fn weights_count_as_repeated_rows_in_the_scales() {
                 &[0.0],
             )
         };
-        assert_eq!([answer(7.0), answer(50.0)], ["x: 0 → 8 at 2.00", "impossible"]);
+        assert_eq!([answer(7.0), answer(50.0)], ["x: 0 → 8 at 1.60", "impossible"]);
     }
 }
 
@@ -154,7 +166,9 @@ fn a_constraint_that_cannot_hold_is_named() {
         (new().steps([("a", 0.5)]), "the column holds whole numbers"),
         (new().scales([("a", 0.0)]), r#"scales is 0 for "a""#),
         (new().ranges([("job", [0.0, 1.0])]), "that has levels"),
-        (new().increase_only(["job"]), "whose levels allowed_levels lists in order"),
+        (new().increase_only(["job"]), "whose levels are listed in level_order"),
+        (new().level_order([("job", ["clerk", "nurse", "smith"])]), r#""pilot" is missing"#),
+        (new().cutoff(0.3).safety_margin(0.35), "at most 0.3"),
         (new().allowed_levels([("a", ["1"])]), "that has numbers"),
         (
             new().allowed_levels([("job", ["cook"])]),

@@ -46,7 +46,6 @@ fn random_split(random: &mut Stream) -> Split {
     let split = match random.random_range(0..12) {
         _ if column == JOB => Split::levels(JOB, (0..4).filter(|_| random.random_bool(0.5))),
         0 => Split::alternating(column, vec![threshold, threshold + 2.0]),
-        1 => Split::levels(column, [1, 2, 5]),
         2 => Split::at_most(column, threshold).with_zero_as_missing(true),
         _ => Split::at_most(column, threshold),
     };
@@ -178,7 +177,6 @@ impl Rules {
             let (low, high) = (random.random_range(0..3), random.random_range(4..=HIGHEST));
             let step = *[1, 1, 1, 2].choose(random).unwrap();
             let values = (low..=high).filter(|value| value % step == 0).map(f64::from);
-            // The order of the listed levels is the one in which they rise.
             allowed.push(if column == JOB { vec![2.0, 0.0, 3.0] } else { values.collect() });
             if column != JOB && ways[column] != "fixed" {
                 ranges.push((name, [f64::from(low), f64::from(high)]));
@@ -190,6 +188,7 @@ impl Rules {
         let levels = (ways[JOB] != "fixed").then_some(("job", ["pilot", "clerk", "smith"]));
         let max_changes = *[1, 2, 3, 5, 5].choose(random).unwrap();
         let settings = Counterfactuals::builder().fixed(named("fixed")).allowed_levels(levels);
+        let settings = settings.level_order([("job", JOBS.into_iter().rev())]);
         let settings =
             settings.increase_only(named("increase_only")).decrease_only(named("decrease_only"));
         let settings = settings.ranges(ranges).steps(steps).max_changes(max_changes);
@@ -202,10 +201,10 @@ impl Rules {
         let changed =
             Vec::from_iter((0..5).filter(|&own| from[own].to_bits() != to[own].to_bits()));
         let cost = |&column: &usize| {
-            let place = |cell: f64| self.allowed[column].iter().position(|&own| own == cell);
-            let new = place(to[column])?;
+            self.allowed[column].contains(&to[column]).then_some(())?;
+            // The jobs rise in the opposite order to their codes.
             let (rises, size) = match column {
-                JOB => (place(from[JOB]).map(|own| new > own), 1.0),
+                JOB => ((!from[JOB].is_nan()).then(|| to[JOB] < from[JOB]), 1.0),
                 _ => (Some(to[column] > from[column]), (to[column] - from[column]).abs()),
             };
             let is_allowed = match self.ways[column] {

@@ -1,6 +1,6 @@
 """The constraints on counterfactuals, from Python's objects to the names and numbers that Rust takes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 from ._columns import Column, Levels, Numbers
 from ._errors import SettingError
 from ._layout import Layout
+from ._types import Floats
 
 LISTS = ("fixed", "increase_only", "decrease_only")
-MAPPINGS = ("ranges", "allowed_levels", "steps", "scales")
+MAPPINGS = ("ranges", "allowed_levels", "level_order", "steps", "scales")
 
 
 def constraints_of(layout: Layout, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -28,21 +29,39 @@ def constraints_of(layout: Layout, given: Mapping[str, Any]) -> dict[str, Any]:
     for name, ends in settings["ranges"].items():
         settings["ranges"][name] = ends_of(f"ranges[{name!r}]", ends)
         _require_room(columns.get(name), settings["ranges"][name])
-    listed = {
-        name: _listed(f"allowed_levels[{name!r}]", levels)
-        for name, levels in settings["allowed_levels"].items()
-    }
     for name in settings["increase_only"] + settings["decrease_only"]:
-        column = columns.get(name)
-        if isinstance(column, Levels) and (order := _own_order(column)) is not None:
-            # The column's own order says which way is up, whatever the order of the user's list.
-            unknown = [level for level in listed.get(name, ()) if level not in order]
-            listed[name] = [own for own in order if own in listed.get(name, order)] + unknown
-    settings["allowed_levels"] = {
-        name: [_level_name(columns.get(name), level) for level in levels]
-        for name, levels in listed.items()
-    }
+        if name in columns and (order := _own_order(layout, name)) is not None:
+            settings["level_order"].setdefault(name, order)
+    for setting in ("allowed_levels", "level_order"):
+        settings[setting] = {
+            name: [
+                _level_name(columns.get(name), own)
+                for own in _listed(f"{setting}[{name!r}]", levels)
+            ]
+            for name, levels in settings[setting].items()
+        }
     return settings
+
+
+def steps_that_fit(
+    layout: Layout, steps: Mapping[str, Any], tried: Callable[[], Floats]
+) -> dict[str, Any]:
+    """The `steps`, with one more for each column of Decimals that cannot hold the values that are `tried`."""
+    places = {
+        at: c for at, c in enumerate(layout.columns) if isinstance(c, Numbers) and c.last_place
+    }
+    fitting, cells = dict(steps), tried() if places else np.empty((0, 0))
+    for at, column in places.items():
+        last_place = float(column.last_place or 0)
+        units = cells[np.isfinite(cells[:, at]), at] / last_place
+        if not np.allclose(units, units.round(), rtol=1e-14, atol=0):
+            if column.name in steps:
+                raise SettingError(
+                    f"steps[{column.name!r}] is {steps[column.name]}, but must be a multiple of "
+                    f"{column.last_place}, as the column's Decimals are"
+                )
+            fitting[column.name] = last_place
+    return fitting
 
 
 def ends_of(setting: str, ends: Any) -> list[float | None]:
@@ -77,9 +96,19 @@ def _name(layout: Layout, column: Any) -> str:
     return str(column)
 
 
-def _own_order(column: Levels) -> tuple[Any, ...] | None:
-    is_ordered = getattr(column.dtype, "ordered", False) or column.dtype.kind == "b"
-    return column.levels if is_ordered else None
+def _own_order(layout: Layout, name: str) -> Sequence[Any] | None:
+    """A column's levels from the lowest to the highest, if its dtype or its values have an order."""
+    at = [column.name for column in layout.columns].index(name)
+    column = layout.columns[at]
+    if not isinstance(column, Levels):
+        return None
+    if getattr(column.dtype, "ordered", False):
+        return column.levels
+    own = getattr(layout.patterns[at], "dtype", None) if layout.patterns else None
+    if type(own).__name__ == "Enum" and own is not None:
+        return [level for level in own.categories if level in column.levels]
+    are_numbers = all(isinstance(level, Real | np.bool_) for level in column.levels)
+    return sorted(column.levels) if are_numbers else None
 
 
 def _level_name(column: Column | None, level: Any) -> str:

@@ -1,13 +1,14 @@
 """The least change to a row that gets another decision."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 from . import _native
-from ._constraints import constraints_of, ends_of
+from ._constraints import constraints_of, ends_of, steps_that_fit
 from ._counterfactuals_result import CounterfactualsResult
 from ._description import Description
-from ._errors import UnsupportedError
+from ._errors import SettingError, UnsupportedError
 from ._explainer import Explainer
 from ._image import Image
 from ._progress import Listener
@@ -35,11 +36,12 @@ class Counterfactuals(Explainer):
         target_range: for a regression, the lowest and the highest wanted value. Either may be None.
         safety_margin: how far beyond the cut-off, or inside the range, the changed row must be.
         fixed: the columns or groups that may not change.
-        increase_only: the columns that may only rise. Levels rise in the order of an ordered
-            categorical, or else in that of `allowed_levels`.
+        increase_only: the columns that may only rise.
         decrease_only: the columns that may only fall.
         ranges: by column, the lowest and the highest new value. By default those of the reference data.
         allowed_levels: by column, the levels that it may be changed to. By default those that occur.
+        level_order: by column, all its levels from the lowest to the highest, so that it can move one
+            way. An ordered categorical, truth values and numbered levels need none.
         steps: by column, the number that new values must be multiples of. By default a power of ten
             that is small beside the column's spread, and at least 1 for whole numbers.
         scales: by column, the size of a change that costs 1. By default the median distance from the
@@ -69,6 +71,7 @@ class Counterfactuals(Explainer):
         decrease_only: Sequence[Any] | None = None,
         ranges: Mapping[Any, Ends] | None = None,
         allowed_levels: Mapping[Any, Sequence[Any]] | None = None,
+        level_order: Mapping[Any, Sequence[Any]] | None = None,
         steps: Mapping[Any, float] | None = None,
         scales: Mapping[Any, float] | None = None,
         max_changes: int | None = None,
@@ -101,10 +104,17 @@ class Counterfactuals(Explainer):
             "decrease_only": decrease_only,
             "ranges": ranges,
             "allowed_levels": allowed_levels,
+            "level_order": level_order,
             "steps": steps,
             "scales": scales,
         }
-        self._method = Method.of(
+        if safety_margin and subject.decides_by_own_rule:
+            raise SettingError(
+                "safety_margin needs to know where the model's decision turns, and its predict has a "
+                "rule of its own; give cutoff too"
+            )
+        method = partial(
+            Method.of,
             "counterfactuals",
             batch_memory,
             target=as_target(target),
@@ -115,8 +125,11 @@ class Counterfactuals(Explainer):
             seed=seed,
             budget=budget,
             proof_budget=proof_budget,
-            **constraints_of(subject.layout, given),
         )
+        limits = constraints_of(subject.layout, given)
+        tried = partial(subject.values_to_try, method(**limits).request())
+        limits["steps"] = steps_that_fit(subject.layout, limits["steps"], tried)
+        self._method = method(**limits)
         self._subject, self._target = subject, None
         subject.prepare_for(self._method.request())
         self._engine(subject.binding())

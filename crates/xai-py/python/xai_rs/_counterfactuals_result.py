@@ -154,14 +154,12 @@ class CounterfactualsResult(Result):
             raise UnsupportedError(
                 f"the page is about one row, not {len(self)}; use result.by_id(...)"
             )
-        own = None
-        if reasons is not None:
-            if not hasattr(reasons, "_json_of"):
-                raise UnsupportedError(
-                    f"reasons come from ReasonCodes.reasons, not as a {type(reasons).__name__}"
-                )
-            own = reasons._json_of(self.ids[0])
-        return _native.decision_page(self._shown(0), own, title)
+        if reasons is not None and not hasattr(reasons, "_source_of"):
+            raise UnsupportedError(
+                f"reasons come from ReasonCodes.reasons, not as a {type(reasons).__name__}"
+            )
+        source = None if reasons is None else reasons._source_of(self.ids[0])
+        return _native.decision_page(self._shown(0), source, title)
 
     @property
     def _own(self) -> list[Record]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ._reader import Place
 
 THRESHOLDS = ("FixedThresholdClassifier", "TunedThresholdClassifierCV")
+LIBRARIES = ("sklearn", "imblearn", "xgboost", "lightgbm", "catboost")
 # A threshold on the first class gives that class a tie, so the second needs a little more.
 PAST_A_TIE = 2e-13
 
@@ -29,6 +30,14 @@ def inner_of(model: Any) -> Any:
     if is_standard(model, "FrozenEstimator", *THRESHOLDS):
         return vars(model).get("estimator_", model.estimator)
     return None
+
+
+def has_own_rule(model: Any) -> bool:
+    """Whether a threshold, or a `predict` of the user's own, stands between its scores and its class."""
+    owners = [kind.__module__ for kind in type(model).__mro__ if "predict" in vars(kind)]
+    if is_standard(model, *THRESHOLDS) or (owners and owners[0].partition(".")[0] not in LIBRARIES):
+        return bool(hasattr(model, "classes_"))
+    return (inner := inner_of(model)) is not None and has_own_rule(inner)
 
 
 def wrapper(model: Any, adapt_inner: Callable[[Any], Any]) -> "Passing":

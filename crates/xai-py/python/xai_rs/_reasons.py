@@ -203,15 +203,15 @@ class Reasons(Versioned):
     def _shown(self) -> Iterator[str]:
         return (self._result._shown(row, self._codes._target) for row in range(len(self)))
 
-    def _json_of(self, id: str) -> str:
-        """The reasons of the one row that has this ID."""
+    def _source_of(self, id: str) -> tuple[_native.ReasonCodes, str]:
+        """The codes, and the record of the one row that has this ID."""
         rows = [row for row, own in enumerate(self.ids) if own == id]
         if len(rows) != 1:
             raise UnsupportedError(
                 f"the reasons have {len(rows)} rows with the ID {id!r}, and one is needed; "
                 "explain the same rows, with the same id, for the reasons and for the changes"
             )
-        return self._found[rows[0]][0]
+        return self._codes._engine(), self._result._shown(rows[0], self._codes._target)
 
     def _decisions(self) -> list[Record]:
         if any("decision" not in row for row in self._parsed):

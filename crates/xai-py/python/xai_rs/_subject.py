@@ -11,6 +11,7 @@ from . import _native
 from ._adapt import adapt
 from ._adapter import Adapter
 from ._advice import readable_model_behind
+from ._codes import coded_columns
 from ._conversions import Conversions
 from ._description import Description
 from ._dropped import advice_to_leave_out, warn_of_ids
@@ -19,6 +20,7 @@ from ._frames import is_frame, labels_of
 from ._host import Host
 from ._layout import Layout, as_rows
 from ._outputs import Outputs
+from ._pipelines import has_own_rule
 from ._reader import MixedColumns, Reader, UnknownPart
 from ._sparse import SparseLayout, data_as_table, rows_as_table
 from ._steps import is_sparse
@@ -101,7 +103,7 @@ class Subject:
             # It is read column by column, several times.
             data = np.asfortranarray(data)
         with advice_to_leave_out(self._adapter.dropped):
-            layout = self._layout_of(data, described)
+            layout = self._layout_of(data, described, request.makes_up_values)
             layout = layout if form is None else SparseLayout.over(layout, form)
             self.layout = layout.with_fractions() if request.draws_fractions else layout
             data = self.layout.select(data) if is_frame(data) else data
@@ -142,11 +144,21 @@ class Subject:
         """The binding of rows like the reference data's."""
         return self._bound(self.layout, self._reads_trees)
 
+    def values_to_try(self, request: _native.Request) -> Floats:
+        """Cells that between them hold every value that the method may make up."""
+        called = self._called(self.layout, self.layout.table(self._cells), self._scale)
+        cells = request.values_to_try(replace(called, weights=self._weights).reference)
+        return self._cells[:0] if cells is None else cells
+
     def prepare_for(self, request: _native.Request) -> None:
         """Has a Pipeline's steps learnt on the values that the method may make up, too."""
         if self._adapter.is_wrapper:
-            called = self._called(self.layout, self.layout.table(self._cells), self._scale)
-            self._made_up = request.values_to_try(replace(called, weights=self._weights).reference)
+            self._made_up = self.values_to_try(request)
+
+    @property
+    def decides_by_own_rule(self) -> bool:
+        """Whether its class follows neither its highest score nor a cut-off."""
+        return self.cutoff is None and has_own_rule(self._adapter.model)
 
     def confirming(self, binding: Binding) -> _native.Model:
         """The library's own model, with whatever was read of its trees or its line."""
@@ -160,7 +172,7 @@ class Subject:
 
         scale = self._scale if cutoff is None else own.scale
         model = called(scale)
-        if binding.reader is not None:
+        if binding.reader is not None and not self.decides_by_own_rule:
             model = model.with_form_of(binding.reader.model(own, scale))
         if cutoff is not None:
             return model.with_cutoff(cutoff, model)
@@ -273,7 +285,7 @@ class Subject:
             return None
         return Conversions(self.layout, self._cells, self.finest_answers)
 
-    def _layout_of(self, data: Any, described: Description) -> Layout:
+    def _layout_of(self, data: Any, described: Description, minds_codes: bool) -> Layout:
         names = labels_of(data) if is_frame(data) else described.feature_names
         needed = self._adapter.columns_among(names)
         if needed is not None and is_frame(data):
@@ -285,7 +297,10 @@ class Subject:
             described.feature_names,
             () if described.categorical is None else described.categorical,
             described.groups or {},
-            self._adapter.category_columns,
+            [
+                *self._adapter.category_columns,
+                *(coded_columns(self._adapter.model) if minds_codes else ()),
+            ],
         )
         if len(layout.columns) < data.shape[1] and not layout.is_frame:
             raise DataError("an array must have just the columns that the model was trained on")

@@ -30,7 +30,7 @@ def column_names(model: Any) -> list[str] | None:
     # Another package's wrapper may change its input before it passes it on.
     if not type(model).__module__.startswith("sklearn."):
         return None
-    found = [inner for inner in map(column_names, _parts(model)) if inner is not None]
+    found = [inner for inner in map(column_names, parts_of(model)) if inner is not None]
     is_whole = found and len(found[0]) == getattr(model, "n_features_in_", len(found[0]))
     return found[0] if is_whole and all(inner == found[0] for inner in found) else None
 
@@ -45,10 +45,10 @@ def scores_pairs(model: Any) -> bool:
     if type(model).__module__ == "sklearn.multiclass":
         return False
     is_own = getattr(model, "decision_function_shape", None) == "ovo"
-    return is_own or any(map(scores_pairs, _parts(model)))
+    return is_own or any(map(scores_pairs, parts_of(model)))
 
 
-def _parts(model: Any) -> list[Any]:
+def parts_of(model: Any) -> list[Any]:
     if hasattr(model, "steps"):
         return [step for _, step in model.steps if step not in (None, "passthrough")][:1]
     fields = getattr(model, "__dict__", {})

@@ -2,9 +2,12 @@
 
 use xai_core::{ChangeStatus, Counterfactual, Error, Explanation, Record, Result, WarningKind};
 
-use super::page::{Grid, Page, Part, Section};
+use super::{
+    page::{Grid, Page, Part, Section},
+    same_case::require_one_case,
+};
 use crate::{
-    Plot, Reasons,
+    Plot, ReasonCodes, Reasons,
     card::{
         Block, Card,
         counterfactual::{
@@ -12,28 +15,39 @@ use crate::{
         },
     },
     check,
+    reasons::shapley_reasons,
     verdict::{Tone, Verdict},
     wording,
 };
 
-/// Two methods may score one row in different ways, whose probabilities differ by rounding.
-const SAME_PROBABILITY: f64 = 1e-4;
-
 /// A self-contained page about one row's decision, for the person whom it concerns.
 ///
-/// `record` holds the row's counterfactual, and `reasons` are those of the same row and model. A reason
-/// that is [withheld](crate::ReasonCodes::withhold) is not named, but the page says that there is one.
+/// `record` holds the row's counterfactual. `reasons` are reason codes, and the Shapley values of the same
+/// row and model. A feature that the codes [withhold](ReasonCodes::withhold) is not named, but the page
+/// says so if it would have been a reason.
 ///
 /// # Errors
-/// If the record is no counterfactual or is malformed, or the reasons are seen to be of another row,
-/// model or cut-off, or to count against the other class.
-pub fn decision_page(record: &Record, reasons: Option<&Reasons>, title: &str) -> Result<String> {
+/// If the record is no counterfactual or is malformed; if nothing says which class the person wants; if an
+/// answer changes a withheld feature; or if the Shapley values are seen to be of another row, model or
+/// cut-off.
+pub fn decision_page(
+    record: &Record,
+    reasons: Option<(&ReasonCodes, &Explanation)>,
+    title: &str,
+) -> Result<String> {
     let Explanation::Counterfactual(found) = &record.explanation else {
         return Err(Error::Unsupported("a page about a decision needs a counterfactual".into()));
     };
     check::explanation(&record.explanation)?;
-    let reasons = reasons.filter(|_| found.status != ChangeStatus::NoChangeNeeded);
-    reasons.map_or(Ok(()), |reasons| require_same_case(found, reasons))?;
+    let withheld = &Withheld(
+        reasons.iter().flat_map(|(codes, _)| &codes.withheld).map(|name| &**name).collect(),
+    );
+    let listed = reasons.map(|(codes, shares)| shapley_reasons(codes, shares)).transpose()?;
+    require_one_case(
+        found,
+        reasons.and_then(|(codes, shares)| Some((codes, shares.attribution()?))),
+    )?;
+    let reasons = listed.as_ref().filter(|_| found.status != ChangeStatus::NoChangeNeeded);
 
     let mut lead =
         Vec::from_iter(record.id.iter().map(|id| Part::Facts(vec![("ID".into(), id.clone())])));
@@ -46,45 +60,33 @@ pub fn decision_page(record: &Record, reasons: Option<&Reasons>, title: &str) ->
     let sections = [
         ("The decision", decision),
         ("The main reasons", reasons.map(reason_parts).unwrap_or_default()),
-        ("What would change it", change_parts(found)),
-        ("Cautions", cautions(found, reasons)),
+        ("What would change it", change_parts(found, withheld)),
+        ("Cautions", cautions(found, reasons, withheld)),
     ];
     let sections = sections.into_iter().filter(|(_, parts)| !parts.is_empty());
     let sections = sections.map(|(title, parts)| Section { title, parts }).collect();
     Ok(Page { title, lead, sections }.to_string())
 }
 
-fn require_same_case(found: &Counterfactual, reasons: &Reasons) -> Result<()> {
-    let refuse = |cause: String| {
-        Err(Error::Unsupported(format!("the reasons do not go with this counterfactual: {cause}")))
-    };
-    if let (Some(own), Some(other)) = (&found.run.decision, &reasons.decision)
-        && (own.cutoff != other.cutoff
-            || (own.probability - other.probability).abs() > SAME_PROBABILITY)
-    {
-        return refuse(format!("they are for \"{other}\", and it is for \"{own}\""));
+/// The features that the page must not name.
+struct Withheld<'a>(Vec<&'a str>);
+
+impl Withheld<'_> {
+    fn are_named_in(&self, text: &str) -> bool {
+        let is_in_word =
+            |next: Option<char>| next.is_some_and(|own| own.is_alphanumeric() || own == '_');
+        let is_whole = |(at, name): (usize, &str)| {
+            !is_in_word(text[..at].chars().next_back())
+                && !is_in_word(text[at + name.len()..].chars().next())
+        };
+        self.0.iter().any(|name| text.match_indices(name).any(is_whole))
     }
-    let is_about_wanted = reasons.output == found.output;
-    let is_about_own = found.label.as_ref() == Some(&reasons.output);
-    let is_higher_bad = reasons.adverse == crate::Adverse::Higher;
-    if found.label.is_some()
-        && ((is_about_wanted && is_higher_bad) || (is_about_own && !is_higher_bad))
-    {
-        return refuse(format!(
-            "they take {:?} for the bad outcome, and it is the wanted one",
-            found.output
-        ));
+
+    /// A constraint's list of features, without these.
+    fn left_out_of(&self, list: &str) -> String {
+        let separator = if list.contains("; ") { "; " } else { ", " };
+        Vec::from_iter(list.split(separator).filter(|own| !self.are_named_in(own))).join(separator)
     }
-    let changes = || found.answers.iter().flat_map(|answer| &answer.changes);
-    for (name, value) in reasons.reasons.iter().flat_map(|reason| &reason.features) {
-        if let Some(change) = changes().find(|own| own.feature == *name && own.from != *value) {
-            return refuse(format!(
-                "{name} is {value} in their row, and {} in its own",
-                change.from
-            ));
-        }
-    }
-    Ok(())
 }
 
 fn reason_parts(reasons: &Reasons) -> Vec<Part> {
@@ -113,15 +115,22 @@ fn reason_parts(reasons: &Reasons) -> Vec<Part> {
     parts
 }
 
-fn change_parts(found: &Counterfactual) -> Vec<Part> {
-    let wanted = wanted(found);
+fn change_parts(found: &Counterfactual, withheld: &Withheld<'_>) -> Vec<Part> {
+    let has_margin = found.run.settings.get("safety_margin").is_some_and(|margin| margin != "0.0");
+    let wanted = wanted(found)
+        + if has_margin && found.status != ChangeStatus::NoChangeNeeded {
+            " with the safety margin"
+        } else {
+            ""
+        };
     let mut parts = vec![Part::Text(match found.status {
         ChangeStatus::NoChangeNeeded => {
             return vec![Part::Text(format!("Nothing has to change to get {wanted}."))];
         }
         ChangeStatus::Optimal => {
+            let which = if found.answers.len() > 1 { "answer 1" } else { "this" };
             format!(
-                "The smallest change within the limits below that would get {wanted} comes first."
+                "Within the limits below, {which} is the smallest change that would get {wanted}."
             )
         }
         ChangeStatus::Found => {
@@ -146,6 +155,7 @@ fn change_parts(found: &Counterfactual) -> Vec<Part> {
             outcome(found, answer)
         )));
         parts.extend(answer.unusual.as_ref().map(|how| {
+            let how = if withheld.are_named_in(how) { "no row is quite like it" } else { how };
             let detail =
                 format!("In the data, {how}. The model may know little about such a case.");
             Part::Banner(Verdict::new(Tone::Caution, "This would be an unusual case", detail))
@@ -154,14 +164,20 @@ fn change_parts(found: &Counterfactual) -> Vec<Part> {
     let caveat =
         "The model was asked about exactly these values. Going further need not work as well.";
     parts.extend((!found.answers.is_empty()).then(|| Part::Note(caveat.into())));
-    let limits = Vec::from_iter(constraints(found).map(|(name, value)| (name.to_string(), value)));
+    let limits =
+        constraints(found).map(|(name, list)| (name.to_string(), withheld.left_out_of(&list)));
+    let limits = Vec::from_iter(limits.filter(|(_, list)| !list.is_empty()));
     parts.push(Part::Heading("The limits of the search".into()));
     parts.extend((!limits.is_empty()).then_some(Part::Facts(limits)));
     parts.push(Part::Note(USUAL_LIMITS.into()));
     parts
 }
 
-fn cautions(found: &Counterfactual, reasons: Option<&Reasons>) -> Vec<Part> {
+fn cautions(
+    found: &Counterfactual,
+    reasons: Option<&Reasons>,
+    withheld: &Withheld<'_>,
+) -> Vec<Part> {
     let mut texts = Vec::new();
     if let Some(reasons) = reasons {
         for (rank, reason) in (1..).zip(&reasons.reasons).filter(|(_, own)| !own.doubts.is_empty())
@@ -174,7 +190,10 @@ fn cautions(found: &Counterfactual, reasons: Option<&Reasons>) -> Vec<Part> {
     }
     let warnings = found.warnings().iter().chain(reasons.iter().flat_map(|own| &own.warnings));
     for warning in warnings.filter(|warning| warning.kind != WarningKind::UnusualChange) {
-        let text = format!("Warning: {warning}.");
+        let text = match withheld.are_named_in(&warning.message) {
+            true => "Warning: there is a doubt about a value that is not shown here.".into(),
+            false => format!("Warning: {warning}."),
+        };
         texts.extend((!texts.contains(&text)).then_some(text));
     }
     texts.into_iter().map(Part::Text).collect()

@@ -13,6 +13,7 @@ pub(crate) mod review;
 mod rows;
 pub(crate) mod rule_set;
 mod runs;
+mod same_case;
 mod warnings;
 
 use xai_core::{

@@ -14,7 +14,7 @@ pub(super) fn candidate<'a>(
 ) -> Result<Cow<'a, Attribution>> {
     let refusal = || {
         Error::Unsupported(
-            "a pick needs attributions, and a rule or a counterfactual has none".into(),
+            "a pick needs attributions, and an anchor has none, nor has a counterfactual".into(),
         )
     };
     let shares = crate::listed::without_rest(explanation.attribution().ok_or_else(refusal)?);

@@ -18,12 +18,12 @@ use crate::{check, margin, origin::reference_of};
 #[must_use]
 pub struct ReasonCodes {
     pub(crate) output: Arc<str>,
-    pub(super) adverse: Adverse,
+    pub(crate) adverse: Adverse,
     top: usize,
     reference: Option<String>,
     pub(super) wordings: Vec<(Arc<str>, Vec<String>)>,
     pub(super) forms: BTreeMap<Arc<str>, Forms>,
-    pub(super) withheld: BTreeSet<Arc<str>>,
+    pub(crate) withheld: BTreeSet<Arc<str>>,
     /// The medians are kept as bits, because this type has promised to be `Eq`.
     pub(super) median_bits: BTreeMap<Arc<str>, u64>,
 }
