@@ -49,7 +49,10 @@ fn coalitions_that_are_scored_from_the_trees_give_the_values_of_calling_them() {
                     &[expected.std_error.unwrap()],
                     tolerance,
                 );
-                assert!(expected.attribution != 0.0 || found.attribution.abs() < 1e-14);
+                assert!(
+                    expected.attribution != 0.0 || found.attribution.abs() < 1e-14,
+                    "{seed}: {found:?}"
+                );
             }
             stops.push(found.run.stop);
         }

@@ -28,14 +28,14 @@ const MOST_ANSWERS: usize = 1 << 26;
 const LANES: usize = 16;
 const LEAF: u32 = u32::MAX;
 
-/// A model's scores as curves of sums of trees.
+/// A model's one score as curves of sums of trees.
 #[derive(Clone)]
 pub struct PairTrees(Arc<Compiled>);
 
 struct Compiled {
     sums: Vec<Sum>,
-    /// Each output's constant and sums. Two probabilities have only the second's.
-    scores: Vec<(f64, std::ops::Range<usize>)>,
+    /// The score is this plus the curved sums. Of two probabilities, it is the second.
+    constant: f64,
     is_second_of_two: bool,
     splits: Vec<Split>,
     /// For each background row, whether each split sends it right.
@@ -74,7 +74,7 @@ impl fmt::Debug for PairTrees {
 }
 
 impl PairTrees {
-    /// It is `None` unless the form is all trees, and neither they nor the data are too large.
+    /// It is `None` unless the form is one score of trees, and neither they nor the data are too large.
     pub fn new(
         form: &Form,
         outputs: &Outputs,
@@ -85,19 +85,19 @@ impl PairTrees {
             return None;
         }
         let is_second_of_two = (outputs.scale(), form.scores.len()) == (Scale::Probability, 2);
+        // With several scores, rounding would give a feature a tiny part in one that it does not move.
+        let [Score { constant, summands }] = &form.scores[usize::from(is_second_of_two)..] else {
+            return None;
+        };
         let mut compiled = Compiled {
             sums: Vec::new(),
-            scores: Vec::new(),
+            constant: *constant,
             is_second_of_two,
             splits: Vec::new(),
             answers: Vec::new(),
         };
         let (owners, mut known) = (construct::feature_of_columns(schema), HashMap::new());
-        for Score { constant, summands } in &form.scores[usize::from(is_second_of_two)..] {
-            let first = compiled.sums.len();
-            summands.iter().try_for_each(|summand| compiled.add(summand, &owners, &mut known))?;
-            compiled.scores.push((*constant, first..compiled.sums.len()));
-        }
+        summands.iter().try_for_each(|summand| compiled.add(summand, &owners, &mut known))?;
         compiled.answers.resize_with(background_rows, OnceLock::new);
         (compiled.splits.len().saturating_mul(background_rows) <= MOST_ANSWERS)
             .then(|| Self(compiled.into()))
@@ -199,16 +199,14 @@ impl Compiled {
     /// Appends every output's score, given each sum.
     #[inline]
     fn score(&self, sum: impl Fn(usize) -> f64, scores: &mut Vec<f64>) {
-        for (constant, sums) in &self.scores {
-            let curved = |index: usize| {
-                self.sums[index].curve.as_ref().map_or(sum(index), |curve| curve(sum(index)))
-            };
-            let score = constant + sums.clone().map(curved).sum::<f64>();
-            if self.is_second_of_two {
-                scores.push(1.0 - score);
-            }
-            scores.push(score);
+        let curved = |(index, own): (usize, &Sum)| {
+            own.curve.as_ref().map_or(sum(index), |curve| curve(sum(index)))
+        };
+        let score = self.constant + self.sums.iter().enumerate().map(curved).sum::<f64>();
+        if self.is_second_of_two {
+            scores.push(1.0 - score);
         }
+        scores.push(score);
     }
 }
 
