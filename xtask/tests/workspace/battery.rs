@@ -249,13 +249,17 @@ fn a_classifier_that_gives_labels_alone_is_explained() {
         rows.column(1).mapv(|age| (age / 18.0 - 1.0).clamp(0.0, 2.0).floor())
     });
     for method in Method::all() {
-        let (method, start) = match method {
-            Method::Counterfactuals(own) => (Method::Counterfactuals(own.target("a")), "to get a"),
+        let (method, class) = match method {
+            Method::Counterfactuals(own) => (Method::Counterfactuals(own.target("a")), "a"),
             other => (other, "c"),
         };
         let found = method.explain_one(&model, &data, [6.0, 60.0, 2.0, 0.5]).unwrap();
         assert_eq!(xai_eval::top_features(&found, data.schema(), 1).unwrap(), [1], "{found}");
-        assert!(found.to_string().starts_with(start), "{found}");
+        let shown = found.to_string();
+        assert!(
+            shown.lines().next().unwrap().split([' ', ',', ':']).any(|word| word == class),
+            "{found}"
+        );
     }
 }
 

@@ -55,11 +55,12 @@ fn the_printed_changes_keep_to_their_flags_and_turn_the_decision() {
 #[test]
 fn a_regression_is_moved_into_its_range_in_its_own_unit() {
     let folder = Folder::of("lightgbm-poisson");
-    let now = folder.records("--first 1 --output value").remove(0);
+    // Every value of the first row is missing, so it cannot change.
+    let now = folder.records("--first 2 --output value").remove(1);
     let most = number(&now["prediction"]) * 0.99;
     let found = folder
-        .records(&format!("--first 1 --method counterfactuals --target-range ..{most}"))
-        .remove(0);
+        .records(&format!("--first 2 --method counterfactuals --target-range ..{most}"))
+        .remove(1);
     assert_close(number(&found["prediction"]), number(&now["prediction"]));
     assert!(
         found["status"] == "optimal" && number(&found["answers"][0]["prediction"]) <= most,
@@ -71,7 +72,7 @@ fn a_regression_is_moved_into_its_range_in_its_own_unit() {
 #[test]
 fn stored_counterfactuals_are_shown_in_each_format() {
     let folder = lender();
-    let flags = "--method counterfactuals --class approved --first 30 --fixed income --fixed debt_percent --fixed late_payments --max-changes 1";
+    let flags = "--method counterfactuals --class approved --first 30 --fixed income --fixed debt_percent --fixed late_payments --fixed loan --max-changes 1";
     folder.explain(&format!("{LENDER} {flags} --out all.jsonl")).succeeded();
     let records = folder.xai("report all.jsonl --format jsonl").lines();
     let count = |status: &str| records.iter().filter(|record| record["status"] == status).count();
@@ -87,7 +88,7 @@ fn stored_counterfactuals_are_shown_in_each_format() {
     folder.xai("report all.jsonl --out all.parquet").succeeded();
     folder.xai("report all.jsonl --row 24 --out one.svg").succeeded();
 
-    folder.explain(&format!("{LENDER} {flags} --fixed loan --out other.jsonl")).succeeded();
+    folder.explain(&format!("{LENDER} {flags} --fixed housing --out other.jsonl")).succeeded();
     folder
         .xai("report all.jsonl other.jsonl --out both.html")
         .assert_fails(1, "another setting of \"fixed\"");
