@@ -5,7 +5,7 @@
 
 use ndarray::Array2;
 use xai_core::{
-    Error, Result, Warning, WarningKind,
+    Error, Result, Stop, Warning, WarningKind,
     internal::weights::effective_rows,
     review::{AccumulatedEffects, IntervalOver, Measure},
 };
@@ -61,9 +61,12 @@ pub fn of(study: &Study<'_>, sweep: &Sweep) -> Result<AccumulatedEffects> {
     let mut used = Vec::from_iter(moves.iter().map(|&(_, row)| row));
     used.sort_unstable();
     used.dedup();
-    let is_whole = steps.iter().all(|step| step.is_whole);
-    let rows_used = if is_whole { shared.data.len() } else { used.len() };
-    let mut scope = study.scope("accumulated-effects", &[], rows_used, IntervalOver::Population);
+    let mut scope = study.scope("accumulated-effects", &[], used.len(), IntervalOver::Population);
+    // Rows that lie off the grid play no part, whatever the budget.
+    scope.rows = placed.len() as u64;
+    if steps.iter().all(|step| step.is_whole) {
+        (scope.rows_used, scope.run.stop) = (scope.rows, Stop::Finished);
+    }
     // Where another column fixes the feature's value, even the nearest value makes a row impossible.
     let (share, culprit) = occurrence::judge_moves(shared, &axis.columns, &axis.points, &steps);
     let what = format!("the curve of the accumulated effects of {}", axis.name);
@@ -72,9 +75,16 @@ pub fn of(study: &Study<'_>, sweep: &Sweep) -> Result<AccumulatedEffects> {
     Ok(AccumulatedEffects::from_parts(
         axis.grid(),
         values.collect(),
-        axis.row_shares(shared),
+        row_shares(&placed, &shared.weights, axis.points.len()),
         scope,
     ))
+}
+
+/// For each point, the share of all the rows that lie on the grid and are nearest to it.
+fn row_shares(placed: &[Placed], weights: &[f64], points: usize) -> Vec<f64> {
+    let (mut sums, total) = (vec![0.0; points], weights.iter().sum::<f64>());
+    placed.iter().for_each(|own| sums[(own.place - 0.5).ceil() as usize] += weights[own.row]);
+    sums.iter().map(|sum| (sum / total).min(1.0)).collect()
 }
 
 fn axis_of<'a>(study: &Study<'a>, sweep: &Sweep) -> Result<Axis<'a>> {

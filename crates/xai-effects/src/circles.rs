@@ -21,7 +21,7 @@ pub struct Swap {
     pub giver: usize,
     /// The place of the swap in which the two change roles.
     pub reverse: usize,
-    weight: f64,
+    pub weight: f64,
 }
 
 pub struct Circles {

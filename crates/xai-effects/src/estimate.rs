@@ -47,6 +47,11 @@ impl Estimate {
         Self { variance: self.variance.map(|variance| variance * factor), ..self }
     }
 
+    /// The same, with an interval no narrower than one that is judged from so many `rows`.
+    pub fn judged_from(self, rows: f64) -> Self {
+        Self { freedom: self.freedom.min((rows - 1.0).max(1.0)), ..self }
+    }
+
     /// This plus `factor` times an independent estimate.
     pub fn plus(self, factor: f64, other: Self) -> Self {
         let value = self.value + factor * other.value;

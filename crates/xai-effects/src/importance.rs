@@ -12,7 +12,7 @@ use xai_core::{
 use crate::{
     circles::Circles,
     estimate::{self, Estimate},
-    labels,
+    labels, occurrence,
     study::{Study, few_rows_warning},
 };
 
@@ -46,6 +46,11 @@ pub fn of(study: &Study<'_>, labels: &[Value]) -> Result<Importance> {
     let mut scope = study.scope("permutation-importance", &settings, rows, over);
     let warnings = &mut scope.run.warnings;
     warnings.extend(few_rows_warning("the importance", &circles.sample.weights));
+    for feature in features {
+        let (share, culprit) = occurrence::judge_swaps(shared, feature.columns(), &circles.swaps);
+        let what = format!("shuffling {}", feature.name());
+        warnings.extend(occurrence::warning(shared, &what, share, culprit));
+    }
     if judge.has_clipped.get() {
         let message = format!(
             "the model gives some true classes a probability below {LEAST_PROBABILITY:e}, which was \
@@ -59,7 +64,7 @@ pub fn of(study: &Study<'_>, labels: &[Value]) -> Result<Importance> {
         let [model, constant] = [model_loss, constant_loss].map(|x| short_value(&x.value.into()));
         let message = format!(
             "the model's {} is {model}, which is no better than the {constant} of one answer for \
-             every row; check that the labels belong to these rows and name the model's classes",
+             every row; check that the labels belong to these rows and are what the model predicts",
             judge.loss
         );
         warnings.push(Warning::new(WarningKind::PoorFit, message));

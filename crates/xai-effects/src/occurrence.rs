@@ -13,6 +13,7 @@ use xai_core::{
 
 use crate::{
     bits::{self, Bits},
+    circles::Swap,
     distinct::{Distinct, evened_ranks},
     estimate,
     sample::Sample,
@@ -28,6 +29,8 @@ const ROWS_PER_CELL: f64 = 15.0;
 const MOST_BINS_OF_NUMBERS: f64 = 16.0;
 /// The rarest levels beyond these share one bin.
 const MOST_BINS_OF_LEVELS: usize = 31;
+/// So many swaps show whether most are unrealistic.
+const SWAPS_JUDGED: usize = 5000;
 
 /// One column's bins.
 pub struct Bins {
@@ -132,6 +135,27 @@ pub fn judge_moves(
     };
     let sum: f64 = steps.iter().zip(ends.windows(2)).map(of_step).sum();
     (sum / steps.len() as f64, judge.culprit())
+}
+
+/// Judges the rows in which one row takes these `columns` from another.
+///
+/// It gives the share of them that are unrealistic, and the culprit.
+pub fn judge_swaps(shared: &Shared, columns: &[usize], swaps: &[Swap]) -> (f64, Option<usize>) {
+    let (mut judge, mut known) = (Judge::new(shared, columns), HashMap::new());
+    // The swaps are in a random order, so the first are a fair sample.
+    let swaps = &swaps[..swaps.len().min(SWAPS_JUDGED)];
+    let is_unrealistic = |swap: &Swap| {
+        let bin_of = |&column: &usize| {
+            let code = shared.distinct(column).codes[swap.giver];
+            (column, shared.bins(column).of_code[code as usize])
+        };
+        let bins = Vec::from_iter(columns.iter().map(bin_of));
+        let rows = known.entry(bins).or_insert_with_key(|bins| judge.unrealistic_rows(bins));
+        f64::from(rows.as_ref().is_none_or(|rows| rows.contains(swap.taker)))
+    };
+    let marks = Vec::from_iter(swaps.iter().map(is_unrealistic));
+    let weights = Vec::from_iter(swaps.iter().map(|swap| swap.weight));
+    (estimate::mean(marks.into_iter(), &weights), judge.culprit())
 }
 
 /// The warning that `what` mostly asks about rows that do not occur, if this `share` of them does not.

@@ -286,3 +286,53 @@ def test_the_signature_has_the_defaults_of_rust():
     parameters = inspect.signature(xai_rs.Review).parameters
     for name, default in json.loads(_native.Reviewer.defaults()).items():
         assert parameters[name].default == default, name
+
+
+def normal_frame(rows=600):
+    return pd.DataFrame(np.random.default_rng(0).normal(size=(rows, 3)), columns=["a", "b", "c"])
+
+
+def test_an_earlier_model_gets_an_arrays_columns_by_their_names():
+    X = normal_frame()
+    later, earlier = (LogisticRegression().fit(own, X.a > 0) for own in (X, X[["c", "b", "a"]]))
+    change = xai_rs.Review(later, X.to_numpy(), earlier=earlier).model_change()
+    assert json.loads(change.to_json())["flips"] == []
+    other = LogisticRegression().fit(X.rename(columns={"a": "z"}), X.a > 0)
+    with pytest.raises(xai_rs.XaiError, match="the earlier model"):
+        xai_rs.Review(later, X.to_numpy(), earlier=other)
+
+
+def test_a_moved_cut_off_is_named_as_a_cause_of_flips():
+    X = normal_frame()
+    model = LogisticRegression().fit(X, X.a > 0)
+    review = xai_rs.Review(model, X, cutoff=0.3, earlier=model, earlier_cutoff=0.6)
+    assert "the cut-off moved from 0.6 to 0.3" in review.model_change().to_json()
+    assert "cut-off moved" not in review.model_change(model).to_json()
+
+
+def test_the_summary_shows_the_class_in_which_groups_differ_most():
+    X = normal_frame()
+
+    def decide(rows):
+        return np.eye(3)[1 + (np.asarray(rows)[:, 1] > 0)]
+
+    classes = ["refer", "approve", "decline"]
+    page = xai_rs.Review(decide, X, classes=classes, by={"side": X.b > 0}).to_html()
+    summary = page[page.index("Largest gap") :].split("</table>")[0]
+    assert f"({(X.b > 0).sum()} rows)" in summary
+    assert "refer" not in summary
+
+
+def test_accumulated_effects_count_only_the_rows_on_their_grid():
+    X = normal_frame()
+    found = xai_rs.Review(lambda rows: rows.a * 2, X).accumulated_effects("a", grid=[1, 1.5, 2])
+    stored = json.loads(found.to_json())
+    assert_allclose(stored["row_shares"], np.histogram(X.a, [1, 1.25, 1.75, 2])[0] / len(X))
+    assert f"all {X.a.between(1, 2).sum()} rows" in " ".join(repr(found).split())
+
+
+def test_importance_warns_of_shuffles_that_part_columns_which_go_together():
+    X = normal_frame(2000)
+    X["b"] = X.a + X.b / 100
+    found = xai_rs.Review(lambda rows: rows.a - rows.b + rows.c, X, labels=X.c).importance()
+    assert set(re.findall(r"shuffling (\w) mostly", found.to_json())) == {"a", "b"}

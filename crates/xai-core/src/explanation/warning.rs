@@ -104,10 +104,12 @@ pub enum WarningKind {
     Approximate,
     /// A rule names a feature that makes no difference to the model's class on its own.
     Proxy,
-    /// A partial dependence mostly asks the model about rows that do not occur in the data.
+    /// A part of a review mostly asks the model about rows that do not occur in the data.
     UnrealisticRows,
     /// A changed row is unlike every reference row, so the model may never have seen its like.
     UnusualChange,
+    /// Two models that are compared decide at different cut-offs.
+    CutoffMoved,
     /// A kind from a later release. [`Warning::kind_name`] has its name.
     Other,
 }
@@ -132,6 +134,7 @@ impl WarningKind {
             | Self::Approximate
             | Self::Proxy
             | Self::UnusualChange
+            | Self::CutoffMoved
             | Self::Other => 2,
         }
     }
@@ -155,6 +158,7 @@ impl WarningKind {
             Self::Proxy => "Rule uses a proxy",
             Self::UnrealisticRows => "Rows that do not occur",
             Self::UnusualChange => "Changed row is unusual",
+            Self::CutoffMoved => "The cut-off moved",
             Self::Other => "Other",
         }
     }

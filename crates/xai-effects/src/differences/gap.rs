@@ -2,7 +2,7 @@
 
 use xai_core::{
     Explainer, Result,
-    internal::settings::require,
+    internal::{settings::require, weights::effective_rows},
     review::{Breakdown, Group, GroupGap, IntervalOver, Scope},
 };
 
@@ -129,8 +129,12 @@ pub fn gaps(
         }
         scope.run.warnings.extend_from_slice(&shares.warnings);
 
-        let less =
-            |(own, other): (&Estimate, &Estimate)| study.stated(own.plus(-1.0, *other).measure());
+        // A few rows that happen to be alike must not borrow the larger group's certainty.
+        let [rows, other_rows] =
+            [own, against].map(|side| effective_rows(side.weights.iter().copied()));
+        let less = |(own, other): (&Estimate, &Estimate)| {
+            study.stated(own.plus(-1.0, *other).judged_from(rows.min(other_rows)).measure())
+        };
         let breakdown = |output: usize| {
             let each = own_shares[output].iter().zip(&against_shares[output]).map(less);
             let total = less((&own.means[output], &against.means[output]));

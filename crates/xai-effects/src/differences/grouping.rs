@@ -14,7 +14,7 @@ const NAMES_LISTED: usize = 10;
 /// Divides the rows into groups by a value, which need not be one of the model's features.
 ///
 /// By default each group is compared with the largest one. The rows whose value is missing are a group
-/// called `missing`.
+/// called `(missing)`.
 #[derive(Debug, Clone, PartialEq)]
 #[must_use]
 pub struct Grouping {
@@ -105,6 +105,8 @@ impl Grouping {
 fn name_of(value: &Value) -> Arc<str> {
     match value {
         Value::Text(text) => text.clone(),
+        // Data often has a level that is spelt "missing".
+        Value::Missing => "(missing)".into(),
         other => other.to_string().into(),
     }
 }

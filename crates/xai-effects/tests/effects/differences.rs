@@ -90,3 +90,28 @@ fn flips_are_listed_and_put_down_to_the_feature_that_was_added() {
     let other = Effects::new(regression(|x| x[0]), &data).unwrap();
     assert_fails(later.change_from(&other, [&shaps.0, &shaps.1], 400), "earlier one gives a value");
 }
+
+#[test]
+fn missing_values_are_a_group_apart_from_a_level_called_missing() {
+    let data = normals(6, 0.0, &mut stream(0));
+    let model = regression(|x| x[0]);
+    let (effects, shap) = (Effects::new(&model, &data).unwrap(), Shap::new(&model, &data).unwrap());
+    let value = |row| if row < 2 { xai_core::Value::Missing } else { "missing".into() };
+    let gaps = effects.group_gaps(&Grouping::new("job", (0..6).map(value)), &shap, 100).unwrap();
+    let groups = gaps[0].groups.each_ref().map(|own| (&*own.name, own.rows));
+    assert_eq!(groups, [("(missing)", 2), ("missing", 4)]);
+}
+
+#[test]
+fn the_gap_of_two_rows_is_no_surer_than_their_mean() {
+    let data = normals(200, 0.0, &mut stream(0));
+    let model = regression(|x| x[0]);
+    let (effects, shap) = (Effects::new(&model, &data).unwrap(), Shap::new(&model, &data).unwrap());
+    let width =
+        |own: xai_core::review::Measure| own.interval.map(|(low, high)| high - low).unwrap();
+    for pair in 0..20 {
+        let by = Grouping::new("pair", (0..200).map(|row| f64::from(row / 2 == pair)));
+        let gap = effects.group_gaps(&by, &shap, 200).unwrap().remove(0);
+        assert!(width(gap.gaps[0].total) >= width(gap.groups[0].means[0]));
+    }
+}

@@ -8,7 +8,7 @@ mod whole;
 use std::sync::Arc;
 
 use xai_core::{
-    Error, Link, Monitor, Result, RuleSet, Table, Value,
+    Error, Link, Monitor, Result, RuleSet, Table, Value, Warning, WarningKind,
     review::{
         AccumulatedEffects, GroupGap, Importance, InteractionStrength, ModelChange,
         PartialDependence, Scope,
@@ -143,6 +143,16 @@ impl Reviewer {
         let mut found = self.effects.change_from(&earlier.effects, explainers, shap.most_rows)?;
         shap.state(&mut found.scope);
         [&earlier, self].iter().for_each(|own| own.note_clipping(&mut found.scope));
+        // Without a cut-off, the likelier of two classes is decided on.
+        let [before, after] =
+            [&earlier, self].map(|own| own.shipped.cutoff().map_or(0.5, |at| at.value));
+        if before != after {
+            let message = format!(
+                "the cut-off moved from {before} to {after}, so a decision can flip although the \
+                 row's score did not move that way; the features' parts describe only the scores"
+            );
+            found.scope.run.warnings.push(Warning::new(WarningKind::CutoffMoved, message));
+        }
         Ok(found)
     }
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _native
 from ._description import Description
-from ._errors import SettingError, UnsupportedError
+from ._errors import DataError, SettingError, UnsupportedError
 from ._findings import (
     AccumulatedEffects,
     Finding,
@@ -239,7 +239,13 @@ class Review(Versioned):
 
     def _other(self, model: Any, cutoff: float | None) -> Reviewed:
         described = self._described if cutoff is None else replace(self._described, cutoff=cutoff)
-        return Reviewed(model, self._data, described, self._settings)
+        if described.feature_names is None and not is_frame(self._data):
+            # An array is in the order of the reviewed model's columns, and the other's may differ.
+            described = replace(described, feature_names=self._reviewed.trained_on)
+        try:
+            return Reviewed(model, self._data, described, self._settings)
+        except (DataError, SettingError, UnsupportedError) as error:
+            raise type(error)(f"the earlier model: {error}") from error
 
 
 def _groupings(by: Any) -> list[tuple[str | None, Any]]:

@@ -55,6 +55,10 @@ class Reviewed:
     def library(self) -> Library:
         return self._subject.layout.library
 
+    @property
+    def trained_on(self) -> Sequence[str] | None:
+        return self._subject.trained_on
+
     def has_column(self, label: Any) -> bool:
         return any(label == own for own in self._subject.layout.labels)
 

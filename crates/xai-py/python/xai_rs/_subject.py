@@ -270,6 +270,11 @@ class Subject:
         return self._with_cutoff(replace(binding, model=model)).model
 
     @property
+    def trained_on(self) -> Sequence[str] | None:
+        """The model's own names for its columns, if it has any."""
+        return self._adapter.trained_on
+
+    @property
     def is_on_own_scale(self) -> bool:
         return self._scale == self._own.scale and not self._explains_cut_labels
 

@@ -17,8 +17,8 @@ use crate::{
 /// How many features the summary names.
 const LEADING: usize = 3;
 
-const UNREALISTIC: &str = "The pictures under Effects show how the model answers when one feature of each \
-    row is changed. For these features that makes up rows unlike any real ones, so their pictures say \
+const UNREALISTIC: &str = "This review asks how the model answers when one feature of each row is changed. \
+    For these features that makes up rows unlike any real ones, so the parts that are named here say \
     little about real cases.";
 
 /// Each part but the rules, with its name.
@@ -182,24 +182,31 @@ pub(crate) fn headlines(review: &Review, output: usize) -> Vec<String> {
     lines
 }
 
-/// One line for each gap between groups, in one `output`.
-fn gaps(review: &Review, output: usize) -> Part {
-    let quantity = words::quantity(&review.scope, output);
-    let header = ["Groups", &format!("Gap in {quantity}"), "Largest part of the gap"];
-    let mut grid = Grid::new(header, &[1]);
-    for gap in review.group_gaps.iter().filter(|gap| gap.scope.outputs == review.scope.outputs) {
+/// One line for each gap between groups, in the output where it is largest.
+fn gaps(review: &Review) -> Part {
+    let (scope, shown) = (&review.scope, shown_outputs(&review.scope));
+    let title = match shown.len() {
+        1 => format!("Gap in {}", words::quantity(scope, shown.start)),
+        _ => "Largest gap".into(),
+    };
+    let mut grid = Grid::new(["Groups", &title, "Largest part of the gap"], &[1]);
+    for gap in review.group_gaps.iter().filter(|gap| gap.scope.outputs == scope.outputs) {
+        let size = |&output: &usize| gap.gaps[output].total.value.abs();
+        let Some(output) = shown.clone().max_by(|a, b| size(a).total_cmp(&size(b))) else {
+            continue;
+        };
         let split = &gap.gaps[output];
         let digits = Digits::of(gap.groups.iter().map(|own| own.means[output].value));
-        let largest = split
-            .features
-            .first()
+        let largest = (split.features.first().filter(|own| own.measure.value != 0.0))
             .map(|own| format!("{}, {}", name(&own.feature), words::change(own.measure, digits)));
-        let groups =
-            format!("{}, against {}", cards::group_name(gap, 0), name(&gap.groups[1].name));
-        grid.push(
-            Tone::Sound,
-            [groups, words::change(split.total, digits), largest.unwrap_or_default()],
-        );
+        let [rows, other_rows] = gap.groups.each_ref().map(|own| counted(own.rows, "row"));
+        let (group, other) = (cards::group_name(gap, 0), name(&gap.groups[1].name));
+        let mut total = words::change(split.total, digits);
+        if shown.len() > 1 {
+            total += &format!(" in {}", words::quantity(scope, output));
+        }
+        let groups = format!("{group} ({rows}), against {other} ({other_rows})");
+        grid.push(Tone::Sound, [groups, total, largest.unwrap_or_default()]);
     }
     Part::Table(grid)
 }
@@ -207,7 +214,7 @@ fn gaps(review: &Review, output: usize) -> Part {
 pub(super) fn summary(review: &Review) -> Section {
     let (scope, shown) = (&review.scope, shown_outputs(&review.scope));
     let mut parts = Vec::from_iter(headlines(review, shown.start).into_iter().map(Part::Text));
-    parts.extend((!review.group_gaps.is_empty()).then(|| gaps(review, shown.start)));
+    parts.extend((!review.group_gaps.is_empty()).then(|| gaps(review)));
     if shown.len() > 1 {
         let is_classifier = !review.overall.decisions.is_empty();
         let header = ["Output", "Mean", "Rows that get it"];
