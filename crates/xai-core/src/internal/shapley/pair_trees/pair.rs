@@ -1,63 +1,14 @@
-//! Scoring all of one background row's coalitions from the model's trees, without asking the model.
+//! The game of one explained row against one background row, played on the leaves that they can reach.
 //!
 //! Against one background row, a tree matters only where the two rows part. What is left of it is a few
 //! leaves, each of which is reached by the coalitions that have some features and lack some others. Along
 //! a walk, a leaf is entered when the last of the first kind joins, and left when the first of the second
 //! kind does. That is worked out for many walks at once, with one walk in each vector lane.
 
-use std::{
-    collections::HashMap,
-    fmt,
-    sync::{Arc, OnceLock},
-};
+use super::{Compiled, Fork, LEAF, MOST_FEATURES, Sum};
+use crate::internal::simd::Instructions;
 
-use crate::{
-    Node, Outputs, Scale, Schema, Split, SplitTest,
-    internal::{
-        construct,
-        form::{Form, Rising, Score, Source, Summand},
-        simd::Instructions,
-    },
-};
-
-/// A coalition is the bits of one word.
-const MOST_FEATURES: usize = 64;
-/// The most nodes, and the most answers of background rows that are kept.
-const MOST_NODES: usize = 1 << 20;
-const MOST_ANSWERS: usize = 1 << 26;
 const LANES: usize = 16;
-const LEAF: u32 = u32::MAX;
-
-/// A model's one score as curves of sums of trees.
-#[derive(Clone)]
-pub struct PairTrees(Arc<Compiled>);
-
-struct Compiled {
-    sums: Vec<Sum>,
-    /// The score is this plus the curved sums. Of two probabilities, it is the second.
-    constant: f64,
-    is_second_of_two: bool,
-    splits: Vec<Split>,
-    /// For each background row, whether each split sends it right.
-    answers: Vec<OnceLock<Vec<bool>>>,
-}
-
-struct Sum {
-    constant: f64,
-    curve: Option<Rising>,
-    nodes: Vec<Fork>,
-    values: Vec<f64>,
-    roots: Vec<u32>,
-    /// What a step of 1 in a walk's whole-number gains stands for.
-    unit: f64,
-}
-
-#[derive(Clone, Copy)]
-struct Fork {
-    split: u32,
-    feature: u32,
-    children: [u32; 2],
-}
 
 /// A node, and the features that a coalition must have and must lack to reach it.
 #[derive(Clone, Copy, Default)]
@@ -67,151 +18,8 @@ struct Reach {
     absent: u64,
 }
 
-impl fmt::Debug for PairTrees {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PairTrees").finish_non_exhaustive()
-    }
-}
-
-impl PairTrees {
-    /// It is `None` unless the form is one score of trees, and neither they nor the data are too large.
-    pub fn new(
-        form: &Form,
-        outputs: &Outputs,
-        schema: &Schema,
-        background_rows: usize,
-    ) -> Option<Self> {
-        if form.only_ranks || schema.features().len() > MOST_FEATURES {
-            return None;
-        }
-        let is_second_of_two = (outputs.scale(), form.scores.len()) == (Scale::Probability, 2);
-        // With several scores, rounding would give a feature a tiny part in one that it does not move.
-        let [Score { constant, summands }] = &form.scores[usize::from(is_second_of_two)..] else {
-            return None;
-        };
-        let mut compiled = Compiled {
-            sums: Vec::new(),
-            constant: *constant,
-            is_second_of_two,
-            splits: Vec::new(),
-            answers: Vec::new(),
-        };
-        let (owners, mut known) = (construct::feature_of_columns(schema), HashMap::new());
-        summands.iter().try_for_each(|summand| compiled.add(summand, &owners, &mut known))?;
-        compiled.answers.resize_with(background_rows, OnceLock::new);
-        (compiled.splits.len().saturating_mul(background_rows) <= MOST_ANSWERS)
-            .then(|| Self(compiled.into()))
-    }
-
-    /// The work space for the games of one explained row.
-    pub(super) fn against(&self, row: &[f64]) -> Pair<'_> {
-        let largest = self.0.sums.iter().map(|sum| sum.nodes.len()).max().unwrap_or(0);
-        Pair {
-            trees: &self.0,
-            own: self.0.answers_of(row),
-            queue: vec![Reach::default(); largest + 2],
-            unsorted: vec![Reach::default(); largest + 1],
-            leaves: self.0.sums.iter().map(|_| Vec::new()).collect(),
-            ranks: Vec::new(),
-            gains: Vec::new(),
-        }
-    }
-}
-
-impl Compiled {
-    fn add(
-        &mut self,
-        summand: &Summand,
-        owners: &[usize],
-        known: &mut HashMap<(usize, u64, bool), u32>,
-    ) -> Option<()> {
-        let (Source::Trees(trees), mix) = (&summand.source, &summand.mix) else { return None };
-        let mixed = |values: &[f64], first: usize| {
-            values.iter().zip(&mix[first..]).map(|(a, b)| a * b).sum::<f64>()
-        };
-        let mut sum = Sum {
-            constant: mixed(trees.base(), 0),
-            curve: summand.curve.clone(),
-            nodes: Vec::new(),
-            values: Vec::new(),
-            roots: Vec::new(),
-            unit: 0.0,
-        };
-        let mut room = MOST_NODES - self.sums.iter().map(|own| own.nodes.len()).sum::<usize>();
-        for tree in
-            trees.trees().iter().filter(|tree| mix[tree.outputs()].iter().any(|&own| own != 0.0))
-        {
-            room = room.checked_sub(tree.nodes().len())?;
-            let (first, mut largest) = (sum.nodes.len(), 0.0_f64);
-            sum.roots.push(first as u32);
-            for node in tree.nodes() {
-                let (fork, value) = match node {
-                    Node::Leaf { values, .. } => (
-                        Fork { split: LEAF, feature: 0, children: [0; 2] },
-                        mixed(values, tree.outputs().start),
-                    ),
-                    Node::Branch { split, left, right, .. } => {
-                        let children = [left, right].map(|child| (first + child) as u32);
-                        (
-                            Fork {
-                                split: self.number(split, known),
-                                feature: owners[split.column()] as u32,
-                                children,
-                            },
-                            0.0,
-                        )
-                    }
-                };
-                largest = largest.max(value.abs());
-                sum.nodes.push(fork);
-                sum.values.push(value);
-            }
-            // One step can take every tree from its lowest leaf to its highest.
-            sum.unit += 2.0 * largest / f64::from(1 << 30);
-        }
-        sum.unit = sum.unit.max(f64::MIN_POSITIVE);
-        self.sums.push(sum);
-        Some(())
-    }
-
-    fn number(&mut self, split: &Split, known: &mut HashMap<(usize, u64, bool), u32>) -> u32 {
-        let mut new = || {
-            self.splits.push(split.clone());
-            self.splits.len() as u32 - 1
-        };
-        match split.test() {
-            SplitTest::AtMost(threshold) if !split.zero_is_missing() => *known
-                .entry((split.column(), threshold.to_bits(), split.missing_left()))
-                .or_insert_with(new),
-            _ => new(),
-        }
-    }
-
-    fn answers_of(&self, row: &[f64]) -> Vec<bool> {
-        // A leaf asks about the further answer, and ignores it.
-        self.splits
-            .iter()
-            .map(|split| !split.goes_left(row[split.column()]))
-            .chain([false])
-            .collect()
-    }
-
-    /// Appends every output's score, given each sum.
-    #[inline]
-    fn score(&self, sum: impl Fn(usize) -> f64, scores: &mut Vec<f64>) {
-        let curved = |(index, own): (usize, &Sum)| {
-            own.curve.as_ref().map_or(sum(index), |curve| curve(sum(index)))
-        };
-        let score = self.constant + self.sums.iter().enumerate().map(curved).sum::<f64>();
-        if self.is_second_of_two {
-            scores.push(1.0 - score);
-        }
-        scores.push(score);
-    }
-}
-
 /// The game of one explained row against one background row at a time.
-pub(super) struct Pair<'a> {
+pub(in crate::internal::shapley) struct Pair<'a> {
     trees: &'a Compiled,
     own: Vec<bool>,
     queue: Vec<Reach>,
@@ -225,7 +33,7 @@ pub(super) struct Pair<'a> {
 
 /// The scores of a game's inputs, and for each input whether it scores as one of the two rows does.
 #[derive(Default)]
-pub(super) struct Scored {
+pub(in crate::internal::shapley) struct Scored {
     pub scores: Vec<f64>,
     /// `Some(false)` is the background row, and `Some(true)` the explained one. Their own scores are
     /// then used, so that a feature which changes nothing gets exactly nothing.
@@ -240,7 +48,20 @@ fn bits(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    pub(super) fn new(trees: &'a Compiled, row: &[f64]) -> Self {
+        let largest = trees.sums.iter().map(|sum| sum.nodes.len()).max().unwrap_or(0);
+        Self {
+            trees,
+            own: trees.answers_of(row),
+            queue: vec![Reach::default(); largest + 2],
+            unsorted: vec![Reach::default(); largest + 1],
+            leaves: trees.sums.iter().map(|_| Vec::new()).collect(),
+            ranks: Vec::new(),
+            gains: Vec::new(),
+        }
+    }
+
     /// Turns to the background row at this `position`, which has these `cells`.
     pub fn meet(&mut self, position: usize, cells: &[f64]) {
         let other = self.trees.answers[position].get_or_init(|| self.trees.answers_of(cells));
@@ -296,12 +117,12 @@ impl Pair<'_> {
         };
         let tables = Vec::from_iter(self.trees.sums.iter().zip(&self.leaves).map(&mut table_of));
         let mut scored = Scored::default();
-        for coalition in 1..count.max(1) - 1 {
+        (1..count - 1).for_each(|coalition: usize| {
             self.trees.score(|sum| tables[sum][coalition], &mut scored.scores);
             scored.same_as.push(
                 [0, used].iter().position(|&own| own == coalition & used).map(|own| own == 1),
             );
-        }
+        });
         scored
     }
 
