@@ -100,7 +100,8 @@ impl Display for Explanation {
 impl Display for Run {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         self.decision.iter().try_for_each(|decision| writeln!(f, "{decision}"))?;
-        write!(f, "{}, {} model rows, ", printable(&self.method), self.model_rows)?;
+        let rows = if self.model_rows == 1 { "row" } else { "rows" };
+        write!(f, "{}, {} model {rows}, ", printable(&self.method), self.model_rows)?;
         match self.stop {
             Stop::Exact => write!(f, "exact")?,
             _ if self.has_warning(WarningKind::Approximate) => write!(f, "approximate")?,
