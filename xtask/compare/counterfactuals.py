@@ -6,6 +6,7 @@ that changes. The model itself judges every answer, and one that it rejects is n
 """
 
 import copy
+import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ from .job import OURS, Job, main
 
 # OCEAN's own default. A row that it has not proved by then is left out of the comparison with it.
 OCEAN_SECONDS = 60
+# After this long on one model, OCEAN starts no further row, unless it has yet to prove one.
+OCEAN_PATIENCE = 60
 # OCEAN rounds costs and scores to whole numbers, and stops a hair beyond each threshold.
 OCEAN_ROUNDING = 1e-3
 Predict = Callable[[Floats], Floats]
@@ -82,14 +85,16 @@ def ocean_of(model: Any, data: Data) -> Any:
 
 
 def with_ocean(explainer: Any, model: Any, rows: Floats) -> Floats:
-    """A row is NaN unless its answer was proved to be optimal."""
-    changed = np.full(rows.shape, np.nan)
+    """The first rows that there was time for. One is NaN unless it was proved to be optimal."""
+    changed, start = np.full(rows.shape, np.nan), time.perf_counter()
     for at, (row, label) in enumerate(zip(rows, model.predict(rows), strict=True)):
         found = explainer.explain(
             row, y=1 - int(label), norm=1, max_time=OCEAN_SECONDS, num_workers=1
         )
         if found is not None and explainer.get_solving_status() == "OPTIMAL":
             changed[at] = found.x
+        if time.perf_counter() - start > OCEAN_PATIENCE and not np.isnan(changed).all():
+            return changed[: at + 1]
     return changed
 
 
@@ -135,8 +140,8 @@ def with_dice(model: Any, data: Data, rows: Floats, method: str) -> Floats:
 
 def valid_costs(model: Any, data: Data, rows: Floats, changed: Floats) -> Floats:
     """NaN where there is no answer, or the model's class has not changed."""
-    is_answer = ~np.isnan(changed).any(axis=1)
-    has_turned = model.predict(np.where(is_answer[:, None], changed, rows)) != model.predict(rows)
+    is_answer = ~np.isnan(changed).any(axis=1, keepdims=True)
+    has_turned = model.predict(np.where(is_answer, changed, rows)) != model.predict(rows)
     return np.where(has_turned, data.cost(rows, changed), np.nan)
 
 
@@ -160,12 +165,13 @@ def ours(job: Job, model: Any, given: Any, data: Data, rows: Floats) -> tuple[fl
 
 def on_trees(job: Job, data: Data, name: str, model: Any) -> None:
     model.fit(data.reference, data.labels)
-    few, many = data.later[: job.size(10, 2)], data.later[: job.size(200, 10)]
+    offered, many = data.later[: job.size(10, 2)], data.later[: job.size(200, 10)]
     each, result, costs = ours(job, model, model, data, many)
-    of_few = ours(job, model, model, data, few)[0]
     is_proved = result.status == "optimal"
     solver = ocean_of(model, data)
-    seconds, changed = job.watch.once(lambda: with_ocean(solver, model, few))
+    seconds, changed = job.watch.once(lambda: with_ocean(solver, model, offered))
+    few = offered[: len(changed)]
+    of_few = ours(job, model, model, data, few)[0]
     optimal, theirs = valid_costs(model, data, few, changed), seconds / len(few)
     saving = np.nanmax(optimal - costs[: len(few)])
     job.check("counterfactuals: our cost below the optimum", "OCEAN", saving, OCEAN_ROUNDING)
