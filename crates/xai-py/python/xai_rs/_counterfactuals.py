@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Literal
 
 from . import _native
+from ._binding import Binding
 from ._constraints import constraints_of, ends_of, steps_that_fit
 from ._counterfactuals_result import CounterfactualsResult
 from ._description import Description
@@ -13,7 +14,7 @@ from ._explainer import Explainer
 from ._image import Image
 from ._progress import Listener
 from ._settings import BATCH_MEMORY, Method, as_target
-from ._subject import Binding, Subject
+from ._subject import Subject
 from ._text import Text
 from ._types import Scale
 from ._wide_subject import is_wide

@@ -107,8 +107,8 @@ class CounterfactualsResult(Result):
         index and the IDs are those of `ShapResult.to_frame`.
         """
         lines: list[tuple[int, Record, Record]] = []
-        for row, answers in enumerate(self.answers):
-            numbered = ({**answer, "number": number} for number, answer in enumerate(answers, 1))
+        for row, of_row in enumerate(self.answers):
+            numbered = ({**answer, "number": number} for number, answer in enumerate(of_row, 1))
             lines += [(row, own, c) for own in numbered for c in own["changes"]] or [(row, {}, {})]
         rows, answers, changes = zip(*lines, strict=True)
         places = np.array(rows)

@@ -6,6 +6,7 @@ import numpy as np
 
 from . import _bad_rows, _native
 from ._bad_rows import Skipped
+from ._binding import Binding, Group
 from ._description import Description
 from ._errors import SettingError, warn
 from ._exact_rows import ExactRows
@@ -21,7 +22,7 @@ from ._progress import Listener, Meter
 from ._result import Explained, Sources
 from ._settings import Method, require_one_of, require_target
 from ._steps import is_sparse
-from ._subject import Binding, Group, Subject
+from ._subject import Subject
 from ._text import Text
 from ._types import OnError
 from ._wide_subject import WideSubject, is_wide

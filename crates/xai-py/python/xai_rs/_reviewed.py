@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
+from ._binding import Binding
 from ._columns import Column, Levels
 from ._description import Description
 from ._errors import DataError, SettingError
@@ -16,7 +17,7 @@ from ._frames import Library
 from ._host import Host
 from ._layout import find_columns
 from ._row_values import plain
-from ._subject import Binding, Subject
+from ._subject import Subject
 from ._types import Floats
 
 # A feature's name, and its grid as JSON if it has one.

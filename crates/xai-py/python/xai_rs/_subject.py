@@ -1,79 +1,33 @@
 """The function that is explained, with its reference data."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from . import _native
 from ._adapt import adapt
-from ._adapter import Adapter
 from ._advice import readable_model_behind
+from ._binder import TRIAL_ROWS, Binder, rows_off
+from ._binding import Binding, Group
 from ._codes import coded_columns
 from ._conversions import Conversions
 from ._description import Description
 from ._dropped import advice_to_leave_out, warn_of_ids
-from ._errors import DataError, SettingError, UnsupportedError, XaiError, warn
+from ._errors import DataError, warn
 from ._frames import is_frame, labels_of
-from ._host import Host
 from ._layout import Layout, as_rows
-from ._outputs import Outputs
 from ._pipelines import has_own_rule
-from ._reader import MixedColumns, Reader, UnknownPart
 from ._sparse import SparseLayout, data_as_table, rows_as_table
 from ._steps import is_sparse
-from ._types import Floats, Positions, Scale
+from ._types import Floats, Positions
 from ._weights import rows_numbered_as_given, take_weights
 
-# About how many reference rows show what an undeclared model returns.
-TRIAL_ROWS = 500
-# About how many show whether its margins are log-odds.
-LINK_ROWS = 16
 # From this many rows on, sampling takes long enough for a quicker way to be worth a warning: where
 # Rust runs the model, and where Python does.
 ROWS_WORTH_ADVICE, CALLED_ROWS_WORTH_ADVICE = 200, 20
-
-
-@dataclass(eq=False)
-class Binding:
-    """The subject in Rust, under one layout."""
-
-    layout: Layout
-    data: _native.Table
-    model: _native.Model
-    host: Host
-    # Pairs of our model and the library's that must agree, with the size of their outputs. The
-    # last is on the scale of `model`.
-    checks: list[tuple[_native.Model, "Binding", float]] = field(default_factory=list)
-    # What a method has built on it.
-    engine: _native.Explainer | None = None
-    # How the model was read, unless it is called.
-    reader: Reader | None = None
-    # Those of the rows that the user gave. `data` lacks the rows whose weight is 0.
-    weights: Floats | None = None
-
-    @cached_property
-    def reference(self) -> _native.Table:
-        """The reference data with its weights."""
-        return self.data if self.weights is None else self.data.as_reference(self.weights)
-
-    def predict(self, rows: _native.Table) -> Floats:
-        return self.model.predict(self.host, rows)
-
-
-class Group(NamedTuple):
-    """Some of the rows to explain, with a binding that is right for them all."""
-
-    binding: Binding
-    positions: Positions
-    cells: Floats
-    table: _native.Table
-    # Those of the binding's model, if checking the rows has given them.
-    predictions: Floats | None = None
-    # The binding's model takes these rows' values only for as long as this is kept.
-    admissions: list[_native.Admission] | None = None
 
 
 class Subject:
@@ -146,7 +100,7 @@ class Subject:
 
     def values_to_try(self, request: _native.Request) -> Floats:
         """Cells that between them hold every value that the method may make up."""
-        called = self._called(self.layout, self.layout.table(self._cells), self._scale)
+        called = self._binder.called(self.layout, self.layout.table(self._cells), self._scale)
         cells = request.values_to_try(replace(called, weights=self._weights).reference)
         return self._cells[:0] if cells is None else cells
 
@@ -162,22 +116,7 @@ class Subject:
 
     def confirming(self, binding: Binding) -> _native.Model:
         """The library's own model, with whatever was read of its trees or its line."""
-        if not self._adapter.is_callable:
-            return binding.model
-        own, cutoff = self._own, self.cutoff
-
-        def called(scale: Scale) -> _native.Model:
-            predict = partial(_call, self._adapter, scale, binding.layout, own.on(scale))
-            return _native.Model.called(own.on(scale).to_json(), predict)
-
-        scale = self._scale if cutoff is None else own.scale
-        model = called(scale)
-        if binding.reader is not None and not self.decides_by_own_rule:
-            model = model.with_form_of(binding.reader.model(own, scale))
-        if cutoff is not None:
-            return model.with_cutoff(cutoff, model)
-        has_labels = "label" in self._adapter.scales and scale != "label"
-        return model.with_labels(called("label")) if has_labels else model
+        return self._binder.confirming(binding, self.decides_by_own_rule)
 
     def checked_binding(self, new_levels: Mapping[int, Any] | None = None) -> Binding:
         """The same, once the model that was read is seen to agree still on some reference rows.
@@ -225,7 +164,7 @@ class Subject:
                 advice += "give that itself, which is far quicker"
         elif rows < ROWS_WORTH_ADVICE:
             return
-        elif not binding.model.is_exact and self._has_exact_margin(binding.reader):
+        elif not binding.model.is_exact and self._binder.has_exact_margin(binding.reader):
             advice = f"the {self._scale} is explained by sampling; output='margin' gives exact "
             advice += (
                 f"values far sooner, and output={self._scale!r} keeps these without this warning"
@@ -264,10 +203,7 @@ class Subject:
 
     def standalone(self, binding: Binding) -> _native.Model:
         """The binding's model in a form that needs no host, so that one run can call two models."""
-        if binding.reader is not None:
-            return binding.model
-        model = _native.Model.called(self._own.on(self._scale).to_json(), binding.host.predict)
-        return self._with_cutoff(replace(binding, model=model)).model
+        return self._binder.standalone(binding)
 
     @property
     def trained_on(self) -> Sequence[str] | None:
@@ -281,6 +217,21 @@ class Subject:
     @property
     def cutoff(self) -> float | None:
         return self._adapter.cutoff if self._cutoff is None else self._cutoff
+
+    @property
+    def _binder(self) -> Binder:
+        # It is made when it is needed, so that it is no part of a pickle.
+        return Binder(
+            adapter=self._adapter,
+            own=self._own,
+            scale=self._scale,
+            cutoff=self.cutoff,
+            explains_cut_labels=self._explains_cut_labels,
+            needs_network=self._needs_network,
+            cells=self._cells,
+            weights=self._weights,
+            made_up=self._made_up,
+        )
 
     @property
     def _conversions(self) -> Conversions | None:
@@ -311,11 +262,6 @@ class Subject:
             raise DataError("an array must have just the columns that the model was trained on")
         return layout
 
-    def _has_exact_margin(self, reader: Reader) -> bool:
-        if "margin" not in self._adapter.scales or reader.calls_a_leaf:
-            return False
-        return reader.model(self._own, "margin").is_exact
-
     def _group(self, layout: Layout, positions: Positions, cells: Floats) -> Group:
         usual = self.binding()
         if layout is self.layout:
@@ -336,8 +282,8 @@ class Subject:
             found = np.concatenate([ours.predict(theirs.host, trial) for trial in trials])
             # A value that is misread may leave a row's own prediction right, and only spoil its
             # explanation. So after one difference, no row of the group is trusted.
-            if _rows_off(found, expected, size, reader.rounding):
-                self._refuse_to_call(
+            if rows_off(found, expected, size, reader.rounding):
+                self._binder.refuse_to_call(
                     "the weights that were read do not give the model's predictions for these rows; "
                     "if the model was refitted, build a new explainer"
                 )
@@ -357,124 +303,6 @@ class Subject:
         return self._bindings[native]
 
     def _bind(self, layout: Layout, native: bool, rows: Floats | None = None) -> Binding:
-        """A binding for the reference data, and for these further `rows`."""
         self._adapter.require_same_names()
         known = self._table if layout is self.layout else None
-        binding = self._called(layout, known or layout.table(self._cells), self._scale)
-        try:
-            binding = (self._read(binding, rows) if native else None) or binding
-        except UnknownPart:
-            pass
-        except MixedColumns as error:
-            self._refuse_to_call(str(error))
-            warn(f"the model is called, which is slow, as {error}")
-        except XaiError as error:
-            if not self._adapter.is_callable:
-                raise
-            cause = f"its {self._adapter.parts_name} cannot be used: {error}"
-            self._refuse_to_call(cause)
-            warn(f"the model is called, as {cause}")
-        return self._with_cutoff(self._with_link_seen(replace(binding, weights=self._weights)))
-
-    def _refuse_to_call(self, cause: str) -> None:
-        """Raises if the method cannot do with a model that is called."""
-        if self._needs_network:
-            raise UnsupportedError(f"deep-shap does not apply to this model: {cause}") from None
-
-    def _called(self, layout: Layout, data: _native.Table, scale: Scale) -> Binding:
-        outputs = self._own.on(scale)
-        host = Host(partial(_call, self._adapter, scale, layout, outputs))
-        model = _native.Model.hosted(outputs.to_json())
-        return Binding(layout, data, model, host)
-
-    def _read(self, called: Binding, rows: Floats | None) -> Binding | None:
-        """The binding of the model in Rust, or None if that would only call it."""
-        layout, data = called.layout, called.data
-        further = [own for own in (rows, self._made_up) if own is not None]
-        if not further or not self._adapter.is_wrapper:
-            reader = Reader(self._adapter, layout, self._cells, data)
-        else:
-            known = np.vstack([self._cells, *further])
-            reader = Reader(self._adapter, layout, known, data.with_cells(known))
-        model = self._on_scale(reader, self._scale)
-        if not reader.is_useful:
-            return None
-        binding = Binding(layout, data, model, called.host, reader=reader)
-        if self._adapter.is_callable:
-            # A leaf that is called is slow, and all the rows were checked before any further ones.
-            is_brief = reader.calls_a_leaf or (rows is not None and self._adapter.is_wrapper)
-            step = max(1, len(self._cells) // TRIAL_ROWS)
-            self._add_checks(
-                binding, reader, data.with_cells(self._cells[::step]) if is_brief else data
-            )
-        return binding
-
-    def _add_checks(self, binding: Binding, reader: Reader, rows: _native.Table) -> None:
-        # Labels that agree say little about the trees, so scores are compared too.
-        finest: Scale = "margin" if "margin" in self._adapter.scales else self._own.scale
-        models = {finest: self._on_scale(reader, finest)} if self._scale == "label" else {}
-        off: list[int] = []
-        trial = rows.with_mixtures(binding.data, bool(reader.preparations))
-        for scale, ours in {**models, self._scale: binding.model}.items():
-            theirs = self._called(binding.layout, binding.data, scale)
-            expected = theirs.predict(trial)
-            found = ours.predict(theirs.host, trial)
-            size = float(np.max(abs(found)))
-            off += _rows_off(found, expected, size, reader.rounding)
-            binding.checks.append((ours, theirs, size))
-        if count := len(set(off)):
-            raise XaiError(
-                f"they do not give its predictions for {count} of the reference rows or their mixtures"
-            )
-
-    def _on_scale(self, reader: Reader, scale: Scale) -> _native.Model:
-        model = reader.model(self._own, scale)
-        found, wanted = Outputs.from_json(model.outputs), self._own.on(scale)
-        if found.scale != wanted.scale:
-            raise SettingError(f"output is {scale!r}, but the stored model gives a {found.scale}")
-        return model
-
-    def _with_link_seen(self, binding: Binding) -> Binding:
-        """Shows the model some of its probabilities, so that a plot of a margin can give them too."""
-        own = self._own
-        if own.scale != "probability" or not binding.model.may_be_log_odds:
-            return binding
-        cells = self._cells[:: -(-len(self._cells) // LINK_ROWS)]
-        rows = binding.data.with_cells(cells)
-        try:
-            if self._adapter.is_callable or binding.reader is None:
-                probabilities = self._called(binding.layout, binding.data, own.scale).predict(rows)
-            else:
-                probabilities = binding.reader.model(own, own.scale).predict(binding.host, rows)
-            seen = [scores[:, -1].tolist() for scores in (binding.predict(rows), probabilities)]
-        except Exception:  # noqa: BLE001
-            # Margins can be explained without probabilities, and their own faults are named later.
-            return binding
-        return replace(binding, model=binding.model.with_link_seen(*seen))
-
-    def _with_cutoff(self, binding: Binding) -> Binding:
-        if (cutoff := self.cutoff) is None:
-            return binding
-        own, probabilities = self._own, binding.model
-        if self._scale != own.scale and self._adapter.is_callable:
-            predict = partial(_call, self._adapter, own.scale, binding.layout, own)
-            probabilities = _native.Model.called(own.to_json(), predict)
-        elif self._scale != own.scale and binding.reader is not None:
-            probabilities = binding.reader.model(own, own.scale)
-        model = binding.model.with_cutoff(cutoff, probabilities)
-        return replace(binding, model=model.on("label") if self._explains_cut_labels else model)
-
-
-def _rows_off(found: Floats, expected: Floats, size: float, rounding: float) -> list[int]:
-    gaps: Any = np.abs(found - expected)
-    # No row's slack is less than this, and one comparison is much quicker.
-    if gaps.flat[gaps.argmax()] <= rounding * size:
-        return []
-    return list(np.flatnonzero((gaps > rounding * np.maximum(size, abs(expected))).any(axis=1)))
-
-
-def _call(
-    adapter: Adapter, scale: Scale, layout: Layout, outputs: Outputs, cells: Floats
-) -> Floats:
-    # Each batch from Rust is a new array, which the model may keep or change.
-    return outputs.matrix(adapter.call(scale, layout.decode(cells, copy=False)))
+        return self._binder.bind(layout, known or layout.table(self._cells), native, rows)

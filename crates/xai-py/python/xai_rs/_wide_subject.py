@@ -10,6 +10,7 @@ import numpy as np
 from . import _native
 from ._adapt import adapt
 from ._adapter import Adapter
+from ._binder import TRIAL_ROWS
 from ._columns import LARGEST_EXACT_INTEGER, Numbers
 from ._description import Description
 from ._errors import DataError, SettingError, UnsupportedError, XaiError, cell_error, warn
@@ -22,7 +23,7 @@ from ._reader import Place, Reader, UnknownPart
 from ._settings import require_target
 from ._sparse import SparseForm, compressed, refuse_column_of_weights, row_of_each_entry
 from ._steps import Step, is_sparse
-from ._subject import CALLED_ROWS_WORTH_ADVICE, TRIAL_ROWS
+from ._subject import CALLED_ROWS_WORTH_ADVICE
 from ._types import Floats, Scale
 from ._weights import take_weights
 from ._wide_rows import Listing, WideRows
