@@ -15,10 +15,13 @@ from .listing import from_text, to_text
 HERE = Path(__file__).resolve().parent
 RELEASED = HERE.parent / "tests/released"
 COMPATIBLE_CHANGES = HERE / "compatible-changes.txt"
+# These are published only because the command line needs them, and may change in any release.
+OUTSIDE_THE_PROMISE = ("xai-methods",)
 
 
 def is_library(package: Json) -> bool:
-    return package["publish"] != [] and any("lib" in t["kind"] for t in package["targets"])
+    is_promised = package["publish"] != [] and package["name"] not in OUTSIDE_THE_PROMISE
+    return is_promised and any("lib" in t["kind"] for t in package["targets"])
 
 
 def documented(metadata: Json, cargo_flags: list[str]) -> dict[str, Crate]:

@@ -15,6 +15,8 @@ import xai_rs
 
 RELEASED = Path(__file__).parent / "released"
 PROTOCOLS = ("__getitem__", "__iter__", "__len__", "_repr_html_")
+# Like the classes whose names end in "Result", these are only ever made by the package.
+RETURNED = (xai_rs.Figure, xai_rs.Finding, xai_rs.Interactions, xai_rs.Reasons, xai_rs.RuleSet)
 
 
 def public_api():
@@ -30,7 +32,7 @@ def public_api():
         if issubclass(value, BaseException):
             continue
         # Results come from explainers, and their constructors are private.
-        if not name.endswith("Result"):
+        if not name.endswith("Result") and not issubclass(value, RETURNED):
             facts[name] += of_signature(value.__init__, skip=1)
         if value.__eq__ is not object.__eq__:
             facts[name].append("compares by value")
