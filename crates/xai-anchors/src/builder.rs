@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xai_core::{
     Model, Result, Table,
-    internal::settings::{require, require_between},
+    internal::settings::{names, require, require_between},
 };
 
 use crate::{Anchors, screening::WIDEST_UNSCREENED, space::Population};
@@ -88,7 +88,8 @@ xai_core::settings! {
         /// The columns or groups that no rule may name.
         ///
         /// The model still reads them, and another feature may stand in for them.
-        exclude(Vec<String>): Vec<String> = Vec::new(), omitted_if "Vec::is_empty";
+        exclude(impl IntoIterator<Item: AsRef<str>>): Vec<String> = Vec::new(), by names,
+            omitted_if "Vec::is_empty";
         /// Lets a condition be a set of levels or "not missing", as realistic sampling always does.
         level_sets(bool): bool = false, omitted_if "std::ops::Not::not";
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use xai_core::{
     Model, Result, Run, Table, Target, Value,
     internal::{
-        settings::{describe_run, require_between},
+        settings::{describe_run, names, require_between},
         weights::counted,
     },
 };
@@ -165,10 +165,6 @@ impl CounterfactualsBuilder {
         let data = &counted(data)?;
         freedom::every_value(&constraints::freedoms(self, data, &Default::default())?, data)
     }
-}
-
-fn names(given: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {
-    given.into_iter().map(|name| name.as_ref().into()).collect()
 }
 
 fn numbers_by_name(

@@ -23,11 +23,16 @@ pub use delimited::{
 pub use embedded::{breast_cancer, iris};
 pub use error::{Error, Result};
 pub use generators::{cond_ind, cross, groups, xor};
-#[cfg(feature = "parquet")]
-pub use parquet_writer::{ParquetCell, ParquetWriter};
 pub use source::{Batch, Batches, Source, SourceOptions};
 pub use split::TrainTest;
 pub use xai_core::{
     AsRow, CategoricalCell, Column, ColumnKind, Error as CoreError, NumericCell, Row, Schema,
     Table, TableBuilder, Value, ndarray,
 };
+
+/// What only this workspace's programs need. It is outside the compatibility promise.
+#[cfg(feature = "parquet")]
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::parquet_writer::{ParquetCell, ParquetWriter};
+}

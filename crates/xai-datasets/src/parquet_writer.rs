@@ -36,7 +36,7 @@ pub enum ParquetCell<'a> {
 /// Writes rows as they come, compressed with Snappy. The first row settles the file's columns.
 ///
 /// ```
-/// use xai_datasets::{ParquetCell, ParquetWriter};
+/// use xai_datasets::internal::{ParquetCell, ParquetWriter};
 ///
 /// let mut writer = ParquetWriter::new(Vec::new());
 /// writer.write(&[("case", ParquetCell::Text(Some("A-1"))), ("debt", ParquetCell::Number(None))])?;

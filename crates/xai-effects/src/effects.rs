@@ -92,6 +92,7 @@ impl<M: Model> Effects<M> {
 
     /// The share of the rows whose value of a feature a curve of it would show. It is low for a
     /// column of very many levels, and for a group of columns of numbers.
+    #[doc(hidden)]
     pub fn share_on_grid(&self, feature: &str) -> Result<f64> {
         let axis = Axis::new(&self.shared, &feature.into(), self.settings.grid_points)?;
         Ok(axis.row_shares(&self.shared).iter().sum())
@@ -163,7 +164,7 @@ impl<M: Model> Effects<M> {
     /// features account for the change. The two may take different columns.
     ///
     /// `explainers` are those of the earlier model and of this one, as for [`Effects::group_gaps`].
-    pub fn change_from(
+    pub fn model_change(
         &self,
         earlier: &Effects<impl Model>,
         explainers: [&dyn Explainer; 2],

@@ -12,7 +12,7 @@ use xai_core::{
     },
     ndarray::{Array2, Array3, Array4, Axis, s},
 };
-use xai_shap::{TreeShap, require_room_for_interactions};
+use xai_shap::{TreeShap, internal::require_room_for_interactions};
 
 use crate::Line;
 

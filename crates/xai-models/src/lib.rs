@@ -6,8 +6,6 @@ mod import;
 mod learn;
 mod tree_reading;
 
-#[cfg(feature = "onnx")]
-pub use import::find_onnx_runtime_in;
 #[cfg(any(feature = "xgboost", feature = "lightgbm", feature = "catboost", feature = "onnx"))]
 pub use import::{BoundModel, Format, InputColumn, InputKind, ModelFile};
 #[cfg(all(feature = "onnx", feature = "image"))]
@@ -28,3 +26,10 @@ pub use xai_core::{
 };
 #[cfg(feature = "image")]
 pub use xai_core::{InputModel, image};
+
+/// What only this workspace's programs need. It is outside the compatibility promise.
+#[cfg(feature = "onnx")]
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::import::find_onnx_runtime_in;
+}

@@ -12,7 +12,7 @@ use crate::{errors::Raises, json, model::Model, table::Table};
 /// Notes ONNX Runtime's library if it is in `folder`, and says whether it is.
 #[pyfunction]
 pub fn find_onnx_runtime_in(folder: PathBuf) -> bool {
-    xai_models::find_onnx_runtime_in(folder)
+    xai_models::internal::find_onnx_runtime_in(folder)
 }
 
 /// A model that has been read, and not yet matched to a table.

@@ -84,8 +84,8 @@ impl Reviewer {
         self.find(py, host, |own| own.group_gap(&grouping(by)?))
     }
 
-    fn change_from(&self, py: Python<'_>, host: Host, earlier: &Self) -> Raises<String> {
-        self.find(py, host, |own| own.change_from(&earlier.0))
+    fn model_change(&self, py: Python<'_>, host: Host, earlier: &Self) -> Raises<String> {
+        self.find(py, host, |own| own.model_change(&earlier.0))
     }
 
     fn rule_set(&self, py: Python<'_>, host: Host, label: &str) -> Raises<String> {

@@ -19,8 +19,6 @@ pub use deep::{DeepShap, DeepShapBuilder};
 pub use estimator::Estimator;
 pub use explainer::Shap;
 pub use linear::{LinearShap, LinearShapBuilder};
-#[doc(hidden)]
-pub use tree::require_room_for_interactions;
 pub use tree::{
     DenseInteractions, DenseValues, Interactions, SampledTreeShap, TreeShap, TreeShapBuilder,
 };
@@ -39,3 +37,9 @@ pub use xai_core::{
     Progress, Record, Result, Row, RowCheck, Run, Scale, Schema, Stop, Table, TableBuilder, Target,
     TimeKind, Value, Warning, WarningKind, ndarray, predict,
 };
+
+/// What only this workspace's programs need. It is outside the compatibility promise.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::tree::require_room_for_interactions;
+}

@@ -94,14 +94,9 @@ fn correlated_columns_need_one_condition_where_independent_ones_need_several() {
 #[test]
 fn a_condition_on_a_column_that_the_model_never_reads_is_marked() {
     let (data, model) = (draw(3000, 0, echoes), |x: &[f64]| x[0] > 0.5);
-    let direct = explain(
-        realistic().exclude(["x1", "x2", "x3"].map(Into::into).into()),
-        model,
-        &data,
-        &[0.8; 4],
-    );
+    let direct = explain(realistic().exclude(["x1", "x2", "x3"]), model, &data, &[0.8; 4]);
     assert!(!direct.effects[0].is_proxy && direct.warnings().is_empty(), "{direct}");
-    let proxy = explain(realistic().exclude(vec!["x0".into()]), model, &data, &[0.8; 4]);
+    let proxy = explain(realistic().exclude(["x0"]), model, &data, &[0.8; 4]);
     assert_eq!(proxy.status, Status::Certified);
     assert!(proxy.effects.iter().all(|effect| effect.is_proxy && &*effect.feature != "x0"));
     assert!(proxy.run.has_warning(WarningKind::Proxy));
@@ -148,7 +143,7 @@ fn both_samplers_keep_to_the_limits() {
         assert_eq!(rule(settings().max_conditions(3).min_coverage(0.15)).status, Status::Certified);
         let short = rule(settings().max_conditions(2));
         let wide = rule(settings().min_coverage(0.4));
-        let blind = rule(settings().exclude(vec!["x1".into()]));
+        let blind = rule(settings().exclude(["x1"]));
         assert!(short.rule.conditions().len() <= 2 && wide.coverage >= 0.4, "{short}\n{wide}");
         assert!(blind.rule.conditions().iter().all(|condition| &*condition.feature != "x1"));
         // No rule within these limits is more precise than 0.6.
@@ -223,7 +218,7 @@ fn tiny_tables_work_and_impossible_requests_are_refused() {
     }
     let build = |settings: AnchorsBuilder| settings.build(classifier(|_| true), &uniform(50, 2));
     let refusals = [
-        (build(realistic().exclude(vec!["x9".into()])).err(), "exclude is \"x9\""),
+        (build(realistic().exclude(["x9"])).err(), "exclude is \"x9\""),
         (build(realistic().procedure(Procedure::Thesis)).err(), "procedure is thesis"),
         (build(Anchors::builder()).unwrap().rule_set("yes", 3).err(), "must be realistic"),
         (build(realistic()).unwrap().rule_set("yes", 0).err(), "max_rules is 0"),

@@ -45,7 +45,7 @@ fn the_model_rows_do_not_grow_with_the_width() {
 fn a_wide_table_keeps_to_a_small_budget_and_to_the_excluded_features() {
     let (data, model) = (uniform(300, 200), |x: &[f64]| x[7] > 0.5 || x[121] > 0.7);
     for budget in [1000, 20_000] {
-        let settings = Anchors::builder().budget(budget).exclude(vec!["x7".into()]);
+        let settings = Anchors::builder().budget(budget).exclude(["x7"]);
         let anchor = explain(settings, model, &data, &[0.9; 200]);
         assert!(anchor.run.model_rows <= budget && !features(&anchor).contains(&"x7"), "{anchor}");
         assert!(budget == 1000 || features(&anchor) == ["x121"], "{anchor}");

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use xai_core::{Record, Value};
-use xai_datasets::{ParquetCell, ParquetWriter};
+use xai_datasets::internal::{ParquetCell, ParquetWriter};
 use xai_report::{
     Reasons,
     internal::{Cell, Lines},

@@ -82,6 +82,7 @@ impl MeasuredOn {
     }
 
     /// What one such row is called.
+    #[doc(hidden)]
     pub fn noun(self) -> &'static str {
         match self {
             Self::Samples => "sample",

@@ -54,6 +54,7 @@ impl Counterfactual {
     }
 
     /// What is wanted, in words: `approved`, or `price from 10 to 20`.
+    #[doc(hidden)]
     pub fn wanted(&self) -> String {
         let output = printable(&self.output);
         match self.target_range.map(|ends| ends.map(|end| end.map(Value::from))) {

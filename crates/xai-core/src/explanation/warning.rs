@@ -140,6 +140,7 @@ impl WarningKind {
     }
 
     /// A heading for warnings of this kind.
+    #[doc(hidden)]
     pub fn title(self) -> &'static str {
         match self {
             Self::PoorFit => "Poor fit",

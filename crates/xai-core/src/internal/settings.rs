@@ -11,6 +11,11 @@ pub fn out_of_range(name: &'static str, value: impl Display, allowed: impl Displ
     Error::Setting { name, value: value.to_string(), allowed: allowed.to_string() }
 }
 
+/// The stored form of a setting that lists names.
+pub fn names(given: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {
+    given.into_iter().map(|name| name.as_ref().into()).collect()
+}
+
 /// Fails with [`out_of_range`] unless `valid`.
 pub fn require(
     valid: bool,

@@ -94,6 +94,7 @@ impl ReadError {
 
     /// The same error with no row, for a message that has already named it.
     #[must_use]
+    #[doc(hidden)]
     pub fn without_row(self) -> Self {
         Self { row: None, ..self }
     }

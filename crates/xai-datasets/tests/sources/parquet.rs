@@ -1,6 +1,9 @@
 //! Parquet's types, pandas' index, and writing.
 
-use xai_datasets::{Kind, ParquetCell, ParquetWriter};
+use xai_datasets::{
+    Kind,
+    internal::{ParquetCell, ParquetWriter},
+};
 
 use crate::*;
 

@@ -155,7 +155,7 @@ fn changes_between_models() {
         let builder = Effects::builder().seed(seed).target("yes");
         let [old, new] = [&old, &new].map(|model| builder.clone().build(model, &data).unwrap());
         let [whole, sampled] =
-            [200, 120].map(|most| new.change_from(&old, [&shaps[0], &shaps[1]], most).unwrap());
+            [200, 120].map(|most| new.model_change(&old, [&shaps[0], &shaps[1]], most).unwrap());
         let risen = whole.flips.iter().find(|flip| &*flip.to == "yes").unwrap();
         // The change is a normal of variance 3, to which each column adds a third.
         let size = (6.0 / PI).sqrt();

@@ -67,7 +67,7 @@ fn flips_are_listed_and_put_down_to_the_feature_that_was_added() {
     let shaps = (Shap::new(&old, &fewer).unwrap(), Shap::new(&new, &data).unwrap());
     let (earlier, later) =
         (Effects::new(&old, &fewer).unwrap(), Effects::new(&new, &data).unwrap());
-    let change = later.change_from(&earlier, [&shaps.0, &shaps.1], 400).unwrap();
+    let change = later.model_change(&earlier, [&shaps.0, &shaps.1], 400).unwrap();
 
     let rises =
         |&row: &usize| data.row(row)[0] <= 0.0 && data.row(row)[0] + data.row(row)[2] > -0.25;
@@ -88,7 +88,10 @@ fn flips_are_listed_and_put_down_to_the_feature_that_was_added() {
     change.sizes.iter().chain([split]).for_each(assert_adds_up);
 
     let other = Effects::new(regression(|x| x[0]), &data).unwrap();
-    assert_fails(later.change_from(&other, [&shaps.0, &shaps.1], 400), "earlier one gives a value");
+    assert_fails(
+        later.model_change(&other, [&shaps.0, &shaps.1], 400),
+        "earlier one gives a value",
+    );
 }
 
 #[test]

@@ -136,11 +136,11 @@ impl Reviewer {
     }
 
     /// How this model differs from an `earlier` one on the same rows.
-    pub fn change_from(&self, earlier: &Self) -> Result<ModelChange> {
+    pub fn model_change(&self, earlier: &Self) -> Result<ModelChange> {
         let earlier = earlier.under(self.monitor.clone());
         let shap = Explainers::new(&[&earlier, self], &self.monitor)?;
         let explainers = [&shap.each[0] as _, &shap.each[1] as _];
-        let mut found = self.effects.change_from(&earlier.effects, explainers, shap.most_rows)?;
+        let mut found = self.effects.model_change(&earlier.effects, explainers, shap.most_rows)?;
         shap.state(&mut found.scope);
         [&earlier, self].iter().for_each(|own| own.note_clipping(&mut found.scope));
         // Without a cut-off, the likelier of two classes is decided on.

@@ -37,7 +37,7 @@ impl Reviewer {
         }
         let gaps = extras.groupings.iter().map(|grouping| self.group_gaps(grouping));
         let gaps = gaps.collect::<Result<Vec<_>>>()?;
-        let change = extras.earlier.map(|earlier| self.change_from(earlier)).transpose()?;
+        let change = extras.earlier.map(|earlier| self.model_change(earlier)).transpose()?;
 
         let strength = self.interaction_strength()?;
         let (mut dependence, mut accumulated) = (Vec::new(), Vec::new());

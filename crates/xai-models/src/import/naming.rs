@@ -15,6 +15,7 @@ impl ModelFile {
     /// Takes a tree model's categories as the codes that it was trained on, and not by any names that
     /// its file has. XGBoost and LightGBM read an array of numbers in that way.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_category_codes(mut self) -> Self {
         if self.contents.booster().is_some() {
             let columns = self.contents.columns.iter_mut();

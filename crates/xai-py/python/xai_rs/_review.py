@@ -198,7 +198,9 @@ class Review(Versioned):
             raise SettingError("model_change needs an earlier model")
         other = self._earlier if earlier is None else self._other(earlier, cutoff)
         assert other is not None
-        return ModelChange(self._reviewer.change_from(HOST, other.reviewer), self._reviewed.library)
+        return ModelChange(
+            self._reviewer.model_change(HOST, other.reviewer), self._reviewed.library
+        )
 
     def rule_set(self, label: Any) -> RuleSet:
         """A few rules that together cover most decisions for a class."""

@@ -31,7 +31,7 @@ fn findings(size: f64) -> Vec<Finding> {
         effects.importance((0..90).map(|row| f64::from(row % 2))).unwrap().into(),
         effects.interaction_strength().unwrap().into(),
         effects.group_gaps(&by, &shaps[1], 90).unwrap().remove(0).into(),
-        effects.change_from(&earlier, [&shaps[0], &shaps[1]], 90).unwrap().into(),
+        effects.model_change(&earlier, [&shaps[0], &shaps[1]], 90).unwrap().into(),
     ];
     for feature in [HOSTILE, "kind", "age"] {
         all.push(effects.partial_dependence(feature).unwrap().into());

@@ -235,7 +235,7 @@ impl Review {
             Some(Part::InteractionStrength) => reviewer.interaction_strength()?.into(),
             Some(Part::GroupGap) => reviewer.group_gap(&groupings[0])?.into(),
             Some(Part::ModelChange) => {
-                reviewer.change_from(earlier.expect("the flags were checked"))?.into()
+                reviewer.model_change(earlier.expect("the flags were checked"))?.into()
             }
         })
     }
