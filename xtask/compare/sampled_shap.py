@@ -87,7 +87,8 @@ def work(job: Job) -> None:
             tool: partial(counting, estimate, workload.score, background, rows, budget)
             for tool, estimate in tools.items()
         }
-        for tool, (seconds, (values, model_rows)) in job.watch.in_turn(runs).items():
+        timed = job.watch.in_turn(runs, warm=budget > 20_000)
+        for tool, (seconds, (values, model_rows)) in timed.items():
             error, spent = relative_rmse(exact, values), model_rows / len(rows)
             case = f"sampled SHAP, {budget:,} model rows"
             job.record(case, tool, seconds=seconds, rows=len(rows), rmse=error, model_rows=spent)

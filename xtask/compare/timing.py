@@ -43,8 +43,15 @@ class Stopwatch:
             times.append(self.once(work)[0])
         return statistics.median(times), answer
 
-    def in_turn(self, works: Mapping[str, Callable[[], T]]) -> dict[str, tuple[float, T]]:
-        """Median times and answers. The works alternate, so a slow spell of the machine hits all."""
+    def in_turn(
+        self, works: Mapping[str, Callable[[], T]], warm: bool = False
+    ) -> dict[str, tuple[float, T]]:
+        """Median times and answers. The works alternate, so a slow spell of the machine hits all.
+
+        A first run may compile or import something, so it is outvoted by two more. If every tool
+        is `warm` from an earlier run, long work is timed only once.
+        """
+        least_rounds = 1 if warm else self.least_rounds
         times: dict[str, list[float]] = {name: [] for name in works}
         answers: dict[str, T] = {}
         for rounds in range(1, 3 * MOST_REPEATS + 1):
@@ -52,7 +59,7 @@ class Stopwatch:
                 seconds, answers[name] = self.once(work)
                 times[name].append(seconds)
             spent = sum(map(sum, times.values()))
-            if rounds >= self.least_rounds and spent > len(works) * self.patience:
+            if rounds >= least_rounds and spent > len(works) * self.patience:
                 break
         return {name: (statistics.median(times[name]), answers[name]) for name in works}
 
