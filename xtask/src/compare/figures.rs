@@ -28,6 +28,18 @@ pub fn times(ratio: f64) -> String {
     }
 }
 
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+pub fn share(share: f64) -> String {
+    format!("{share:.3}")
+}
+
+pub fn count_of_rows(rows: u64) -> String {
+    format!("{} row{}", grouped(rows), if rows == 1 { "" } else { "s" })
+}
+
 pub fn megabytes(bytes: u64) -> String {
     format!("{} MB", grouped(bytes.div_ceil(1_000_000)))
 }

@@ -63,7 +63,7 @@ impl Workload {
 }
 
 impl Job {
-    fn workloads(self) -> &'static [Workload] {
+    pub fn workloads(self) -> &'static [Workload] {
         match self {
             Self::Lime | Self::Anchors | Self::SampledShap => Workload::ARRAYS,
             Self::Shipped => Workload::FRAMES,
@@ -97,6 +97,12 @@ impl Job {
             Self::Lime => "compare.lime_tabular".into(),
             _ => format!("compare.{}", name(&self).replace('-', "_")),
         }
+    }
+}
+
+impl fmt::Display for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&name(self))
     }
 }
 
@@ -141,7 +147,7 @@ impl Run {
 impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let dot = if self.part.is_empty() { "" } else { "." };
-        write!(f, "{}.{}{dot}{}", name(&self.job), self.workload, self.part)
+        write!(f, "{}.{}{dot}{}", self.job, self.workload, self.part)
     }
 }
 

@@ -1,8 +1,10 @@
 //! `cargo xtask compare`. The jobs themselves are in Python, in xtask/compare.
 
+mod comparison;
 mod environments;
 mod figures;
 mod jobs;
+mod lines;
 mod machine;
 mod report;
 mod studies;
@@ -20,7 +22,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
 
 use crate::{page, section::Section};
 use environments::Environments;
@@ -30,13 +31,6 @@ use report::Results;
 const HOW_TO_GET_ADULT: &str = "pass --adult FILE, or set XAI_DATA_DIR to a folder with adult.csv. \
     It is adult.data of the Adult set in the UCI Machine Learning Repository, below the header line \
     that docs/performance.md gives";
-
-type Table = fn(&Results) -> Section;
-
-/// The tables of docs/performance.md, with the workloads that each needs. The other tables are only
-/// printed, and kept in results.md.
-const DOCS_TABLES: [(&[Workload], Table); 2] =
-    [(Workload::ARRAYS, summary::table), (Workload::FRAMES, summary::frames)];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -64,7 +58,7 @@ pub struct Options {
     /// Where the environments, models and results go [default: target/compare]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
-    /// Also rewrite each table of docs/performance.md whose results are all there
+    /// Also rewrite the table of docs/performance.md, which needs the results of every job
     #[arg(long, conflicts_with_all = ["quick", "cpu_time"])]
     write_docs: bool,
 }
@@ -78,23 +72,15 @@ pub fn run(options: &Options) -> Result<()> {
         _ => "full",
     };
     let folder = out.join("results").join(kind);
-    if !options.tables_only {
-        measure(options, &out, &folder)?;
-    }
+    let failed = if options.tables_only { Vec::new() } else { measure(options, &out, &folder)? };
 
-    let results = Results::read(&folder, Workload::value_variants())?;
+    let results = Results::read(&folder)?;
     ensure!(!results.reports.is_empty(), "there are no results in {}", folder.display());
     let mut sections = tables::all(&results);
-    let mut of_docs = Vec::new();
-    for (workloads, table) in DOCS_TABLES {
-        let own = Results::read(&folder, workloads)?;
-        sections.extend((!own.reports.is_empty()).then(|| table(&own)));
-        of_docs.extend(own.absent.is_empty().then(|| table(&own)));
-    }
-    let own_data = Results::read(&folder, &[Workload::Own])?;
-    of_docs.extend(studies::tables(&own_data));
-    sections.extend(studies::tables(&own_data));
-    sections.extend((!own_data.reports.is_empty()).then(|| studies::targets(&own_data)));
+    let of_studies = studies::tables(&results);
+    let targets = (!of_studies.is_empty()).then(|| studies::targets(&results));
+    sections.extend(of_studies.into_iter().chain(targets));
+    sections.push(summary::table(&results));
     for section in &sections {
         // A reader that has gone, such as `head`, must not cost the files.
         let _ = writeln!(io::stdout(), "{}", section.to_text()?);
@@ -105,18 +91,19 @@ pub fn run(options: &Options) -> Result<()> {
 
     let failures = results.failures();
     ensure!(failures.is_empty(), "the answers do not agree:\n  {}", failures.join("\n  "));
+    ensure!(
+        failed.is_empty(),
+        "these runs failed: {}. The other results are kept; redo a run with --only JOB --workload NAME",
+        failed.join(", ")
+    );
     if options.write_docs {
-        let absent = results.absent.join(", ");
-        ensure!(
-            !of_docs.is_empty(),
-            "--write-docs needs every result of a table, and these are absent: {absent}"
-        );
-        page::rewrite_tables(&crate::workspace_root().join("docs/performance.md"), &of_docs)?;
+        summary::write(&crate::workspace_root().join("docs/performance.md"), &results)?;
     }
     Ok(())
 }
 
-fn measure(options: &Options, out: &Path, folder: &Path) -> Result<()> {
+/// Returns the runs that failed. A whole comparison is long, so one failure does not stop the rest.
+fn measure(options: &Options, out: &Path, folder: &Path) -> Result<Vec<String>> {
     let wanted = |run: &Run| {
         (options.only.is_empty() || options.only.contains(&run.job))
             && (options.workload.is_empty() || options.workload.contains(&run.workload))
@@ -130,8 +117,7 @@ fn measure(options: &Options, out: &Path, folder: &Path) -> Result<()> {
     page::create_folder(folder)?;
 
     let (started, context) = (Instant::now(), machine::describe());
-    for run in runs {
-        eprintln!("[{:4.0} s] {run}", started.elapsed().as_secs_f64());
+    let produce = |run: Run| {
         let mut command = run.command(&environments);
         command.arg("--adult").arg(&adult).arg("--models").arg(&models);
         if run.job == Job::Reading {
@@ -140,10 +126,17 @@ fn measure(options: &Options, out: &Path, folder: &Path) -> Result<()> {
         command.args(options.quick.then_some("--quick"));
         command.args(options.cpu_time.then_some("--cpu-time"));
         report::produce(&mut command, &run.file_in(folder), &context)
-            .with_context(|| format!("{run} failed"))?;
+    };
+    let mut failed = Vec::new();
+    for run in runs {
+        eprintln!("[{:4.0} s] {run}", started.elapsed().as_secs_f64());
+        if let Err(error) = produce(run) {
+            eprintln!("{run} failed: {error:#}");
+            failed.push(run.to_string());
+        }
     }
     eprintln!("Measured in {:.0} s", started.elapsed().as_secs_f64());
-    Ok(())
+    Ok(failed)
 }
 
 fn find_adult(given: Option<PathBuf>) -> Result<PathBuf> {

@@ -49,6 +49,15 @@ pub struct Figure {
     pub values: BTreeMap<String, f64>,
 }
 
+impl Figure {
+    /// The error names the figure, for a list of what is missing.
+    pub fn get(&self, name: &str) -> Result<f64> {
+        let Self { table, subject, values } = self;
+        let value = values.get(name).copied();
+        value.with_context(|| format!("the figure \"{name}\" of \"{subject}\" in \"{table}\""))
+    }
+}
+
 #[derive(Debug, Deserialize)]
 pub struct Check {
     pub what: String,
@@ -94,10 +103,9 @@ pub struct Results {
 }
 
 impl Results {
-    /// The results of these `workloads`.
-    pub fn read(folder: &Path, workloads: &[Workload]) -> Result<Self> {
+    pub fn read(folder: &Path) -> Result<Self> {
         let mut results = Self::default();
-        for run in Run::all().filter(|run| workloads.contains(&run.workload)) {
+        for run in Run::all() {
             let file = run.file_in(folder);
             if !file.exists() {
                 results.absent.push(run.to_string());
@@ -113,6 +121,12 @@ impl Results {
     pub fn measurements(&self) -> impl Iterator<Item = (Workload, &Measurement)> {
         let reports = self.reports.iter();
         reports.flat_map(|(workload, report)| report.measurements.iter().map(|m| (*workload, m)))
+    }
+
+    /// The lines that were noted for a study's `table`.
+    pub fn figures(&self, table: &str) -> impl Iterator<Item = &Figure> {
+        let all = self.reports.iter().flat_map(|(_, report)| &report.figures);
+        all.filter(move |line| line.table == table)
     }
 
     /// Each tool's figures in a case with one thread each.

@@ -1,14 +1,13 @@
 //! The jobs that bring their own data. Each makes one table, with a line for each data set.
 
 use super::{
-    figures::{duration, grouped, times},
-    report::{Figure, Results},
-    summary::measured_with,
+    figures::{duration, grouped, percent, share, times},
+    report::Results,
 };
 use crate::section::{Cell, Section};
 
 struct Study {
-    /// The name under which the job notes its figures, which is also the table's place in the docs.
+    /// The name under which the job notes its figures.
     id: &'static str,
     title: &'static str,
     columns: &'static [Column],
@@ -152,13 +151,12 @@ pub fn tables(results: &Results) -> Vec<Section> {
     let table = |study: &Study| {
         let header = ["data"].into_iter().chain(study.columns.iter().map(|column| column.0));
         let mut section = Section::new(study.id, study.title.into(), header);
-        for line in lines(results, study) {
+        for line in results.figures(study.id) {
             let cell = |Column(name, show, _): &Column| {
                 line.values.get(*name).map_or_else(Cell::blank, |&value| show(value).into())
             };
             section.push(&line.subject, study.columns.iter().map(cell));
         }
-        section.notes.push(measured_with(results));
         section
     };
     STUDIES.iter().map(table).filter(|section| !section.rows.is_empty()).collect()
@@ -169,7 +167,7 @@ pub fn targets(results: &Results) -> Section {
     let mut section =
         Section::new("study-targets", "Targets, on the jobs' own data".into(), header);
     for study in STUDIES {
-        for line in lines(results, study) {
+        for line in results.figures(study.id) {
             for &Column(name, show, usual) in study.columns {
                 let own = OWN_GOALS.iter().find(|own| (own.0, own.1) == (&line.subject, name));
                 let (value, sign, bound, is_met) =
@@ -187,19 +185,6 @@ pub fn targets(results: &Results) -> Section {
         }
     }
     section
-}
-
-fn lines<'a>(results: &'a Results, study: &Study) -> impl Iterator<Item = &'a Figure> {
-    let all = results.reports.iter().flat_map(|(_, report)| &report.figures);
-    all.filter(|line| line.table == study.id)
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
-}
-
-fn share(share: f64) -> String {
-    format!("{share:.3}")
 }
 
 fn small(number: f64) -> String {

@@ -88,7 +88,7 @@ fn verdict_cells(target: &Target<'_>, verdict: &Verdict<'_>) -> Vec<Cell> {
 }
 
 /// The peer's figure, with † if it is a time that was scaled up from the first rows.
-pub fn peer_figure(measure: Measure, verdict: &Verdict<'_>) -> String {
+fn peer_figure(measure: Measure, verdict: &Verdict<'_>) -> String {
     let is_scaled = measure == Measure::Time && prefix(verdict.peer).is_some();
     format!("{}{}", measure.show(verdict.theirs), if is_scaled { " †" } else { "" })
 }
@@ -102,7 +102,7 @@ fn outcome(met: bool) -> &'static str {
 }
 
 /// The rows that were timed, if they are not all.
-fn prefix(measurement: &Measurement) -> Option<u64> {
+pub fn prefix(measurement: &Measurement) -> Option<u64> {
     measurement.timed_rows.filter(|&timed| timed < measurement.rows)
 }
 

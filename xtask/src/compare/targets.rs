@@ -1,7 +1,7 @@
 //! The targets, and whether they are met.
 
 use super::{
-    figures::{duration, grouped, significant},
+    figures::{count_of_rows, duration, grouped, significant},
     jobs::Workload,
     report::{Measurement, OURS, Results},
 };
@@ -63,6 +63,7 @@ pub const FRAME_TARGETS: &[Target] = &[
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Measure {
     Time,
+    /// An error or a cost, of which less is better.
     Error,
     Coverage,
     /// The rows that the model is asked about for one explanation.
@@ -88,7 +89,7 @@ impl Measure {
     }
 
     /// How many times better our figure is.
-    fn ratio(self, ours: f64, theirs: f64) -> f64 {
+    pub fn ratio(self, ours: f64, theirs: f64) -> f64 {
         match self {
             _ if ours == theirs => 1.0,
             Self::Coverage => ours / theirs,
@@ -142,12 +143,12 @@ impl<'a> Target<'a> {
             Measure::Time => with_rows(own),
             Measure::Error => format!("{case}: RMSE"),
             Measure::Coverage => format!("{case}: coverage"),
-            Measure::ModelRows => format!("{case}: model rows for one rule"),
+            Measure::ModelRows => format!("{case}: model rows for one explanation"),
         };
         Some(Verdict { label, ours, theirs, peer, ratio })
     }
 }
 
 pub fn with_rows(Measurement { case, rows, .. }: &Measurement) -> String {
-    format!("{case}: {} row{}", grouped(*rows), if *rows == 1 { "" } else { "s" })
+    format!("{case}: {}", count_of_rows(*rows))
 }

@@ -2,12 +2,18 @@
 
 use std::{fs, path::Path};
 
+use clap::ValueEnum;
+
 use super::{
     environments::require_current,
     figures::{duration, grouped, times},
-    jobs::Workload::{self, Adult, Forest},
+    jobs::{
+        Job,
+        Workload::{self, Adult, Forest, Wide},
+    },
     report::{Check, Figure, Measurement, OURS, Report, Results},
     studies, summary, tables,
+    targets::{FRAME_TARGETS, TARGETS},
 };
 use crate::section::Section;
 
@@ -130,29 +136,148 @@ fn results_from_several_commits_name_them_all() {
     assert_eq!(lines(&tables::setting(&results)), ["commit | one, two"]);
 }
 
-#[test]
-fn the_page_gets_the_summary_and_no_verdict() {
+fn figure(table: &str, subject: &str, values: &[(&str, f64)]) -> Figure {
+    let values = values.iter().map(|&(name, value)| (name.into(), value)).collect();
+    Figure { table: table.into(), subject: subject.into(), values }
+}
+
+fn noted(figures: impl Into<Vec<Figure>>) -> Results {
+    let report = Report { figures: figures.into(), ..Default::default() };
+    Results { reports: vec![(Workload::Own, report)], absent: Vec::new() }
+}
+
+/// A result for every case that has a target, and for every name that a study's script has in
+/// quotes. So a figure that is renamed in its script goes missing here.
+fn complete_results() -> Results {
+    let mut figures = Vec::new();
+    for (script, table, subjects) in [
+        (
+            "deep_forest",
+            "deep-forest",
+            &["xai, exact", "shap's default", "xai, target_error=1"][..],
+        ),
+        ("probabilities", "probabilities", &["adult"]),
+        ("wide_lime", "wide-lime", &["500 columns"]),
+        ("lime_additive", "lime-additive", &["adult"]),
+        ("wide_anchors", "wide-anchors", &["500 columns"]),
+        ("realistic_rules", "realistic-rules", &["adult"]),
+        ("realistic_rules", "realistic-cost", &["adult"]),
+        ("counterfactuals", "counterfactuals-trees", &["wine"]),
+        ("counterfactuals", "counterfactuals-network", &["wine"]),
+    ] {
+        let path = crate::workspace_root().join(format!("xtask/compare/{script}.py"));
+        let source = fs::read_to_string(path).unwrap();
+        let quoted = Vec::from_iter(source.split('"').map(|name| (name, 0.5)));
+        assert!(quoted.contains(&(table, 0.5)), "{script} does not note {table}");
+        figures.extend(subjects.iter().map(|subject| figure(table, subject, &quoted)));
+    }
+    let mut all = noted(figures);
+
+    let measured = |case: &str, tool: &str, seconds: f64| Measurement {
+        model_rows: Some(1.0),
+        rmse: Some(1.0),
+        coverage: Some(1.0),
+        peak_bytes: Some(2),
+        input_output_bytes: Some(1),
+        ..timed(case, tool, seconds)
+    };
+    let with_targets = TARGETS.iter().chain(FRAME_TARGETS).map(|target| target.case);
+    let without = ["interactions, whole background", "Tree SHAP, interventional", "LIME"];
+    let cases = Vec::from_iter(with_targets.chain(without));
+    for &workload in Workload::ARRAYS.iter().chain(Workload::FRAMES) {
+        let pair = |case: &&str| [measured(case, OURS, 0.125), measured(case, "peer", 987.0)];
+        all.reports.extend(results(workload, Vec::from_iter(cases.iter().flat_map(pair))).reports);
+    }
+    let threads = [1, 2].map(|n| Measurement { threads: Some(n), ..timed("LIME", OURS, 1.0) });
+    all.reports.extend(results(Adult, threads).reports);
+    all
+}
+
+/// What writing the summary into a copy of the page returns, and the page before and after.
+fn write_page(results: &Results) -> (anyhow::Result<()>, String, String) {
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("performance.md");
-    fs::copy(crate::workspace_root().join("docs/performance.md"), &copy).unwrap();
-    let all =
-        [timed("LIME, model object", OURS, 0.125), timed("LIME, model object", "lime", 987.0)];
-    crate::page::rewrite_tables(&copy, &[summary::table(&results(Adult, all))]).unwrap();
-    let page = fs::read_to_string(copy).unwrap();
-    assert!(page.contains("7,896×") && !page.contains("| verdict"), "{page}");
+    let before = fs::read_to_string(crate::workspace_root().join("docs/performance.md")).unwrap();
+    fs::write(&copy, &before).unwrap();
+    (summary::write(&copy, results), before, fs::read_to_string(&copy).unwrap())
+}
+
+#[test]
+fn the_page_gets_a_line_for_every_job_and_no_verdict() {
+    let results = complete_results();
+    let (written, _, page) = write_page(&results);
+    written.unwrap();
+    assert!(page.contains("7,896×") && !page.contains("| verdict") && !page.contains("MISSED"));
+    assert_eq!(page.matches("<!-- end ").count(), 1);
+    let shown = super::lines::all(&results);
+    for job in Job::value_variants() {
+        let is_shown = shown.iter().any(|line| line.job == *job && page.contains(&line.label));
+        assert!(is_shown, "the table has no line for {job}");
+    }
+}
+
+#[test]
+fn a_missing_result_is_named_and_leaves_the_page_alone() {
+    let mut results = complete_results();
+    for (workload, report) in &mut results.reports {
+        let is_lost = |m: &Measurement| m.case == "tree prediction" && m.tool == "peer";
+        report.measurements.retain(|m| *workload != Wide || !is_lost(m));
+        for line in &mut report.figures {
+            line.values.remove("proved");
+        }
+    }
+    let (written, before, after) = write_page(&results);
+    let error = written.unwrap_err().to_string();
+    assert_eq!(
+        Vec::from_iter(error.lines().filter_map(|line| line.strip_prefix("  "))),
+        [
+            r#"a peer's result of "tree prediction" on wide, from the job prediction"#,
+            r#"the figure "proved" of "wine" in "counterfactuals-trees", from the job counterfactuals"#,
+        ]
+    );
+    assert_eq!(before, after);
 }
 
 #[test]
 fn the_summary_marks_a_loss_on_any_workload() {
-    let pair = |case, ours| [timed(case, OURS, ours), timed(case, "peer", 2.0)];
-    let mut all = results(Adult, pair("both", 1.0));
-    let on_forest = pair("both", 4.0).into_iter().chain(pair("forest alone", 8.0));
-    all.reports.extend(results(Forest, Vec::from_iter(on_forest)).reports);
+    let case = "tree prediction";
+    let mut all = Results::default();
+    for (workload, ours) in [(Adult, 1.0), (Wide, 0.5), (Forest, 4.0)] {
+        let peer = Measurement { timed_rows: Some(10), ..timed(case, "peer", 2.0) };
+        all.reports.extend(results(workload, [timed(case, OURS, ours), peer]).reports);
+    }
     assert_eq!(
         lines(&summary::table(&all)),
         [
-            "both: 1,000 rows | 1.00 s | peer, 2.00 s | 2.00× |  | ▼ 0.50× | ",
-            "forest alone: 1,000 rows |  |  |  |  | ▼ 0.25× | ",
+            "tree prediction: 1,000 rows | adult | 1.00 s | peer, 2.00 s † | 2.00× | ▼ 0.50× (forest); 4.00× (wide)"
+        ]
+    );
+}
+
+#[test]
+fn a_range_over_many_data_sets_never_takes_in_a_loss() {
+    let times = [("a", 0.5), ("b", 4.0), ("c", 0.25), ("d", 8.0), ("e", 2.0), ("f", 3.0)];
+    let line = |(data, lime)| figure("wide-lime", data, &[("a row", 1.0), ("lime, a row", lime)]);
+    assert_eq!(
+        lines(&summary::table(&noted(times.map(line)))),
+        [
+            "wide LIME: a row | a | 1.00 s | lime, 500 ms | ▼ 0.50× | ▼ 0.25× (c); 2.00× to 8.00× (4 others)"
+        ]
+    );
+}
+
+#[test]
+fn a_higher_cost_or_a_time_that_cannot_be_matched_is_a_loss() {
+    let figures = [
+        figure("probabilities", "a", &[("shap's error", 0.5), ("error over shap's", 0.25)]),
+        figure("probabilities", "b", &[("shap's error", 0.5)]),
+        figure("counterfactuals-trees", "a", &[("cost over OCEAN's", 2.0)]),
+    ];
+    assert_eq!(
+        lines(&summary::table(&noted(figures))),
+        [
+            "a booster's probabilities: RMSE in shap's time | a | 0.125 | shap, 0.500 | 4.00× | ▼ always slower (b)",
+            "counterfactuals of trees: relative cost | a | 2.00 | OCEAN, 1.00 | ▼ 0.50× | ",
         ]
     );
 }
@@ -176,9 +301,9 @@ fn the_summary_sets_rules_beside_the_best_peer_in_each_test() {
     assert_eq!(
         lines(&summary::table(&results(Adult, all)))[2..],
         [
-            "Anchors: model rows for one rule | 8,000 | a, 2,000 | ▼ 0.25× |  |  | ",
-            "Anchors: rules that hold on samples | 10 of 10 | a, 2 of 3 | 100% / 66% |  |  | ",
-            "Anchors: rules that hold on reference rows | 9 of 10 | b, 8 of 8 | ▼ 90% / 100% |  |  | ",
+            "Anchors: model rows for one rule | adult | 8,000 | a, 2,000 | ▼ 0.25× | ",
+            "Anchors: rules that hold on samples | adult | 100% | a, 66% | 100% / 66% | ",
+            "Anchors: rules that hold on reference rows | adult | 90% | b, 100% | ▼ 90% / 100% | ",
         ]
     );
 }
@@ -201,27 +326,9 @@ fn an_old_python_is_refused_by_name() {
 }
 
 #[test]
-fn a_study_is_judged_on_each_data_set_and_has_a_place_in_the_docs() {
-    let line = |table: &str, subject: &str| Figure {
-        table: table.into(),
-        subject: subject.into(),
-        values: [("features".into(), 4.0), ("precision".into(), 0.96), ("coverage".into(), 0.5)]
-            .into(),
-    };
-    let mut results = results(Workload::Own, []);
-    let others = [
-        "realistic-cost",
-        "lime-additive",
-        "wide-lime",
-        "wide-anchors",
-        "deep-forest",
-        "counterfactuals-trees",
-        "counterfactuals-network",
-        "probabilities",
-    ];
-    let figures = &mut results.reports[0].1.figures;
-    figures.extend(["adult", "divorce"].map(|subject| line("realistic-rules", subject)));
-    figures.extend(others.map(|table| line(table, "adult")));
+fn a_study_is_judged_on_each_data_set() {
+    let values = [("features", 4.0), ("precision", 0.96), ("coverage", 0.5)];
+    let results = noted(["adult", "divorce"].map(|data| figure("realistic-rules", data, &values)));
     assert_eq!(
         lines(&studies::targets(&results)),
         [
@@ -231,9 +338,5 @@ fn a_study_is_judged_on_each_data_set_and_has_a_place_in_the_docs() {
             "realistic-rules | divorce | precision | 0.960 | ≥ 0.950 | met",
         ]
     );
-    let folder = tempfile::tempdir().unwrap();
-    let copy = folder.path().join("performance.md");
-    fs::copy(crate::workspace_root().join("docs/performance.md"), &copy).unwrap();
-    assert_eq!(studies::tables(&results).len(), 1 + others.len());
-    crate::page::rewrite_tables(&copy, &studies::tables(&results)).unwrap();
+    assert_eq!(studies::tables(&complete_results()).len(), 9);
 }
