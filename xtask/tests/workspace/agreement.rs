@@ -13,6 +13,17 @@ use serde_json::Value;
 /// The deviation of their difference is √2 times the standard error of one.
 const STANDARD_ERRORS: f64 = 4.0 * SQRT_2;
 
+/// The fields of a finding that state no error, and that another sampler may change.
+const UNSTATED: [&str; 7] = [
+    "format_version",
+    "individual",
+    "interval_over",
+    "omissions",
+    "rule_sets",
+    "run",
+    "unrealistic_shares",
+];
+
 /// Compares named results with the JSON lines in `file`. With `XAI_RECORD` set, it first writes
 /// that file if there is none.
 pub fn assert_all_agree(results: &[(String, Value)], file: &Path) {
@@ -32,7 +43,8 @@ pub fn assert_all_agree(results: &[(String, Value)], file: &Path) {
 pub fn assert_agrees(now: &Value, then: &Value, place: &str) {
     match (now, then) {
         (_, Value::Object(fields)) if fields.contains_key("format_version") => {
-            Pair { now, then, place: place.into() }.record();
+            let pair = Pair { now, then, place: place.into() };
+            if fields.contains_key("scope") { pair.finding() } else { pair.record() }
         }
         (Value::Object(now), Value::Object(then)) => {
             for (name, then) in then {
@@ -73,6 +85,10 @@ impl Pair<'_> {
         }
     }
 
+    fn same_if_stored(&self, names: &str) {
+        names.split(' ').filter(|name| self.then.get(name).is_some()).for_each(|n| self.same(n));
+    }
+
     fn within(&self, error: f64) {
         let Self { now, then, place } = self;
         let tolerance = error + 1e-12 * number(then).abs().max(1.0);
@@ -83,10 +99,14 @@ impl Pair<'_> {
     fn record(&self) {
         self.then.as_object().unwrap().keys().for_each(|name| _ = self.at(name));
         self.same("row kind method seed settings");
+        self.same_if_stored("id decision");
         if self.then["kind"] == "anchor" {
             return self.anchor();
         }
         self.same("output scale prediction");
+        if self.then["kind"] == "counterfactual" {
+            return self.counterfactual();
+        }
         assert_eq!(list(&self.now["features"]).len(), list(&self.then["features"]).len());
         if self.then["stop"] == "exact" {
             self.same("stop base features");
@@ -106,7 +126,9 @@ impl Pair<'_> {
         for index in 0..list(&self.then["features"]).len() {
             let feature = self.at(&format!("features/{index}"));
             feature.same("name value");
-            let error = STANDARD_ERRORS * number(&feature.then["margin_of_error"]) / 1.96;
+            // Deep SHAP states no error, and samples nothing.
+            let margin = feature.then["margin_of_error"].as_f64().unwrap_or(0.0);
+            let error = STANDARD_ERRORS * margin / 1.96;
             feature.at("attribution").within(error);
             total += error;
         }
@@ -126,6 +148,10 @@ impl Pair<'_> {
         let error = self.sampled_features();
         self.at("base").within(error);
         self.at("local_prediction").within(error);
+        if self.then["surrogate"].get("additive").is_some() {
+            // Another sampler may choose other steps, so the attributions stand for the curves.
+            return;
+        }
 
         let terms = self.at("surrogate/linear/terms");
         for then in list(terms.then) {
@@ -144,6 +170,7 @@ impl Pair<'_> {
 
     fn anchor(&self) {
         self.same("label status base_rate");
+        self.same_if_stored("measured_on");
         let Self { now, then, place } = self;
         let [now_rule, then_rule] =
             [now, then].map(|side| texts(&side["conditions"], &["feature", "op"]));
@@ -163,6 +190,56 @@ impl Pair<'_> {
         let std_error = share * ((1.0 - share) / covered.max(1.0)).sqrt();
         self.at("coverage").within(STANDARD_ERRORS * std_error);
     }
+
+    /// Several changes may cost the same, so only the best one's cost is compared. What was proved
+    /// must stay, and what was only found may get cheaper.
+    fn counterfactual(&self) {
+        self.same("features");
+        self.same_if_stored("label target_range");
+        match self.then["status"].as_str().unwrap() {
+            "optimal" => self.same("status answers/0/cost"),
+            "found" => {
+                let Pair { now, then, place } = self.at("answers/0/cost");
+                assert!(number(now) <= number(then) + 1e-12, "{place} rose from {then} to {now}");
+            }
+            "not_found" => {}
+            _ => self.same("status"),
+        }
+    }
+
+    /// Compares a finding or any part of one. Each estimate must stay within its interval's error.
+    fn finding(&self) {
+        match self.then {
+            Value::Object(fields) if fields.contains_key("interval") => {
+                let width = fields["interval"].as_array().map(|e| number(&e[1]) - number(&e[0]));
+                self.at("value").within(STANDARD_ERRORS * width.unwrap_or(0.0) / 2.0 / 1.96);
+            }
+            Value::Object(fields) => {
+                let parts = fields.keys().map(|name| (name, self.at(name)));
+                let stated = parts.filter(|(name, _)| !UNSTATED.contains(&name.as_str()));
+                stated.for_each(|(_, part)| part.finding());
+            }
+            Value::Array(entries) => {
+                assert_eq!(list(self.now).len(), entries.len(), "the length of {}", self.place);
+                for (index, then) in entries.iter().enumerate() {
+                    let place = format!("{}/{index}", self.place);
+                    // Features are listed by size, so a sampler may swap two that are close.
+                    let now = match subject_of(then) {
+                        Some(name) => list(self.now).iter().find(|n| subject_of(n) == Some(name)),
+                        None => self.now.get(index),
+                    };
+                    let now = now.unwrap_or_else(|| panic!("{place} is missing"));
+                    Pair { now, then, place }.finding();
+                }
+            }
+            _ => assert_agrees(self.now, self.then, &self.place),
+        }
+    }
+}
+
+/// The feature, or the pair of features, that an entry of a finding's list is about.
+fn subject_of(entry: &Value) -> Option<&Value> {
+    entry.get("feature").or(entry.get("features").filter(|names| names[0].is_string()))
 }
 
 /// These fields of each object in a list, in no order.

@@ -10,6 +10,7 @@ mod masked;
 mod mixed_versions;
 mod released;
 mod released_programs;
+mod released_v2;
 mod reproduce;
 mod row_check;
 mod settings;

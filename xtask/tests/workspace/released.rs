@@ -40,7 +40,7 @@ fn contains(new: &Value, old: &Value) -> bool {
 }
 
 #[track_caller]
-fn assert_whole(written_again: &[u8], stored: &str) {
+pub fn assert_whole(written_again: &[u8], stored: &str) {
     let (new, old) = (serde_json::from_slice(written_again), serde_json::from_str(stored));
     assert!(contains(&new.unwrap(), &old.unwrap()), "{stored}");
 }

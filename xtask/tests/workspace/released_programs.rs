@@ -10,8 +10,19 @@ use crate::agreement::assert_all_agree;
 #[path = "../released/0.1.0/program.rs"]
 mod of_0_1_0;
 
+#[rustfmt::skip]
+#[allow(deprecated, clippy::all)]
+#[path = "../released/0.2.0/program.rs"]
+pub mod of_0_2_0;
+
 #[test]
 fn the_program_of_0_1_0() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.1.0");
     assert_all_agree(&of_0_1_0::run().unwrap(), &folder.join("program.jsonl"));
+}
+
+#[test]
+fn the_program_of_0_2_0() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.2.0");
+    assert_all_agree(&of_0_2_0::run().unwrap(), &folder.join("program.jsonl"));
 }

@@ -50,7 +50,9 @@ fn run(line: &str, folder: &Folder) -> Value {
         return json!({ "exit code": outcome.code });
     }
     let file = line.split(' ').skip_while(|word| *word != "--out").nth(1);
-    let output = file.map_or(outcome.stdout, |name| folder.read(name));
+    // A picture or a Parquet file is not text.
+    let read = |name| String::from_utf8_lossy(&fs::read(folder.path(name)).unwrap()).into_owned();
+    let output = file.map_or(outcome.stdout, read);
     let written = if output.starts_with('{') {
         output.lines().map(|line| of_json(serde_json::from_str(line).unwrap())).collect()
     } else if output.starts_with("row,") {
