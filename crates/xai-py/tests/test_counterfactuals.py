@@ -300,9 +300,9 @@ def test_the_page_for_one_person_takes_only_their_own_reasons(loans, lender):
     assert "debt" not in page
     for model, settings in [
         (lender, {"cutoff": 0.6}),
-        (behind(LogisticRegression()).fit(frame, loans[1] > 1.5), {}),
+        (behind(LogisticRegression()).fit(frame, (loans[1] > 1.5).astype(int)), {}),
     ]:
-        other = xai_rs.Shap(model, frame, output="margin", classes=["0", "1"], **settings)
+        other = xai_rs.Shap(model, frame, output="margin", **settings)
         with pytest.raises(xai_rs.UnsupportedError, match="another cut-off|their model gives"):
             one.decision_page(codes.reasons(other.explain(declined)))
     with pytest.raises(xai_rs.UnsupportedError, match="give the explainer a target"):
