@@ -16,9 +16,12 @@ import xai_rs
 import xgboost
 from numpy.testing import assert_allclose, assert_array_equal
 from shipped_cases import applicants, preparation
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 X, SCORE = applicants(200)
 CONVERT = {"pandas": lambda frame: frame, "polars": pl.from_pandas, "arrow": pa.Table.from_pandas}
@@ -287,3 +290,35 @@ def test_a_new_timestamp_costs_no_model_rows():
         lime.explain(frame[:1].assign(at=frame["at"].dt.tz_localize("UTC")))
     with pytest.raises(xai_rs.DataError, match="'2024-01-01' is not a date"):
         lime.explain(frame[:1].assign(at="2024-01-01"))
+
+
+@pytest.mark.parametrize(("reference", "given"), [("pandas", "polars"), ("polars", "pandas")])
+def test_rows_of_another_library_are_refused_where_the_model_minds_their_gaps(reference, given):
+    data = pd.DataFrame({"job": ["cook", "cook", "nurse", np.nan] * 10, "age": np.arange(40.0)})
+    filled = make_pipeline(
+        SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore")
+    )
+    steps = make_column_transformer((filled, ["job"]), remainder="passthrough")
+    model = make_pipeline(steps, LogisticRegression()).fit(data, data.job == "nurse")
+    explainer = xai_rs.Shap(model, CONVERT[reference](data))
+    whole, with_gap = CONVERT[given](data[:3]), CONVERT[given](data[:4])
+    assert_allclose(explainer.explain(whole).predictions, model.predict_proba(whole))
+    with pytest.raises(xai_rs.DataError, match=f"row 3.*missing values in {given}"):
+        explainer.explain(with_gap)
+
+
+def test_an_id_may_be_named_in_the_index():
+    data = pd.DataFrame({"who": ["a", "b"], "year": [2020, 2021], "x": [0.0, 1.0]})
+    explainer = xai_rs.Shap(lambda rows: rows.x, data[["x"]])
+    expected = explainer.explain(data, id=["who", "year"]).ids
+    for index in ("who", ["who", "year"], ["year", "who"]):
+        assert explainer.explain(data.set_index(index), id=["who", "year"]).ids == expected
+    assert list(explainer.explain(data.set_index("who"), id="who").ids) == ["a", "b"]
+
+
+def test_a_path_or_the_last_step_of_a_pipeline_gets_advice():
+    steps = make_pipeline(preparation(), xgboost.XGBRegressor(n_estimators=2)).fit(X, SCORE)
+    with pytest.raises(xai_rs.DataError, match="give the whole Pipeline"):
+        xai_rs.Shap(steps[-1], X)
+    with pytest.raises(xai_rs.DataError, match="read a file with pandas"):
+        xai_rs.Shap(steps, "past.parquet")

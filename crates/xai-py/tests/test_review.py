@@ -336,3 +336,11 @@ def test_importance_warns_of_shuffles_that_part_columns_which_go_together():
     X["b"] = X.a + X.b / 100
     found = xai_rs.Review(lambda rows: rows.a - rows.b + rows.c, X, labels=X.c).importance()
     assert set(re.findall(r"shuffling (\w) mostly", found.to_json())) == {"a", "b"}
+
+
+def test_accumulated_effects_of_levels_are_drawn_in_the_order_that_they_were_added_up():
+    X = pd.DataFrame({"job": ["cook", "nurse", "pilot"] * 30})
+    review = xai_rs.Review(lambda rows: rows.job.map({"cook": 1.0, "nurse": 3.0, "pilot": 2.0}), X)
+    order = ["pilot", "cook", "nurse"]
+    drawn = review.accumulated_effects("job", grid=order).plot().to_svg()
+    assert re.findall(r">(cook|nurse|pilot)<", drawn) == order and "Compare only" in drawn

@@ -98,6 +98,14 @@ def test_a_set_of_rules_says_what_later_rows_find(anchors):
     assert found.precision == pytest.approx(is_yes[covered].mean(), abs=0.03)
     assert found.class_coverage == pytest.approx(covered[is_yes].mean(), abs=0.03)
     assert found.coverage == pytest.approx(covered.mean(), abs=0.03)
+    stored = xai_rs.RuleSet.from_json(found.to_json() + "\n")
+    assert (anchors.covers(stored, later) == covered).all() and repr(stored) == repr(found)
+    with pytest.raises(xai_rs.XaiError, match="missing field"):
+        xai_rs.RuleSet.from_json("{}")
+    with pytest.raises(xai_rs.SettingError, match="not this RuleSet$"):
+        anchors.score(found, "yes")
+    with pytest.raises(xai_rs.SettingError, match="a list of rules"):
+        anchors.covers(found.conditions, later)
     assert found.class_coverage > 0.9 and "<b>" in repr(found) and "<b>" not in found.to_html()
 
 

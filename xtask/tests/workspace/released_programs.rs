@@ -12,8 +12,8 @@ mod of_0_1_0;
 
 #[rustfmt::skip]
 #[allow(deprecated, clippy::all)]
-#[path = "../released/0.2.0/program.rs"]
-pub mod of_0_2_0;
+#[path = "../released/0.1.1/program.rs"]
+pub mod of_0_1_1;
 
 #[test]
 fn the_program_of_0_1_0() {
@@ -22,7 +22,7 @@ fn the_program_of_0_1_0() {
 }
 
 #[test]
-fn the_program_of_0_2_0() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.2.0");
-    assert_all_agree(&of_0_2_0::run().unwrap(), &folder.join("program.jsonl"));
+fn the_program_of_0_1_1() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.1.1");
+    assert_all_agree(&of_0_1_1::run().unwrap(), &folder.join("program.jsonl"));
 }

@@ -1,4 +1,4 @@
-//! The stored formats that release 0.2.0 added still open whole.
+//! The stored formats that release 0.1.1 added still open whole.
 //!
 //! With `XAI_RECORD` set, each sample that `xtask/tests/released/v2` lacks is first written.
 
@@ -17,7 +17,7 @@ use xai_shap::{CombinationShap, DeepShap, Shap, TreeShap};
 use crate::{
     agreement::assert_agrees,
     released::assert_whole,
-    released_programs::of_0_2_0::{
+    released_programs::of_0_1_1::{
         applicants, backlog, catboost, findings, lender, network, orders, policy, trees, weighted,
     },
 };

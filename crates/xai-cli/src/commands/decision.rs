@@ -4,7 +4,9 @@ use std::{io::Write, ops::ControlFlow, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use xai_core::{Counterfactual, ExplainOptions, Explainer, Explanation, Record, Table, Target};
+use xai_core::{
+    ChangeStatus, Counterfactual, ExplainOptions, Explainer, Explanation, Record, Table, Target,
+};
 use xai_methods::{Method, Request};
 use xai_report::{Adverse, ReasonCodes, decision_page, internal::shapley_reasons};
 
@@ -91,6 +93,13 @@ impl Decision {
         let Explanation::Counterfactual(found) = &explanation else {
             unreachable!("the method gives those")
         };
+        // For `xai explain --reasons`, the same flag names the bad outcome, so the slip is a likely one.
+        if found.status == ChangeStatus::NoChangeNeeded && self.class.is_some() {
+            console.warn(format!(
+                "this row already gets {:?}, so the page has no reasons and no changes; --class names the class that the person wants",
+                found.output
+            ));
+        }
         let (codes, shares) = self.reasons(found, &inputs, &mut chunk)?;
         if shapley_reasons(&codes, &shares)?.is_flagged() {
             console.warn("a withheld feature would have been among the reasons, and the page says that its list is not complete");

@@ -145,6 +145,8 @@ fn one_page_tells_one_person_about_their_decision() {
         withheld.stdout.contains("This list is not complete") && !withheld.stdout.contains("loan")
     );
     assert!(withheld.stderr.contains("withheld"));
+    assert!(withheld.stdout.contains("not listed here") && !whole.contains("not listed here"));
+    assert!(page("--class declined --row 24").succeeded().stderr.contains("already gets"));
     let approved = page("--class approved --row 1").succeeded().stdout;
     assert!(approved.contains("Nothing has to change") && !approved.contains("The main reasons"));
     page("--class approved").assert_fails(2, "one row");

@@ -3,6 +3,7 @@
 import ast
 import json
 import math
+import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from numbers import Real
@@ -28,8 +29,10 @@ OPS = ("<=", ">", "<", ">=", "==", *WITH_LEVELS, *WITHOUT_VALUE)
 def rule_json(rule: Conditions, layout: Layout) -> str:
     """The rule as Rust stores it, with each level under the name that `layout` gives it."""
     if isinstance(rule, str) or not isinstance(rule, Sequence):
+        given = reprlib.repr(rule) if isinstance(rule, str) else f"this {type(rule).__name__}"
         raise SettingError(
-            f"a rule is a list of conditions, such as [('age', '>', 30)], not {rule!r}"
+            "a rule is a list of conditions, such as [('age', '>', 30)] or result.conditions[0], "
+            f"not {given}"
         )
     columns = {column.name: column for column in layout.columns}
     return json.dumps([_condition(condition, columns) for condition in rule])
@@ -71,13 +74,15 @@ def _level_named(name: str, column: Levels) -> Any:
 
 
 def _condition(given: Any, columns: Mapping[str, Column]) -> Record:
+    if isinstance(given, list) and given and isinstance(given[0], Mapping):
+        raise SettingError("this is a list of rules; give one of them, or a whole RuleSet")
     parts = (
         [given.get(key) for key in ("feature", "op", "value")]
         if isinstance(given, Mapping)
         else given
     )
     if not isinstance(parts, tuple | list) or len(parts) not in (2, 3):
-        raise SettingError(f"a condition is (feature, op, value), not {given!r}")
+        raise SettingError(f"a condition is (feature, op, value), not {reprlib.repr(given)}")
     feature, op, value = (*parts, None)[:3]
     require_one_of("a condition's op", op, OPS)
     column = columns.get(str(feature))

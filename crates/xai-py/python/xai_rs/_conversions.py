@@ -1,7 +1,8 @@
 """Checking that a model does not notice how its rows were converted.
 
 Rows reach a model as cells that are turned back into the reference data's dtypes, or into wider ones.
-Most models do not care. A step such as `astype(str)` does: to it, 36 and 36.0 are two categories.
+Most models do not care. A step such as `astype(str)` does: to it, 36 and 36.0 are two categories. So does
+scikit-learn's imputer, which fills pandas' NaN in a column of texts, but not the null of polars.
 """
 
 import warnings
@@ -65,6 +66,22 @@ class Conversions:
             warn(
                 f"the model answers otherwise for {count} of the rows once {names} are written anew, "
                 "as 4.50 may be as 4.5; name those columns in categorical="
+            )
+
+    def check_gaps(self, rows: Any, positions: Any, layout: Layout, cells: Floats) -> None:
+        """Refuses another library's frame if the model minds which library's missing values it gets."""
+        library = library_of(rows)
+        if not layout.is_frame or library in (None, layout.library):
+            return
+        has_gap = np.isnan(cells).any(axis=1)
+        if not has_gap.any():
+            return
+        given = self._in_model_order(take_rows(rows, positions[has_gap]))
+        if self._count_differences(given, layout.decode(cells[has_gap])):
+            raise DataError(
+                f"the model answers otherwise for missing values in {library}, which the rows are in, "
+                f"than in {layout.library}, which the reference data is in; give both in the library "
+                "that the model is used with"
             )
 
     @property

@@ -19,12 +19,23 @@ class Ids:
 
     @staticmethod
     def of(rows: Any, columns: Any) -> "Ids | None":
-        """`columns` is one label or a list of them. None stands for an index, unless that only counts."""
+        """`columns` is one label or a list of them, of columns or of an index's levels.
+
+        None stands for the index, unless that only counts.
+        """
         library = _frames.library_of(rows)
         if columns is not None:
             if library is None:
                 raise DataError("id names a frame's columns, and these rows are not a frame")
             wanted = [str(label) for label in (columns if isinstance(columns, list) else [columns])]
+            if library == "pandas":
+                labels = {str(label) for label in rows.columns}
+                levels = [
+                    n for n in rows.index.names if n is not None and str(n) in set(wanted) - labels
+                ]
+                if list(map(str, levels)) == wanted and len(levels) == rows.index.nlevels:
+                    return Ids.of(rows, None)
+                rows = rows.reset_index(levels) if levels else rows
             own = _frames.take_columns(rows, find_columns(wanted, _frames.labels_of(rows)))
             return Ids(_frames.copy_of(own), is_index=False)
         if library != "pandas" or _only_counts(rows.index):

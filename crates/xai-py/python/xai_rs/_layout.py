@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -224,6 +225,10 @@ def as_rows(rows: Any) -> Any:
         return rows
     if hasattr(rows, "iloc"):
         return rows.to_frame().T
+    if isinstance(rows, str | PathLike):
+        raise DataError(
+            "a table cannot be a text or a path; read a file with pandas or polars first"
+        )
     if type(rows).__name__ == "LazyFrame":
         raise DataError("a LazyFrame has no rows yet; give what its collect() returns")
     # NumPy would drop its names, and the columns would be matched by position.

@@ -16,8 +16,14 @@ class RuleSet(Versioned):
     """
 
     def __init__(self, stored: str) -> None:
-        """Not public: it comes from `Anchors.rule_set`."""
+        """Not public: it comes from `Anchors.rule_set`, or from `RuleSet.from_json`."""
         self._stored = stored
+
+    @staticmethod
+    def from_json(stored: str) -> "RuleSet":
+        """Reads what `to_json` or `xai rules --format json` wrote."""
+        _native.rule_set_text(stored)
+        return RuleSet(stored.strip())
 
     def __len__(self) -> int:
         return len(self.conditions)
@@ -65,6 +71,10 @@ class RuleSet(Versioned):
     def to_dict(self) -> Record:
         """Everything that is known, with each rule's own figures."""
         return dict(json.loads(self._stored))
+
+    def to_json(self) -> str:
+        """The same as one line of JSON."""
+        return self._stored
 
     def to_html(self, *, title: str | None = None) -> str:
         """A self-contained page."""

@@ -57,7 +57,8 @@ class Shap(Explainer):
         target: the one class or output to explain. By default a table gets them all.
         output: what a callable returns, or which of an estimator's outputs to explain.
         cutoff: the probability of the second of two classes at or above which that class is
-            decided on. Each record then has the row's `decision`, and plots show it.
+            decided on, whatever `target` is. scikit-learn sorts its classes, so of "bad" and "good" the
+            second is "good". Each record then has the row's `decision`, and plots show it.
         classes: the classes of a callable or a file, or the names of a regression's outputs. For a
             library's model with numbered classes, their names in ascending order.
         feature_names: the names of an array's columns.

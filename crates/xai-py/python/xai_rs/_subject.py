@@ -183,6 +183,7 @@ class Subject:
             if check and (conversions := self._conversions):
                 conversions.check_widening(layout)
                 conversions.check_rows(rows, positions, layout, cells)
+                conversions.check_gaps(rows, positions, layout, cells)
             group = self._group(layout, positions, cells)
             if len(cells) == len(rows):
                 for message in group.table.empty_columns(group.binding.reference):
@@ -258,6 +259,13 @@ class Subject:
                 *(coded_columns(self._adapter.model) if minds_codes else ()),
             ],
         )
+        is_bare = self._adapter.is_readable and not self._adapter.is_wrapper
+        trained = getattr(self._adapter.model, "n_features_in_", 0) if is_bare else 0
+        if (trained or 0) > len(layout.columns):
+            raise DataError(
+                f"the model was trained on {trained} columns, and the data has {len(layout.columns)}; "
+                "if it is the last step of a Pipeline, give the whole Pipeline"
+            )
         if len(layout.columns) < data.shape[1] and not layout.is_frame:
             raise DataError("an array must have just the columns that the model was trained on")
         return layout

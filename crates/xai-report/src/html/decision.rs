@@ -166,7 +166,11 @@ fn change_parts(found: &Counterfactual, withheld: &Withheld<'_>) -> Vec<Part> {
     parts.extend((!found.answers.is_empty()).then(|| Part::Note(caveat.into())));
     let limits =
         constraints(found).map(|(name, list)| (name.to_string(), withheld.left_out_of(&list)));
-    let limits = Vec::from_iter(limits.filter(|(_, list)| !list.is_empty()));
+    let mut limits = Vec::from_iter(limits.filter(|(_, list)| !list.is_empty()));
+    // Without this line, "the smallest change within the limits below" would be untrue.
+    if constraints(found).any(|(_, list)| withheld.are_named_in(&list)) {
+        limits.push(("Also limited".into(), "some details that are not listed here".into()));
+    }
     parts.push(Part::Heading("The limits of the search".into()));
     parts.extend((!limits.is_empty()).then_some(Part::Facts(limits)));
     parts.push(Part::Note(USUAL_LIMITS.into()));

@@ -1,4 +1,4 @@
-"""How release 0.2.0 wrote the pickles in this folder. A pickle that exists is never written again."""
+"""How release 0.1.1 wrote the pickles in this folder. A pickle that exists is never written again."""
 
 import pickle
 import warnings

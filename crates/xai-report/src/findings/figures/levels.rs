@@ -14,13 +14,17 @@ pub(super) fn draw(canvas: &mut Canvas, curve: &Curve<'_>, top: usize) {
     let mut shown = Vec::from_iter(0..curve.values.len());
     shown.sort_by(|&a, &b| curve.row_shares[b].total_cmp(&curve.row_shares[a]));
     shown.truncate(top.max(LEVELS));
-    shown.sort_by(|&a, &b| curve.values[b].value.total_cmp(&curve.values[a].value));
+    match curve.is_accumulated {
+        // Each effect is built on the one before it, so the grid's order is part of the result.
+        true => shown.sort_unstable(),
+        false => shown.sort_by(|&a, &b| curve.values[b].value.total_cmp(&curve.values[a].value)),
+    }
 
     let labels = Vec::from_iter(shown.iter().map(|&index| words::value(curve.grid, index)));
     let label_end = canvas.end_of_labels(labels.iter().map(|label| Font::Small.width(label)));
     let (start, end) = (label_end + 14.0, canvas.right() - Font::Small.width("100.0%") - 14.0);
     let extent = shown.iter().flat_map(|&index| reach(&curve.values[index]));
-    let axis = Axis::spanning(extent.chain(curve.is_centred.then_some(0.0)), start, end);
+    let axis = Axis::spanning(extent.chain(curve.is_accumulated.then_some(0.0)), start, end);
     let right = (Font::Small, Ink::Muted, Justify::End);
     canvas.y += Font::Small.line_height() + 2.0;
     canvas.label((canvas.right(), canvas.y), right, f64::INFINITY, "Rows");
@@ -31,7 +35,7 @@ pub(super) fn draw(canvas: &mut Canvas, curve: &Curve<'_>, top: usize) {
         let middle = (above + canvas.y) / 2.0;
         canvas.line(Ink::Grid, (start - 8.0, middle), (end + 8.0, middle));
         axis.draw_grid(canvas, above);
-        if curve.is_centred {
+        if curve.is_accumulated {
             canvas.line(Ink::Muted, (axis.at(0.0), above), (axis.at(0.0), canvas.y));
         }
         let [low, value, high] = reach(&curve.values[index]).map(|x| axis.at(x));
@@ -51,6 +55,10 @@ pub(super) fn draw(canvas: &mut Canvas, curve: &Curve<'_>, top: usize) {
     let style = (Font::Small, Ink::Plain, Justify::Middle);
     canvas.label((middle, canvas.y), style, canvas.right() - LEFT, &curve.axis_title);
 
+    if curve.is_accumulated && curve.values.len() > 2 {
+        let caveat = "Compare only values that are next to each other here: each step is measured on its own rows.";
+        note(canvas, Ink::Muted, caveat);
+    }
     if shown.len() < curve.values.len() {
         let rest = counted((curve.values.len() - shown.len()) as u64, "rarer value");
         note(canvas, Ink::Muted, &format!("Not shown: {rest}."));

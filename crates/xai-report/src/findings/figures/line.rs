@@ -29,7 +29,7 @@ pub(super) fn draw(canvas: &mut Canvas, curve: &Curve<'_>) {
     let heights = placed.iter().flat_map(|&(index, _)| {
         reach(&curve.values[index]).into_iter().chain(individual.iter().map(move |own| own[index]))
     });
-    let mut heights = Vec::from_iter(heights.chain(curve.is_centred.then_some(0.0)));
+    let mut heights = Vec::from_iter(heights.chain(curve.is_accumulated.then_some(0.0)));
     // Probabilities that come near an end of their range are easier to read with that end in view.
     let ends = [0.0, 1.0].into_iter().filter(|_| curve.is_probability);
     let span = heights.iter().copied().fold(f64::MIN, f64::max)
@@ -45,7 +45,7 @@ pub(super) fn draw(canvas: &mut Canvas, curve: &Curve<'_>) {
     if !names_points {
         x.draw_grid(canvas, frame.top);
     }
-    if curve.is_centred {
+    if curve.is_accumulated {
         canvas.line(Ink::Muted, (frame.left, frame.y.at(0.0)), (canvas.right(), frame.y.at(0.0)));
     }
 

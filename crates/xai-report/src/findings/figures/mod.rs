@@ -27,8 +27,8 @@ struct Curve<'a> {
     /// Whether each point mostly asks about rows that do not occur.
     is_doubtful: Vec<bool>,
     individual: Vec<Vec<f64>>,
-    /// Whether the values are distances from the average, so that 0 is to be marked.
-    is_centred: bool,
+    /// Whether the values are accumulated effects. Those are distances from the average, so 0 is marked.
+    is_accumulated: bool,
     is_probability: bool,
     axis_title: String,
 }
@@ -73,7 +73,7 @@ impl Plot {
             row_shares: &own.row_shares,
             is_doubtful,
             individual: individual.collect(),
-            is_centred: false,
+            is_accumulated: false,
             is_probability: matches!(own.scope.scale, Scale::Probability | Scale::Label),
             axis_title: heading(&quantity),
         };
@@ -95,7 +95,7 @@ impl Plot {
             row_shares: &own.row_shares,
             is_doubtful: vec![false; own.values.len()],
             individual: Vec::new(),
-            is_centred: true,
+            is_accumulated: true,
             is_probability: false,
             axis_title: "Effect, from the average".into(),
         };

@@ -1,4 +1,4 @@
-//! A program written against release 0.2.0. It uses what that release added.
+//! A program written against release 0.1.1. It uses what that release added.
 //!
 //! Its public functions are also the data and the models of the samples in `../v2`.
 

@@ -1,4 +1,4 @@
-"""A program written against release 0.2.0. It uses what that release added."""
+"""A program written against release 0.1.1. It uses what that release added."""
 
 import json
 import warnings
