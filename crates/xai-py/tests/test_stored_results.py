@@ -96,7 +96,7 @@ def test_every_released_record_can_be_shown_and_tabled():
         line
         for path in sorted(RELEASED.glob("*/*.jsonl"))
         for line in path.read_text(encoding="utf-8").splitlines()
-        if {"format_version", "row"} <= json.loads(line).keys()
+        if "format_version" in json.loads(line) and path.name != "findings.jsonl"
     ]
     assert lines
     for line in lines:
