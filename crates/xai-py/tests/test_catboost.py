@@ -373,3 +373,13 @@ def test_weights_equal_repeated_rows_behind_a_pipelines_steps(tmp_path):
     assert set(found.methods) == {"tree-shap"}
     assert_allclose(found.values, expected.values, atol=1e-12)
     assert_allclose(found.base_values, expected.base_values, atol=1e-12)
+
+
+def test_a_last_column_that_no_tree_asks_about_may_be_left_out():
+    rows = np.random.default_rng(0).normal(size=(50, 3)) * [1, 1, 0]
+    model = CatBoostRegressor(iterations=5, verbose=0, allow_writing_files=False)
+    model.fit(rows, rows[:, 0] * rows[:, 1])
+    whole = xai_rs.Shap(model, rows).explain(rows[:3])
+    with pytest.warns(xai_rs.XaiWarning, match="the model is called"):
+        fewer = xai_rs.Shap(model, rows[:, :2]).explain(rows[:3, :2])
+    assert_allclose(fewer.values, whole.values[:, :2], atol=1e-9)

@@ -7,7 +7,7 @@ use super::{
 };
 
 /// Two threads must be this many times as fast as one.
-pub const TWO_THREADS: f64 = 1.7;
+pub const TWO_THREADS: f64 = 1.8;
 
 /// The most that a million rows may take beyond input and output.
 pub const MOST_BYTES: u64 = 1_000_000_000;
@@ -20,7 +20,7 @@ pub const TARGETS: [Target; 31] = [
     Target::time("Tree SHAP, 100 background rows", ANY, 10.0),
     Target::time("Tree SHAP, whole background", ANY, 10.0),
     Target::time("Tree SHAP in bulk, path-dependent", "woodelf", 5.0),
-    Target::time("Tree SHAP in bulk, whole background", "woodelf", 5.0),
+    Target::time("Tree SHAP in bulk, whole background", "woodelf", 15.0),
     Target::time("Tree SHAP, fitted, path-dependent", ANY, 2.0),
     Target::time("Tree SHAP, fitted, 100 background rows", ANY, 2.0),
     Target::time("Tree SHAP, fitted, checked, path-dependent", ANY, 2.0),

@@ -93,7 +93,7 @@ fn threads_are_judged_by_the_worst_job_and_must_not_change_an_answer() {
     assert_eq!(
         lines(&tables::targets(&results)),
         [
-            "two threads, where they gain least: b | 2.00 s | one thread | 3.00 s | 1.50× | ≥ 1.7× | MISSED"
+            "two threads, where they gain least: b | 2.00 s | one thread | 3.00 s | 1.50× | ≥ 1.8× | MISSED"
         ]
     );
     assert_eq!(results.failures(), ["a: two threads change it"]);

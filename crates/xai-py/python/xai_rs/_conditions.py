@@ -75,7 +75,9 @@ def _level_named(name: str, column: Levels) -> Any:
 
 def _condition(given: Any, columns: Mapping[str, Column]) -> Record:
     if isinstance(given, list) and given and isinstance(given[0], Mapping):
-        raise SettingError("this is a list of rules; give one of them, or a whole RuleSet")
+        raise SettingError(
+            "this is a list of rules; give one of them (covers also takes a RuleSet)"
+        )
     parts = (
         [given.get(key) for key in ("feature", "op", "value")]
         if isinstance(given, Mapping)

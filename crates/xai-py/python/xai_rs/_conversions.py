@@ -1,8 +1,8 @@
 """Checking that a model does not notice how its rows were converted.
 
 Rows reach a model as cells that are turned back into the reference data's dtypes, or into wider ones.
-Most models do not care. A step such as `astype(str)` does: to it, 36 and 36.0 are two categories. So does
-scikit-learn's imputer, which fills pandas' NaN in a column of texts, but not the null of polars.
+Most models do not care. A step such as `astype(str)` does: to it, 36 and 36.0 are two categories.
+scikit-learn's imputer cares too: it fills pandas' NaN in a column of texts, but not the null of polars.
 """
 
 import warnings

@@ -125,7 +125,7 @@ class Shap(Explainer):
 
         An error names the row that caused it. With `on_error="skip"` the other rows are explained,
         and the result's `skipped` lists the bad ones. `id` names the column, or lists the columns,
-        that identify a frame's rows; by default a pandas index does.
+        that identify a frame's rows. It may also name a pandas index, which is the default.
 
         With `check`, the model is also asked about a few rows, to make sure that it has not changed
         since the explainer was built and is not random. Where a library's trees are read, the library

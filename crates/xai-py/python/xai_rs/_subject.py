@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _native
 from ._adapt import adapt
-from ._advice import readable_model_behind
+from ._advice import readable_model_behind, require_enough_columns
 from ._binder import TRIAL_ROWS, Binder, rows_off
 from ._binding import Binding, Group
 from ._codes import coded_columns
@@ -259,13 +259,8 @@ class Subject:
                 *(coded_columns(self._adapter.model) if minds_codes else ()),
             ],
         )
-        is_bare = self._adapter.is_readable and not self._adapter.is_wrapper
-        trained = getattr(self._adapter.model, "n_features_in_", 0) if is_bare else 0
-        if (trained or 0) > len(layout.columns):
-            raise DataError(
-                f"the model was trained on {trained} columns, and the data has {len(layout.columns)}; "
-                "if it is the last step of a Pipeline, give the whole Pipeline"
-            )
+        if self._adapter.is_readable and not self._adapter.is_wrapper:
+            require_enough_columns(self._adapter.model, data)
         if len(layout.columns) < data.shape[1] and not layout.is_frame:
             raise DataError("an array must have just the columns that the model was trained on")
         return layout
